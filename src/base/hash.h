@@ -1,0 +1,24 @@
+/* FNV-1a. Fingerprints are made with it and compared across hosts and releases, so it cannot change. */
+#pragma once
+
+#include "base/macros.h"
+
+#define HASH_START UINT64_C(0xcbf29ce484222325)
+
+static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(0x100000001b3);
+	return hash;
+}
+
+static inline uint64_t hash_number(uint64_t hash, uint64_t number)
+{
+	return hash_bytes(hash, &number, sizeof(number));
+}
+
+/* NULL hashes as the empty string. */
+static inline uint64_t hash_string(uint64_t hash, const char *text)
+{
+	return hash_bytes(hash, text ?: "", strlen(text ?: "") + 1);
+}

@@ -1,0 +1,54 @@
+/* The one way to read a target's memory, whether it is a live process, a core file or a test's buffer. */
+#pragma once
+
+#include "base/macros.h"
+
+struct memory {
+	/* Reads exactly size bytes, or returns a negative errno. */
+	int (*read)(struct memory *memory, uint64_t address, void *buffer, size_t size);
+};
+
+static inline int memory_read(struct memory *memory, uint64_t address, void *buffer, size_t size)
+{
+	return address + size < address ? -EFAULT : memory->read(memory, address, buffer, size);
+}
+
+/* A little-endian number of 1 to 8 bytes, and 0 where it cannot be read. A chain of pointers can so be
+ * followed unchecked, and a bad one costs one value. */
+static inline uint64_t memory_number(struct memory *memory, uint64_t address, size_t size)
+{
+	uint64_t value = 0;
+	return memory_read(memory, address, &value, size) < 0 ? 0 : value;
+}
+
+#define memory_u8(memory, address) ((uint8_t)memory_number(memory, address, 1))
+#define memory_u16(memory, address) ((uint16_t)memory_number(memory, address, 2))
+#define memory_u32(memory, address) ((uint32_t)memory_number(memory, address, 4))
+#define memory_i32(memory, address) ((int32_t)memory_number(memory, address, 4))
+#define memory_u64(memory, address) memory_number(memory, address, 8)
+
+/* Reads a C string, cut to fit. Returns its length. */
+int memory_string(struct memory *memory, uint64_t address, char *buffer, size_t size);
+
+#define MEMORY_PAGE ((size_t)4096)
+
+/* A copy of some bytes, laid over other memory. `below` may be NULL. */
+struct memory_overlay {
+	struct memory memory;
+	struct memory *below;
+	uint64_t address;
+	const void *data;
+	size_t size;
+};
+struct memory_overlay memory_overlay(struct memory *below, uint64_t address, const void *data, size_t size);
+
+/* Keeps the pages read most recently, for memory whose every read is a system call. */
+struct memory_cache {
+	struct memory memory;
+	struct memory *below;
+	struct cached_page *pages;
+	uint64_t generation;
+};
+void memory_cache_init(struct memory_cache *cache, struct memory *below);
+void memory_cache_forget(struct memory_cache *cache);
+void memory_cache_done(struct memory_cache *cache);

@@ -1,0 +1,92 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+#include "base/alloc.h"
+
+bool streq(const char *a, const char *b)
+{
+	return a && b && strcmp(a, b) == 0;
+}
+
+const char *starts_with(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+	return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool ends_with(const char *text, const char *suffix)
+{
+	return text && strlen(text) >= strlen(suffix) && streq(text + strlen(text) - strlen(suffix), suffix);
+}
+
+bool contains(const char *text, const char *part)
+{
+	return text && strstr(text, part);
+}
+
+bool equals_any(const char *text, const char *const *choices)
+{
+	while (*choices && !streq(text, *choices))
+		choices++;
+	return *choices;
+}
+
+bool starts_with_any(const char *text, const char *const *prefixes)
+{
+	while (*prefixes && !starts_with(text, *prefixes))
+		prefixes++;
+	return *prefixes;
+}
+
+bool contains_any(const char *text, const char *const *parts)
+{
+	while (*parts && !contains(text, *parts))
+		parts++;
+	return *parts;
+}
+
+bool glob_matches(const char *pattern, const char *text)
+{
+	if (!text)
+		return false;
+	_cleanup_(freep) char *escaped = xcalloc(strlen(pattern) + 1, 2);
+	for (char *out = escaped; *pattern; *out++ = *pattern++)
+		if (*pattern == '[' || *pattern == '\\')
+			*out++ = '\\';
+	return fnmatch(escaped, text, 0) == 0;
+}
+
+const char *path_basename(const char *path)
+{
+	const char *slash = path ? strrchr(path, '/') : NULL;
+	return slash ? slash + 1 : path;
+}
+
+int parse_u64(const char *text, int base, uint64_t *ret)
+{
+	if (!text || !isxdigit((unsigned char)*text))
+		return -EINVAL;
+	char *end;
+	errno = 0;
+	uint64_t value = strtoull(text, &end, base);
+	if (*end)
+		return -EINVAL;
+	if (errno)
+		return -ERANGE;
+	*ret = value;
+	return 0;
+}
+
+int parse_pid(const char *text, pid_t *ret)
+{
+	uint64_t value;
+	int r = parse_u64(text, 10, &value);
+	if (r < 0)
+		return r;
+	if (value == 0 || value > INT32_MAX)
+		return -ERANGE;
+	*ret = (pid_t)value;
+	return 0;
+}

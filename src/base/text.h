@@ -1,0 +1,26 @@
+/* Small string tests. Each takes NULL as a string that matches nothing. */
+#pragma once
+
+#include "base/macros.h"
+
+bool streq(const char *a, const char *b);
+/* The text after the prefix, or NULL. */
+const char *starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+bool contains(const char *text, const char *part);
+
+/* The lists end with NULL; STRINGS("a", "b") makes one. */
+#define STRINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
+bool equals_any(const char *text, const char *const *choices);
+bool starts_with_any(const char *text, const char *const *prefixes);
+bool contains_any(const char *text, const char *const *parts);
+
+/* Only * and ? are special, since C++ and Java names are full of brackets. */
+bool glob_matches(const char *pattern, const char *text);
+
+/* What follows the last slash; NULL for NULL. */
+const char *path_basename(const char *path);
+
+/* The whole text as a number in that base. Returns -EINVAL or -ERANGE. */
+int parse_u64(const char *text, int base, uint64_t *ret);
+int parse_pid(const char *text, pid_t *ret);

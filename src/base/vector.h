@@ -1,0 +1,40 @@
+/* Growable arrays. A zeroed vector is empty; free(vector.items) releases one. */
+#pragma once
+
+#include "base/alloc.h"
+
+/* VECTOR(pid_t) tids; declares a variable, and VECTOR_TYPE(tid_vector, pid_t); a named struct. */
+#define VECTOR_TYPE(name, type)         \
+	struct name {                   \
+		type *items;            \
+		size_t count, capacity; \
+	}
+#define VECTOR(type) VECTOR_TYPE(, type)
+
+/* Appends a value and yields a pointer to it, valid until the vector grows again. */
+#define VECTOR_ADD(vector, ...)                                                                             \
+	({                                                                                                  \
+		typeof(vector) into_ = (vector);                                                            \
+		if (into_->count >= into_->capacity || !into_->items) {                                     \
+			into_->capacity = into_->count * 2 + 8;                                             \
+			into_->items = xreallocarray(into_->items, into_->capacity, sizeof(*into_->items)); \
+		}                                                                                           \
+		into_->items[into_->count] = (__VA_ARGS__);                                                 \
+		&into_->items[into_->count++];                                                              \
+	})
+
+#define VECTOR_SORT(vector, compare)                                                                  \
+	((vector)->count ? qsort((vector)->items, (vector)->count, sizeof(*(vector)->items), compare) \
+	                 : (void)0)
+
+/* Runs with `item` pointing at each element of anything that has .items and .count. */
+#define FOREACH(item, list) \
+	for (typeof(&*(list).items) item = (list).items; item && item < (list).items + (list).count; item++)
+
+/* For _cleanup_(vector_done) on any vector: its first member is the block to free. */
+static inline void vector_done(void *vector)
+{
+	void *items;
+	memcpy(&items, vector, sizeof(items));
+	free(items);
+}

@@ -1,0 +1,56 @@
+/* A process or a core file in, a report out. These calls trace the target and parse its files, so make them
+ * in a child process (base/child.h) with INSPECT_MEMORY_CAP and inspect_deadline_us(). If that child dies,
+ * the cause is most likely one of the target's files: try again with symbols.no_files. */
+#pragma once
+
+#include "base/log.h"
+#include "base/timespan.h"
+#include "model/report.h"
+#include "model/rule.h"
+#include "native/binary.h"
+#include "proc/task.h"
+
+#define INSPECT_MEMORY_CAP (2048 * MIB)
+
+/* What a watcher has seen of one thread. */
+struct thread_age {
+	pid_t tid;
+	uint64_t still_us;  /* for how long every sample found it blocked in one place, though it may have
+	                       woken */
+	uint64_t asleep_us; /* for how long it has not run at all */
+	bool nominated;     /* it is a reason for this inspection */
+	bool reported;      /* it is part of a hang already reported, so its age is not in question */
+};
+
+/* Lets a short window stand for a watcher's long threshold. */
+struct inspect_history {
+	VECTOR(struct thread_age) threads; /* by ascending tid; one left out is new */
+	uint64_t threshold_us;
+	/* Filled in: threads in a wait that could become a finding without their running again. */
+	struct pid_vector undecided;
+};
+
+struct inspect_options {
+	uint64_t window_us;
+	bool no_stop;
+	struct symbol_options symbols;
+	const struct rule_list *rules;
+	/* With a history, the nominated threads are looked at first, and if none of them waits for anything
+	 * that matters the report has no findings and no threads. No thread is stopped before a wait has been
+	 * seen to last, and a finding needs a waiter that is older than the threshold. */
+	struct inspect_history *history;
+};
+
+static inline uint64_t inspect_deadline_us(const struct inspect_options *options)
+{
+	return options->window_us + (options->symbols.debuginfod ? 10 * MINUTE : 30 * SEC);
+}
+
+int inspect_process(pid_t pid, const struct inspect_options *options, struct report **ret,
+                    struct error *error);
+
+/* The same checks and errors, but only report->process is filled in, and no thread is looked at. */
+int inspect_identify(pid_t pid, struct report **ret, struct error *error);
+
+/* `fd` is a seekable ELF core file. */
+int inspect_core(int fd, const struct inspect_options *options, struct report **ret, struct error *error);

@@ -1,0 +1,36 @@
+#include "model/origin.h"
+
+#include "base/text.h"
+
+bool module_is_libc(const char *path)
+{
+	return starts_with_any(path_basename(path),
+	                       STRINGS("libc.so", "libc-2.", "libc.musl", "libpthread.so", "libpthread-2.",
+	                               "libdl.so", "libdl-2.", "librt.so", "librt-2.", "ld-linux", "ld-2.",
+	                               "ld-musl"));
+}
+
+enum code_origin module_origin(const char *path)
+{
+	const char *name = path_basename(path);
+	if (streq(name, "libjvm.so") || starts_with(name, "libj9"))
+		return ORIGIN_VM;
+	if (module_is_libc(path) ||
+	    starts_with_any(name,
+	                    STRINGS("libstdc++.so", "libc++.so", "libc++abi.so", "libgcc_s.so", "libm.so",
+	                            "[vdso]", "libasan.so", "libtsan.so", "libubsan.so", "libclang_rt.")))
+		return ORIGIN_SYSTEM;
+	if (equals_any(name,
+	               STRINGS("java", "libjava.so", "libjli.so", "libjsig.so", "libnio.so", "libnet.so",
+	                       "libzip.so", "libjimage.so", "libverify.so", "libextnet.so", "libsctp.so",
+	                       "libmanagement.so", "libmanagement_ext.so", "libinstrument.so", "libjdwp.so",
+	                       "libdt_socket.so", "libattach.so", "libawt.so", "libawt_xawt.so",
+	                       "libsplashscreen.so", "libjsound.so", "libjvmcicompiler.so")))
+		return ORIGIN_JDK;
+	return ORIGIN_APPLICATION;
+}
+
+enum code_origin java_origin(const char *name)
+{
+	return starts_with_any(name, STRINGS("java.", "jdk.", "sun.")) ? ORIGIN_JDK : ORIGIN_APPLICATION;
+}

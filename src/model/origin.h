@@ -1,0 +1,10 @@
+/* Tells the application's code from the platform's, by name. */
+#pragma once
+
+#include "model/report.h"
+
+enum code_origin module_origin(const char *path);
+/* Takes a method or class name with dots. */
+enum code_origin java_origin(const char *name);
+/* libc and the parts that older versions kept apart: libpthread, libdl, librt and the loader. */
+bool module_is_libc(const char *path);

@@ -1,0 +1,233 @@
+/* A report as plain data. Everything it points to lives in its arena. Strings are valid UTF-8 but may hold
+ * control characters, and NULL or 0 means unknown. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/vector.h"
+
+#define REPORT_SCHEMA 1
+#define UID_UNKNOWN ((uid_t)-1)
+
+enum frame_kind {
+	FRAME_NATIVE,
+	FRAME_JAVA,
+};
+
+/* Whose code a frame runs. */
+enum code_origin {
+	ORIGIN_APPLICATION, /* the program and its third-party libraries */
+	ORIGIN_SYSTEM,      /* the C and C++ runtimes, the loader, the vDSO, sanitizers */
+	ORIGIN_JDK,         /* the JDK's classes and native libraries */
+	ORIGIN_VM,          /* libjvm and its generated stubs: plumbing */
+};
+
+/* Threads share frames, so equal pointers mean equal frames; the reverse need not hold. */
+struct frame {
+	enum frame_kind kind;
+	enum code_origin origin;
+	const char *function;
+	const char *module; /* a path as the target sees it */
+	const char *build_id;
+	const char *file;
+	uint64_t offset;  /* in the module, as addr2line takes it */
+	uint64_t address; /* only for native code that lies in no module */
+	int line;
+	bool has_offset;
+	bool return_address; /* the offset is just after a call, as a crash log prints it */
+	bool inlined;        /* into the frame that follows */
+	bool native_method;  /* a Java method declared native */
+	bool signal_return;  /* the frames before it are a signal handler, the next is where the signal struck
+	                      */
+};
+
+enum wait_kind {
+	WAIT_MUTEX,
+	WAIT_RWLOCK,
+	WAIT_CONDVAR,
+	WAIT_SEMAPHORE,
+	WAIT_BARRIER,
+	WAIT_ONCE,
+	WAIT_JOIN,
+	WAIT_FUTEX,
+	WAIT_SPIN,
+	WAIT_MONITOR,
+	WAIT_OBJECT_WAIT,
+	WAIT_JAVA_LOCK,
+	WAIT_PARK,
+	WAIT_CLASS_INIT,
+	WAIT_SAFEPOINT,
+	WAIT_JNI_CRITICAL,
+	WAIT_FILE_LOCK,
+	WAIT_CHILD,
+	WAIT_IO,
+	WAIT_SLEEP,
+	WAIT_KERNEL,
+};
+
+enum owner_state {
+	OWNER_UNKNOWN,   /* there is none, or none is recorded */
+	OWNER_THREAD,    /* wait.owner */
+	OWNER_ENDED,     /* a thread that has exited; wait.owner_name if it had one */
+	OWNER_INVALID,   /* the lock's memory is uninitialised or overwritten */
+	OWNER_PROCESS,   /* wait.owner_pid and wait.owner_name */
+	OWNER_UNMOUNTED, /* a virtual thread with no carrier: wait.owner_name */
+};
+
+struct wait {
+	enum wait_kind kind;
+	const char *object; /* a symbol, a Java class, a path, a socket's peer */
+	const char *module; /* the library that holds that symbol */
+	uint64_t address;
+	enum owner_state owner_state;
+	pid_t owner;
+	pid_t owner_pid;
+	const char *owner_name;
+	bool inferred;
+	bool timed;
+};
+
+/* A contended Java monitor that a thread holds. */
+struct held_monitor {
+	const char *object;
+	uint64_t address; /* as in the wait of those who want it */
+	int frame;        /* an index into the thread's frames, or -1 */
+};
+
+enum thread_role {
+	ROLE_NATIVE, /* unknown to the JVM */
+	ROLE_JAVA,
+	ROLE_VM, /* HotSpot's own: collectors, compilers, the VM thread, the launcher */
+};
+
+struct thread {
+	pid_t tid;
+	const char *name;
+	const char *virtual_thread; /* the name of the one it carries */
+	enum thread_role role;
+	const char *state;      /* the kernel's: "running", "sleeping", "uninterruptible", "stopped" */
+	const char *java_state; /* as jstack prints it: "RUNNABLE", "WAITING (parking)" */
+	uint64_t java_id;
+	int priority;
+	bool daemon;
+	const struct wait *wait; /* NULL while it runs */
+	struct {
+		const struct frame **items; /* innermost first */
+		size_t count;
+	} frames;
+	struct {
+		struct held_monitor *items;
+		size_t count;
+	} holds;
+	const char *stack_note; /* why frames are missing or uncertain */
+};
+
+/* In rising order of gravity. */
+enum finding_kind {
+	FINDING_STALL,
+	FINDING_ABANDONED,
+	FINDING_DEADLOCK,
+	FINDING_CRASH,
+};
+
+enum progress {
+	PROGRESS_UNKNOWN, /* anything but a stall */
+	PROGRESS_NONE,
+	PROGRESS_SPINNING,
+	PROGRESS_WORKING,
+};
+
+struct named_register {
+	const char *name;
+	uint64_t value;
+};
+
+struct crash {
+	const char *signal; /* "SIGSEGV"; NULL for a failed check in the VM */
+	const char *code;   /* "SEGV_MAPERR" */
+	uint64_t fault_address;
+	bool has_fault_address;
+	const char *reason;             /* an abort message, a failed check, an uncaught exception */
+	const struct frame *frame;      /* where it struck */
+	const struct frame *java_frame; /* the Java call that led there */
+	struct {
+		struct named_register *items; /* lower-case names */
+		size_t count;
+	} registers;
+	const char *log_file, *core_file;
+};
+
+struct tid_list {
+	pid_t *items;
+	size_t count;
+};
+
+struct finding {
+	enum finding_kind kind;
+	const char *summary;
+	struct tid_list threads; /* a cycle is in order: each waits for the next */
+	struct tid_list blocked;
+	uint64_t duration_us;
+	const char *fingerprint;
+	enum progress progress;
+	const char *ignore_rule; /* the configuration line that would silence a stall */
+	const char *advice;
+	struct crash *crash;
+};
+
+struct process_info {
+	pid_t pid;
+	uid_t uid;
+	const char *exe, *main_class, *jvm_name, *jvm_version, *libc, *unit;
+};
+
+enum report_source {
+	SOURCE_LIVE,
+	SOURCE_CORE,
+	SOURCE_HS_ERR,
+	SOURCE_TOMBSTONE,
+};
+
+struct capture_info {
+	enum report_source source;
+	uint64_t window_us, duration_us, longest_pause_us;
+	unsigned threads_stopped;
+	unsigned threads_omitted; /* dropped to fit a size limit */
+	bool partial;             /* something was not understood, so "nothing found" is no clean bill */
+	VECTOR(const char *) warnings;
+};
+
+struct report {
+	struct arena arena;
+	const char *id;
+	uint64_t time_us; /* since the epoch */
+	struct process_info process;
+	struct capture_info capture;
+	VECTOR(struct finding) findings; /* gravest first */
+	VECTOR(struct thread) threads;
+};
+
+/* An empty report with a fresh id and the time now. */
+struct report *report_new(void);
+void report_free(struct report *report);
+DEFINE_CLEANUP(struct report *, report_free)
+
+/* Adds a warning, once. */
+void report_warn(struct report *report, const char *format, ...) _printf_(2, 3);
+/* The same, for something that may hide a hang: it also marks the report as partial. */
+#define report_warn_partial(report, ...) ((report)->capture.partial = true, report_warn(report, __VA_ARGS__))
+
+struct thread *report_thread(const struct report *report, pid_t tid);
+bool tid_list_has(const struct tid_list *list, pid_t tid);
+bool frame_equal(const struct frame *a, const struct frame *b);
+/* The function, else "module+0xoffset", else the address. The text may lie in `buffer`. */
+const char *frame_label(const struct frame *frame, char buffer[static 320]);
+#define FRAME_LABEL(frame) frame_label(frame, (char[320]){0})
+
+enum exit_status {
+	EXIT_NOTHING_FOUND = 0,
+	EXIT_CANNOT_INSPECT = 1,
+	EXIT_USAGE = 2,
+	EXIT_STALL = 3,
+	EXIT_GRAVE = 4,
+};
+enum exit_status report_exit_status(const struct report *report);

@@ -1,0 +1,18 @@
+/* Which processes are JVMs, and what to call them, from /proc alone. */
+#pragma once
+
+#include "model/report.h"
+#include "proc/task.h"
+
+/* Whether libjvm.so is mapped, whatever the executable is called. `tid` as for task_read_file. */
+int proc_is_jvm(int proc_fd, pid_t tid);
+
+/* Fills in pid, uid, exe, unit and, for a Java launcher, main_class. */
+int proc_identify(int proc_fd, pid_t pid, struct arena *arena, struct process_info *ret);
+
+/* The systemd unit in the text of a "cgroup" file, or NULL. */
+const char *cgroup_parse_unit(const char *text, struct arena *arena);
+
+/* The main class, module or jar in a launcher's NUL-separated arguments, or NULL. Never an option's value
+ * or a program argument, which may be secret. */
+const char *cmdline_parse_main_class(const char *text, size_t size, struct arena *arena);

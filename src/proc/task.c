@@ -1,0 +1,220 @@
+#include "proc/task.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+/* Takes the next number on this line, and moves past it. */
+static bool next_number(const char **cursor, int base, uint64_t *ret)
+{
+	if (!*cursor)
+		return false;
+	const char *start = *cursor + strspn(*cursor, " \t");
+	if (*start != '-' && !(*start >= '0' && *start <= '9') && !(*start >= 'a' && *start <= 'f'))
+		return false;
+	char *end;
+	uint64_t value = strtoull(start, &end, base);
+	if (end == start)
+		return false;
+	*cursor = end;
+	*ret = value;
+	return true;
+}
+
+int task_parse_stat(const char *text, struct task_stat *ret)
+{
+	/* The name may itself hold spaces and parentheses. */
+	const char *open = strchr(text, '('), *close = strrchr(text, ')');
+	if (!open || !close || close < open || close[1] != ' ' || !close[2])
+		return -EINVAL;
+
+	enum {
+		PARENT = 4,
+		THREADS = 20,
+		START = 22
+	};
+	uint64_t fields[START + 1];
+	const char *cursor = close + 3;
+	for (int i = PARENT; i <= START; i++)
+		if (!next_number(&cursor, 10, &fields[i]))
+			return -EINVAL;
+
+	*ret = (struct task_stat){
+		.state = close[2],
+		.parent = fields[PARENT],
+		.threads = fields[THREADS],
+		.start_ticks = fields[START],
+	};
+	memcpy(ret->name, open + 1, MIN((size_t)(close - open - 1), sizeof(ret->name) - 1));
+	return 0;
+}
+
+int task_parse_schedstat(const char *text, struct task_schedstat *ret)
+{
+	uint64_t waited;
+	bool whole = next_number(&text, 10, &ret->cpu_ns) && next_number(&text, 10, &waited) &&
+	             next_number(&text, 10, &ret->runs);
+	return whole ? 0 : -EINVAL;
+}
+
+int task_parse_syscall(const char *text, struct task_syscall *ret)
+{
+	*ret = (struct task_syscall){.number = SYSCALL_RUNNING};
+	if (starts_with(text, "running"))
+		return 0;
+
+	uint64_t number;
+	if (!next_number(&text, 10, &number))
+		return -EINVAL;
+	ret->number = (long)number < 0 ? SYSCALL_NONE : (long)number;
+	for (size_t i = 0; ret->number >= 0 && i < ELEMENTS(ret->arguments); i++)
+		if (!next_number(&text, 16, &ret->arguments[i]))
+			return -EINVAL;
+	return next_number(&text, 16, &ret->sp) && next_number(&text, 16, &ret->pc) ? 0 : -EINVAL;
+}
+
+/* The kernel escapes newlines in the name, so a key at the start of a line cannot be forged. */
+static const char *after_key(const char *text, const char *key)
+{
+	const char *found = strstr(text, key);
+	return found ? found + strlen(key) : NULL;
+}
+
+/* Returns how many numbers the line has, up to `size`. */
+static size_t numbers_after(const char *text, const char *key, int base, uint64_t *numbers, size_t size)
+{
+	const char *cursor = after_key(text, key);
+	size_t count = 0;
+	while (count < size && next_number(&cursor, base, &numbers[count]))
+		count++;
+	return count;
+}
+
+int task_parse_status(const char *text, struct task_status *ret)
+{
+	uint64_t tgid, tracer = 0, uids[4], gids[4], numbers[TASK_GROUPS_MAX];
+	if (!numbers_after(text, "\nTgid:", 10, &tgid, 1) ||
+	    numbers_after(text, "\nUid:", 10, uids, 4) != 4 ||
+	    numbers_after(text, "\nGid:", 10, gids, 4) != 4)
+		return -EINVAL;
+	numbers_after(text, "\nTracerPid:", 10, &tracer, 1);
+	*ret = (struct task_status){
+		.tgid = tgid, .tracer = tracer, .uid = uids[0], .fs_uid = uids[3], .fs_gid = gids[3]};
+
+	size_t levels = numbers_after(text, "\nNSpid:", 10, numbers, ELEMENTS(numbers));
+	ret->namespace_tid = levels ? numbers[levels - 1] : 0;
+	ret->nested = levels > 1;
+
+	ret->group_count = numbers_after(text, "\nGroups:", 10, numbers, ELEMENTS(numbers));
+	for (size_t i = 0; i < ret->group_count; i++)
+		ret->groups[i] = numbers[i];
+	numbers_after(text, "\nCapEff:", 16, &ret->capabilities, 1);
+	numbers_after(text, "\nvoluntary_ctxt_switches:", 10, &ret->sleeps, 1);
+	return 0;
+}
+
+int task_parse_io(const char *text, uint64_t *ret)
+{
+	uint64_t in, out;
+	if (!numbers_after(text, "rchar:", 10, &in, 1) || !numbers_after(text, "wchar:", 10, &out, 1))
+		return -EINVAL;
+	*ret = in + out;
+	return 0;
+}
+
+static int gone_is_esrch(int result)
+{
+	return result == -ENOENT ? -ESRCH : result;
+}
+
+int proc_open(pid_t pid)
+{
+	char path[32];
+	snprintf(path, sizeof(path), "/proc/%d", pid);
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return fd < 0 ? gone_is_esrch(negative_errno()) : fd;
+}
+
+struct task_path {
+	char text[96];
+};
+
+static struct task_path task_path(pid_t tid, const char *name)
+{
+	struct task_path path;
+	if (tid)
+		snprintf(path.text, sizeof(path.text), "task/%d/%s", tid, name);
+	else
+		snprintf(path.text, sizeof(path.text), "%s", name);
+	return path;
+}
+
+int task_open_file(int proc_fd, pid_t tid, const char *name)
+{
+	int fd = openat(proc_fd, task_path(tid, name).text, O_RDONLY | O_CLOEXEC);
+	return fd < 0 ? gone_is_esrch(negative_errno()) : fd;
+}
+
+int task_read_file(int proc_fd, pid_t tid, const char *name, char *buffer, size_t size)
+{
+	return gone_is_esrch(read_text_at(proc_fd, task_path(tid, name).text, buffer, size));
+}
+
+int task_read_link(int proc_fd, pid_t tid, const char *name, char *buffer, size_t size)
+{
+	return gone_is_esrch(read_link_at(proc_fd, task_path(tid, name).text, buffer, size));
+}
+
+#define DEFINE_READER(file, size)                                                \
+	int task_read_##file(int proc_fd, pid_t tid, struct task_##file *ret)    \
+	{                                                                        \
+		char text[size];                                                 \
+		int r = task_read_file(proc_fd, tid, #file, text, sizeof(text)); \
+		return r < 0 ? r : task_parse_##file(text, ret);                 \
+	}
+
+DEFINE_READER(stat, 1024)
+DEFINE_READER(status, 16384)
+DEFINE_READER(schedstat, 96)
+DEFINE_READER(syscall, 256)
+
+static int compare_pids(const void *a, const void *b)
+{
+	return COMPARE(*(const pid_t *)a, *(const pid_t *)b);
+}
+
+int proc_list_ids(int dir_fd, const char *path, struct pid_vector *ids)
+{
+	ids->count = 0;
+	_cleanup_(closep) int fd = openat(dir_fd, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	_cleanup_(closedirp) DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+	if (!dir)
+		return gone_is_esrch(negative_errno());
+	TAKE_FD(fd);
+
+	pid_t id;
+	for (const struct dirent *entry; (entry = readdir(dir));)
+		if (parse_pid(entry->d_name, &id) >= 0)
+			VECTOR_ADD(ids, id);
+	VECTOR_SORT(ids, compare_pids);
+	return 0;
+}
+
+static bool is_alive(int proc_fd, pid_t tid)
+{
+	struct task_stat stat;
+	return task_read_stat(proc_fd, tid, &stat) >= 0 && stat.state != 'Z' && stat.state != 'X';
+}
+
+pid_t proc_live_thread(int proc_fd, pid_t pid)
+{
+	if (is_alive(proc_fd, pid))
+		return pid;
+	_cleanup_(vector_done) struct pid_vector tids = {0};
+	proc_list_ids(proc_fd, "task", &tids);
+	FOREACH (tid, tids)
+		if (is_alive(proc_fd, *tid))
+			return *tid;
+	return -ESRCH;
+}

@@ -1,0 +1,68 @@
+/* The small files under /proc/PID and /proc/PID/task/TID. Parsers take the text and return -EINVAL. */
+#pragma once
+
+#include "base/vector.h"
+
+struct task_stat {
+	char name[64];
+	char state; /* R, S, D, T, t, Z, X */
+	pid_t parent;
+	unsigned threads;
+	uint64_t start_ticks; /* since boot; with the pid, it names one process for good */
+};
+int task_parse_stat(const char *text, struct task_stat *ret);
+
+struct task_schedstat {
+	uint64_t cpu_ns;
+	uint64_t runs; /* how often it was given a CPU */
+};
+int task_parse_schedstat(const char *text, struct task_schedstat *ret);
+
+#define SYSCALL_NONE (-1)    /* blocked outside any call, as in a page fault */
+#define SYSCALL_RUNNING (-2) /* the other fields are unknown */
+
+struct task_syscall {
+	long number;
+	uint64_t arguments[6];
+	uint64_t sp, pc;
+};
+int task_parse_syscall(const char *text, struct task_syscall *ret);
+
+#define TASK_GROUPS_MAX 128
+
+struct task_status {
+	pid_t tgid, tracer;
+	pid_t namespace_tid; /* as the task itself sees it */
+	bool nested;         /* it lives in a pid namespace below ours */
+	uid_t uid, fs_uid;
+	gid_t fs_gid, groups[TASK_GROUPS_MAX];
+	size_t group_count;
+	uint64_t capabilities; /* the effective set */
+	uint64_t sleeps;       /* voluntary context switches */
+};
+int task_parse_status(const char *text, struct task_status *ret);
+
+/* Bytes read plus bytes written, from the "io" file. */
+int task_parse_io(const char *text, uint64_t *ret);
+
+/* Opens /proc/PID. The descriptor goes on naming that process, whoever gets its pid later. */
+int proc_open(pid_t pid);
+
+/* These take that descriptor, and a tid, or 0 for the process's own file. A task that is gone gives -ESRCH.
+ */
+int task_open_file(int proc_fd, pid_t tid, const char *name);
+int task_read_file(int proc_fd, pid_t tid, const char *name, char *buffer, size_t size);
+int task_read_link(int proc_fd, pid_t tid, const char *name, char *buffer, size_t size);
+int task_read_stat(int proc_fd, pid_t tid, struct task_stat *ret);
+int task_read_status(int proc_fd, pid_t tid, struct task_status *ret);
+int task_read_schedstat(int proc_fd, pid_t tid, struct task_schedstat *ret);
+int task_read_syscall(int proc_fd, pid_t tid, struct task_syscall *ret);
+
+VECTOR_TYPE(pid_vector, pid_t);
+
+/* The numbered entries of a directory, such as "/proc" or "task", ascending. Replaces the vector's contents.
+ */
+int proc_list_ids(int dir_fd, const char *path, struct pid_vector *ids);
+
+/* A thread that has not exited. Once the first thread has, only the others have maps, a root and memory. */
+pid_t proc_live_thread(int proc_fd, pid_t pid);

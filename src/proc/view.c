@@ -1,0 +1,151 @@
+#include "proc/view.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/capability.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <sys/xattr.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define SYMLINKS_MAX 40
+#define DEPTH_MAX 128
+
+int view_open(int proc_fd, pid_t tid, struct view *ret)
+{
+	ret->root_fd = -1;
+	int r = task_read_status(proc_fd, tid, &ret->user);
+	if (r < 0)
+		return r;
+	int fd = task_open_file(proc_fd, tid, "root");
+	if (fd < 0)
+		return fd;
+	ret->root_fd = fd;
+	return 0;
+}
+
+void view_done(struct view *view)
+{
+	closep(&view->root_fd);
+	view->root_fd = -1;
+}
+
+static bool in_group(const struct task_status *user, gid_t group)
+{
+	for (size_t i = 0; i < user->group_count; i++)
+		if (user->groups[i] == group)
+			return true;
+	return user->fs_gid == group;
+}
+
+static bool has_acl(int path_fd)
+{
+	char path[32];
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", path_fd);
+	return getxattr(path, "system.posix_acl_access", NULL, 0) > 0;
+}
+
+/* The kernel's check, done by hand: switching to the user would take CAP_SETUID. `right` is R_OK or X_OK. */
+static bool permits(const struct task_status *user, int path_fd, int right)
+{
+	struct stat status;
+	if (fstat(path_fd, &status) < 0)
+		return false;
+	if (user->fs_uid == 0 && user->capabilities & (1 << CAP_DAC_OVERRIDE | 1 << CAP_DAC_READ_SEARCH))
+		return true;
+	if (status.st_uid == user->fs_uid)
+		return status.st_mode >> 6 & right;
+	/* An access list can take away what the mode bits seem to give. */
+	if (has_acl(path_fd))
+		return false;
+	return status.st_mode >> (in_group(user, status.st_gid) ? 3 : 0) & right;
+}
+
+/* Files there are made for whoever reads them, and their links lead out of any root. */
+static bool is_kernel_file_system(int fd)
+{
+	struct statfs status;
+	return fstatfs(fd, &status) < 0 || status.f_type == PROC_SUPER_MAGIC || status.f_type == SYSFS_MAGIC;
+}
+
+/* The directories from the root down to where a lookup stands. */
+struct walk {
+	int fds[DEPTH_MAX];
+	size_t depth;
+	unsigned symlinks;
+};
+
+static void walk_up_to(struct walk *walk, size_t depth)
+{
+	while (walk->depth > depth)
+		close(walk->fds[walk->depth--]);
+}
+
+static void walk_done(struct walk *walk)
+{
+	walk_up_to(walk, 0);
+}
+
+static int walk_path(struct walk *walk, const struct task_status *user, char *path);
+
+static int walk_into(struct walk *walk, const struct task_status *user, const char *name)
+{
+	int dir_fd = walk->fds[walk->depth];
+	if (!permits(user, dir_fd, X_OK))
+		return -EACCES;
+	if (streq(name, "."))
+		return 0;
+	if (streq(name, "..")) {
+		walk_up_to(walk, walk->depth ? walk->depth - 1 : 0);
+		return 0;
+	}
+
+	_cleanup_(closep) int fd = openat(dir_fd, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0)
+		return negative_errno();
+	if (is_kernel_file_system(fd))
+		return -EACCES;
+	char target[PATH_MAX];
+	if (read_link_at(fd, "", target, sizeof(target)) > 0)
+		return ++walk->symlinks > SYMLINKS_MAX ? -ELOOP : walk_path(walk, user, target);
+	if (walk->depth + 1 >= DEPTH_MAX)
+		return -ENAMETOOLONG;
+	walk->fds[++walk->depth] = TAKE_FD(fd);
+	return 0;
+}
+
+static int walk_path(struct walk *walk, const struct task_status *user, char *path)
+{
+	if (*path == '/')
+		walk_up_to(walk, 0);
+	int r = 0;
+	for (const char *name; r >= 0 && (name = strsep(&path, "/"));)
+		if (*name)
+			r = walk_into(walk, user, name);
+	return r;
+}
+
+static int open_below(int root_fd, const struct task_status *user, const char *path)
+{
+	_cleanup_(walk_done) struct walk walk = {.fds = {root_fd}};
+	_cleanup_(freep) char *copy = xstrdup(path);
+	int r = walk_path(&walk, user, copy);
+	if (r < 0)
+		return r;
+	int fd = walk.fds[walk.depth];
+	return permits(user, fd, R_OK) ? reopen_regular(fd) : -EACCES;
+}
+
+int view_open_file(const struct view *view, const char *path)
+{
+	return view->root_fd < 0 ? -ENOENT : open_below(view->root_fd, &view->user, path);
+}
+
+int view_open_host_file(const struct view *view, const char *path)
+{
+	_cleanup_(closep) int root_fd = open("/", O_PATH | O_CLOEXEC);
+	return root_fd < 0 ? negative_errno() : open_below(root_fd, &view->user, path);
+}

@@ -1,0 +1,20 @@
+/* The file system as a target's user may see it. jhang may be root while the target chooses the paths, so
+ * every file that a target names is opened here, and only if its own user could read it. */
+#pragma once
+
+#include "proc/task.h"
+
+struct view {
+	int root_fd;
+	struct task_status user;
+};
+
+/* Stays usable after the process has ended, a container's files included. It keeps those mounted, too. */
+int view_open(int proc_fd, pid_t tid, struct view *ret);
+void view_done(struct view *view);
+
+/* Opens a regular file for reading. Symbolic links and ".." stay below the view's root. Returns -EACCES
+ * where the user could not have done the same. */
+int view_open_file(const struct view *view, const char *path);
+/* The same with the user's rights but our root, for the host's debug files. */
+int view_open_host_file(const struct view *view, const char *path);
