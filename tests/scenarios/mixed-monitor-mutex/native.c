@@ -1,0 +1,8 @@
+#include "scene.h"
+
+static pthread_mutex_t engine_lock = PTHREAD_MUTEX_INITIALIZER;
+
+NATIVE(lockEngine)
+{
+	pthread_mutex_lock(&engine_lock); // @engine
+}

@@ -1,0 +1,142 @@
+"""Builds and starts the JVMs in tests/scenarios. docs/testing.md describes a scenario's files."""
+
+import contextlib
+import fcntl
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+from .java import default_jdk
+from .process import background, descendants, scratch_folder
+from .settings import CACHE, ROOT
+
+SCENARIOS = ROOT / "tests/scenarios"
+COMMON = SCENARIOS / "common"
+CFLAGS = "-O2 -g -fPIC -shared -pthread -D_GNU_SOURCE -fomit-frame-pointer -fno-optimize-sibling-calls".split()
+QUICK_JAVAC = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData"]
+
+
+def cached_build(key, inputs, command):
+    """Runs the command in an empty folder, once for this key and these files, and returns that folder."""
+    digest = hashlib.sha256(repr(key).encode() + b"".join(path.read_bytes() for path in inputs))
+    folder = CACHE / "builds" / digest.hexdigest()[:20]
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with open(folder.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            unfinished = folder.with_suffix(".part")
+            unfinished.mkdir(exist_ok=True)
+            subprocess.run(command, cwd=unfinished, check=True)
+            unfinished.rename(folder)
+    return folder
+
+
+def thread_states(pid):
+    states = []
+    for stat in Path(f"/proc/{pid}/task").glob("*/stat"):
+        with contextlib.suppress(OSError, IndexError):
+            states.append(stat.read_bytes().rpartition(b") ")[2].decode()[0])
+    return states
+
+
+def find_jvm(pid):
+    for candidate in descendants(pid):
+        with contextlib.suppress(OSError):
+            if b"libjvm.so" in Path(f"/proc/{candidate}/maps").read_bytes():
+                return candidate
+    return pid
+
+
+class Scenario:
+    def __init__(self, name, **overrides):
+        """`name` is a folder in tests/scenarios, or any other by its absolute path. `overrides` replace keys."""
+        folder = SCENARIOS / name
+        own = json.loads((folder / "expect.json").read_text())
+        model = Scenario(own["like"]) if "like" in own else None
+        self.name = folder.name
+        self.expect = {**(model.expect if model else {}), **own, **overrides}
+        self.files = {**(model.files if model else {}), **{path.name: path for path in sorted(folder.iterdir())}}
+
+    def runs_on(self, jdk):
+        lowest, highest = self.expect.get("jdk", (0, 999))
+        return lowest <= jdk.major <= highest
+
+    def sources(self, *suffixes):
+        return [path for path in self.files.values() if path.suffix in suffixes]
+
+    def marked_line(self, mark):
+        """The file name and line number of the comment `// @mark`."""
+        for source in self.sources(".java", ".c", ".cpp"):
+            for number, line in enumerate(source.read_text().splitlines(), 1):
+                if re.search(rf"// @{mark}\b", line):
+                    return source.name, number
+        raise KeyError(f"{self.name}: no line is marked @{mark}")
+
+    def classpath(self):
+        return ":".join([".", *self.expect.get("classpath", [])])
+
+    def build_classes(self, jdk):
+        """Compiled for the lowest JDK that the scenario runs on, so that one build serves them all."""
+        release = max(8, self.expect.get("jdk", [8])[0])
+        sources = [COMMON / "Scene.java", *self.sources(".java")]
+        command = [jdk.tool("javac"), *QUICK_JAVAC, "-g", "-nowarn", "-Xlint:-options", "-encoding", "UTF-8"]
+        command += ["--release", str(release)] if jdk.major > 8 else []
+        command += ["-cp", self.classpath(), "-d", ".", *sources]
+        return cached_build((release, self.classpath()), sources, command)
+
+    def build_library(self, source):
+        include = default_jdk().include
+        command = [self.expect.get("compiler", "g++" if source.suffix == ".cpp" else "gcc"), *CFLAGS]
+        command += [f"-I{folder}" for folder in (COMMON, include, include / "linux")]
+        command += [*self.expect.get("cflags", []), source, "-o", f"lib{source.stem}.so"]
+        return cached_build(command, [source, *sorted(COMMON.glob("*.h"))], command)
+
+    def install(self, folder, jdk=None):
+        """Puts the classes and libraries into a folder."""
+        libraries = map(self.build_library, self.sources(".c", ".cpp"))
+        for build in (self.build_classes(jdk or default_jdk()), *libraries):
+            for path in build.iterdir():
+                shutil.copy(path, folder)
+
+    def command(self, jdk, java_flags=(), arguments=()):
+        """What starts it, in the folder that it was installed into."""
+        launch = [self.files["launch"]] if "launch" in self.files else []
+        flags = ["-Xmx256m", "-Djava.library.path=.", *self.expect.get("java_flags", []), *java_flags]
+        java = [jdk.tool("java"), *flags, "-cp", self.classpath()]
+        return [*launch, *java, "Main", *self.expect.get("arguments", []), *arguments]
+
+    def settle(self, pid):
+        """Gives the JVM a second of its own: time in which it waits for a CPU does not count."""
+        deadline = time.monotonic() + (2 if self.expect.get("busy") else 10)
+        quiet_looks = 0
+        while quiet_looks < 20 and time.monotonic() < deadline:
+            time.sleep(0.05)
+            quiet_looks += "R" not in thread_states(pid)
+
+    @contextlib.contextmanager
+    def start(self, jdk=None, arguments=(), java_flags=(), prefix=(), env=None, sandbox=None, settle=True):
+        """Yields the JVM, in its final state, as a Process with `pid` and `folder`, its working directory.
+
+        `prefix` is a command that the JVM is started through, such as setpriv.
+        """
+        jdk = jdk or default_jdk()
+        with scratch_folder() as folder:
+            self.install(folder, jdk)
+            os.chmod(folder, 0o1777)
+            argv = [*prefix, *self.command(jdk, java_flags, arguments)]
+            env = {**self.expect.get("env", {}), **(env or {})}
+            with background(*argv, cwd=folder, env=env, sandbox=sandbox) as jvm:
+                jvm.wait_for("READY", timeout=180)
+                jvm.pid, jvm.folder = find_jvm(jvm.pid), folder
+                if settle:
+                    self.settle(jvm.pid)
+                yield jvm
+
+
+def scenarios():
+    return [Scenario(path.parent.name) for path in sorted(SCENARIOS.glob("*/expect.json"))]

@@ -1,0 +1,22 @@
+"""Where things are, and what the environment asks of the tests."""
+
+import os
+import random
+import unittest
+from pathlib import Path
+
+SUPPORT = Path(__file__).resolve().parent
+ROOT = SUPPORT.parent.parent
+JHANG = os.path.abspath(os.environ.get("JHANG") or ROOT / "build/jhang")
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "jhang"
+
+needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
+
+
+def rounds(short, long):
+    """The length of a seeded test: `long` when $JHANG_LONG is set."""
+    return long if os.environ.get("JHANG_LONG") else short
+
+
+def seeded_random():
+    return random.Random(int(os.environ.get("JHANG_SEED", "1")))

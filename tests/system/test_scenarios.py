@@ -1,0 +1,63 @@
+"""Every scenario gets its expected verdict, and no harm, from `jhang dump` and from `jhang watch`."""
+
+import json
+import os
+import time
+import unittest
+
+from support import JHANG, background, default_jdk, harm, jdks, jhang, needs_root, report_faults, scenarios, wait_until
+
+EXIT_STATUS = {"stall": 3, "deadlock": 4, "abandoned": 4, "crash": 4}
+
+
+class Dump(unittest.TestCase):
+    parallel = True
+
+    def check(self, scenario, jvm):
+        result = jhang("dump", "--format=json", jvm.pid)
+        self.assertTrue(result.stdout, f"no report; status {result.returncode}: {result.stderr}")
+        report = json.loads(result.stdout)
+        status = max((EXIT_STATUS[finding["kind"]] for finding in report["findings"]), default=0)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return report_faults(scenario, report)
+
+
+class Watch(unittest.TestCase):
+    parallel = True
+
+    def check(self, scenario, jvm):
+        hangs = bool(scenario.expect["finding"])
+        options = ["--interval=500ms", "--threshold=2s", "--output=stdout", "--format=json"]
+        with background(JHANG, "watch", f"--pid={jvm.pid}", *options) as watcher:
+            if hangs:
+                wait_until(lambda: watcher.stdout() or not watcher.running(), "a report", timeout=30)
+            time.sleep(3 if hangs else 6)  # time for a second report, or for a false alarm
+            self.assertTrue(watcher.running(), watcher.stderr())
+            self.assertEqual(watcher.stop(), 0, watcher.stderr())
+            reports = [json.loads(line) for line in watcher.stdout().split("\n") if line]
+        self.assertEqual(len(reports), int(hangs), [report["findings"] for report in reports])
+        return report_faults(scenario, reports[0]) if hangs else []
+
+
+def make_test(scenario, jdk):
+    def test(self):
+        for path in scenario.expect.get("needs", []):
+            if not os.path.exists(path):
+                self.skipTest(f"needs {path}")
+        with scenario.start(jdk) as jvm:
+            faults = self.check(scenario, jvm) + harm(jvm)
+        self.assertFalse(faults, "\n" + "\n".join(faults))
+
+    test.busy = scenario.expect.get("busy", False)
+    return needs_root(test) if scenario.expect.get("root") else test
+
+
+def add_tests(case, choice):
+    for scenario in scenarios():
+        for jdk in [default_jdk()] if scenario.expect.get("one_jdk") else choice:
+            if scenario.runs_on(jdk):
+                setattr(case, f"test_{scenario.name.replace('-', '_')}_jdk{jdk.major}", make_test(scenario, jdk))
+
+
+add_tests(Dump, jdks())
+add_tests(Watch, jdks("JHANG_WATCH_JDKS" if "JHANG_WATCH_JDKS" in os.environ else "JHANG_JDKS"))
