@@ -20,3 +20,7 @@ struct render_options {
 
 /* JSON takes one line. */
 void report_render(const struct report *report, const struct render_options *options, FILE *out);
+
+/* Whether options->thread lets this thread be shown, and whether it lets any. */
+bool render_selects(const struct thread *thread, const struct render_options *options);
+bool render_selects_any(const struct report *report, const struct render_options *options);

@@ -1,0 +1,138 @@
+#include "base/text.h"
+#include "cli/job.h"
+#include "cli/jvms.h"
+#include "cli/verbs.h"
+
+enum {
+	OPTION_WINDOW = OPTION_OWN,
+	OPTION_JOURNAL,
+	OPTION_NO_STOP,
+	OPTION_UNIT,
+	OPTION_ALL_JVMS,
+};
+
+// clang-format off
+static const struct command_syntax syntax = {
+	.help = "Usage: jhang [dump] [OPTION...] PID...\n"
+		"       jhang [dump] [OPTION...] --unit=NAME | --all-jvms\n\n"
+		"Inspects processes now, and prints a report on each.\n\n"
+		"Options:\n"
+		"  -u --unit=NAME        Inspect the JVMs of a systemd unit; may be repeated\n"
+		"     --all-jvms         Inspect every JVM on this machine\n"
+		"     --window=SPAN      How long to observe (default 1s; 0 finds no stalls)\n"
+		"     --no-stop          Never stop a thread with ptrace\n"
+		"     --journal          Also log the report to the journal\n"
+		SYMBOL_HELP OUTPUT_HELP,
+	.man_page = "jhang(1)",
+	.short_options = "u:",
+	.long_options = (const struct option[]){
+		{"unit", required_argument, NULL, OPTION_UNIT},
+		{"all-jvms", no_argument, NULL, OPTION_ALL_JVMS},
+		{"window", required_argument, NULL, OPTION_WINDOW},
+		{"no-stop", no_argument, NULL, OPTION_NO_STOP},
+		{"journal", no_argument, NULL, OPTION_JOURNAL},
+		SYMBOL_OPTIONS, OUTPUT_OPTIONS, HELP_OPTION, {0},
+	},
+};
+// clang-format on
+
+struct dump {
+	struct job model; /* what each process's job starts as */
+	struct pid_vector pids;
+	VECTOR(const char *) units; /* NULL stands for every JVM */
+};
+
+static void dump_done(struct dump *dump)
+{
+	symbol_options_done(&dump->model.inspect.symbols);
+	free(dump->pids.items);
+	free(dump->units.items);
+}
+
+static void add_pid(struct dump *dump, pid_t pid)
+{
+	if (!tid_list_has(&(struct tid_list){dump->pids.items, dump->pids.count}, pid))
+		VECTOR_ADD(&dump->pids, pid);
+}
+
+static void parse_arguments(int argc, char **argv, struct dump *dump)
+{
+	for (int option; (option = next_option(argc, argv, &syntax)) >= 0;)
+		switch (option) {
+		case 'u':
+		case OPTION_UNIT:
+			if (!*optarg)
+				usage_error("--unit needs a unit's name");
+			VECTOR_ADD(&dump->units, optarg);
+			break;
+		case OPTION_ALL_JVMS:
+			VECTOR_ADD(&dump->units, NULL);
+			break;
+		case OPTION_WINDOW:
+			dump->model.inspect.window_us = option_span("--window", optarg);
+			break;
+		case OPTION_NO_STOP:
+			dump->model.inspect.no_stop = true;
+			break;
+		case OPTION_JOURNAL:
+			dump->model.journal = true;
+			break;
+		default:
+			take_output_option(option, &dump->model.output);
+			take_symbol_option(option, &dump->model.inspect.symbols);
+		}
+	for (int i = optind; i < argc; i++)
+		add_pid(dump, option_pid(argv[i]));
+	if (!dump->pids.count && !dump->units.count)
+		usage_error("name a process id, a --unit or --all-jvms ('jhang ps' lists the JVMs)");
+}
+
+static bool add_unit(struct dump *dump, const char *unit)
+{
+	_cleanup_(jvm_list_done) struct jvm_list list = {0};
+	if (jvm_list_find(&list, unit) < 0)
+		return false;
+	FOREACH (jvm, list.jvms)
+		add_pid(dump, jvm->process.pid);
+
+	if (!list.jvms.count && unit)
+		log_error("no JVM runs in unit '%s' ('jhang ps' lists the JVMs)%s", unit,
+		          jvm_list_caveat(&list));
+	else if (!list.jvms.count)
+		log_error("no JVM is running%s", jvm_list_caveat(&list));
+	else if (list.denied && !unit)
+		log_warning("found %zu%s", list.jvms.count, jvm_list_caveat(&list));
+	return list.jvms.count > 0;
+}
+
+static int inspect_one(struct job *job, struct error *error)
+{
+	_cleanup_(report_freep) struct report *report = NULL;
+	int r = inspect_process(*(pid_t *)job->context, &job->inspect, &report, error);
+	if (r >= 0)
+		job_emit(job, report);
+	return r;
+}
+
+int verb_dump(int argc, char **argv)
+{
+	_cleanup_(dump_done) struct dump dump = {
+		.model = {.work = inspect_one, .inspect.window_us = SEC, .output = output_defaults()},
+	};
+	parse_arguments(argc, argv, &dump);
+
+	int least = EXIT_NOTHING_FOUND;
+	FOREACH (unit, dump.units)
+		if (!add_unit(&dump, *unit))
+			least = EXIT_CANNOT_INSPECT;
+
+	_cleanup_(arena_done) struct arena arena = {0};
+	struct job *jobs = arena_alloc(&arena, dump.pids.count, sizeof(*jobs));
+	for (size_t i = 0; i < dump.pids.count; i++) {
+		jobs[i] = dump.model;
+		jobs[i].context = &dump.pids.items[i];
+		jobs[i].subject = arena_printf(&arena, "process %d", dump.pids.items[i]);
+	}
+	int status = jobs_run(jobs, dump.pids.count);
+	return MAX(status, least);
+}

@@ -1,0 +1,172 @@
+#include "cli/job.h"
+
+#include <sys/mman.h>
+
+#include "base/child.h"
+#include "cli/pager.h"
+#include "journal/send.h"
+
+/* Most of a dump is spent waiting out its window, so several overlap well. */
+#define JOBS_AT_ONCE 4
+
+/* Shared with the child. */
+struct job_result {
+	int status;
+	unsigned reports;
+	bool logging; /* the output is complete, and the child is waiting for journald */
+	struct error error;
+};
+
+static void fail(struct job *job)
+{
+	job->result->status = MAX(job->result->status, EXIT_CANNOT_INSPECT);
+}
+
+void job_emit(struct job *job, struct report *report)
+{
+	struct job_result *result = job->result;
+	const struct render_options *render = &job->output.render;
+	if (job->inspect.symbols.no_files)
+		report_warn(
+			report,
+			"the first attempt crashed or ran out of time, so no binary or debug file was read");
+
+	if (render_selects_any(report, render)) {
+		if (result->reports++ && render->format != FORMAT_JSON)
+			fputc('\n', job->rendered);
+		report_render(report, render, job->rendered);
+		result->status = MAX(result->status, (int)report_exit_status(report));
+	} else {
+		error_describe(&result->error, "%s has no thread '%s'; --all without --thread lists them",
+		               job->subject, render->thread);
+		fail(job);
+	}
+	if (fflush(job->rendered) != 0) {
+		error_describe(&result->error, "cannot hold the report on %s in memory: %m", job->subject);
+		fail(job);
+	}
+
+	result->logging = job->journal;
+	if (job->journal && journal_send_report(report) < 0)
+		fail(job);
+	result->logging = false;
+}
+
+static int work_in_child(void *context)
+{
+	struct job *job = context;
+	struct error error = {"failed for no stated reason"};
+	if (job->work(job, &error) < 0) {
+		job->result->error = error;
+		fail(job);
+	}
+	return EXIT_SUCCESS;
+}
+
+/* Leaves a negative errno in job->child if it cannot. */
+static void start(struct job *job)
+{
+	_cleanup_(closep) int fd = memfd_create("jhang-report", MFD_CLOEXEC);
+	job->rendered = fd < 0 ? NULL : fdopen(fd, "w+");
+	if (!job->rendered) {
+		job->child = negative_errno();
+		return;
+	}
+	TAKE_FD(fd);
+	job->result =
+		mmap(NULL, sizeof(*job->result), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (job->result == MAP_FAILED)
+		out_of_memory();
+	job->child = child_start(work_in_child, job, INSPECT_MEMORY_CAP);
+}
+
+static void release(struct job *job)
+{
+	if (!job->rendered)
+		return;
+	fclose(TAKE_PTR(job->rendered));
+	munmap(TAKE_PTR(job->result), sizeof(*job->result));
+}
+
+static int wait_for_child(struct job *job)
+{
+	if (job->child < 0)
+		return job->child;
+	int r = child_wait(job->child, inspect_deadline_us(&job->inspect));
+	if (r != -ETIMEDOUT || !job->result->logging)
+		return r;
+	error_describe(&job->result->error, "journald does not answer, so the report on %s was not logged",
+	               job->subject);
+	fail(job);
+	return 0;
+}
+
+static void log_failure(const struct job *job, int cause)
+{
+	if (job->child < 0)
+		log_error("cannot start a process to inspect %s: %s", job->subject, strerror(-cause));
+	else if (cause == -ETIMEDOUT)
+		log_error("gave up on %s after %s: it may be stuck in the kernel or on a dead file system",
+		          job->subject, timespan_format(inspect_deadline_us(&job->inspect)).text);
+	else if (cause == EXIT_OUT_OF_MEMORY)
+		log_error("inspecting %s takes more than the limit of %zu MiB of memory", job->subject,
+		          INSPECT_MEMORY_CAP / MIB);
+	else
+		log_error(
+			"the inspector of %s crashed or was killed, twice; if nothing killed it, that is a bug in jhang",
+			job->subject);
+}
+
+static void print_rendered(struct job *job, bool separate)
+{
+	pager_open(&job->output);
+	if (separate && job->output.render.format != FORMAT_JSON)
+		putchar('\n');
+	char buffer[64 * KIB];
+	rewind(job->rendered);
+	for (size_t size; !ferror(stdout) && (size = fread(buffer, 1, sizeof(buffer), job->rendered));)
+		fwrite(buffer, 1, size, stdout);
+	fflush(stdout);
+}
+
+static int finish(struct job *job, bool *printed)
+{
+	int r = wait_for_child(job);
+	if (r != 0 && job->child > 0) {
+		release(job);
+		job->inspect.symbols.no_files = true;
+		start(job);
+		r = wait_for_child(job);
+	}
+
+	int status = EXIT_CANNOT_INSPECT;
+	if (r != 0) {
+		log_failure(job, r);
+	} else {
+		status = job->result->status;
+		if (job->result->reports)
+			print_rendered(job, TAKE(*printed, true));
+		if (job->result->error.message[0])
+			log_error("%s", job->result->error.message);
+	}
+	release(job);
+	return status;
+}
+
+int jobs_run(struct job *jobs, size_t count)
+{
+	int highest = EXIT_NOTHING_FOUND;
+	bool printed = false;
+	for (size_t started = 0, finished = 0; finished < count; finished++) {
+		while (started < MIN(count, finished + JOBS_AT_ONCE))
+			start(&jobs[started++]);
+		int status = finish(&jobs[finished], &printed);
+		highest = MAX(highest, status);
+	}
+	return highest;
+}
+
+int job_run(struct job *job)
+{
+	return jobs_run(job, 1);
+}

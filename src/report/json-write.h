@@ -1,0 +1,10 @@
+/* Pieces of the JSON writer, for output that is not a whole report. */
+#pragma once
+
+#include "report/json-schema.h"
+
+/* A new object with the record's members. */
+json_object *json_from_record(const struct field *fields, const void *record);
+
+/* Writes a value on one line, as valid UTF-8 with every unprintable character escaped. */
+void json_write(json_object *value, FILE *out);
