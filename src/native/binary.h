@@ -15,12 +15,18 @@ struct symbol_options {
 	bool no_files;                   /* use exported symbols in memory and open no file */
 };
 
+struct elf_file;
+
+/* What a request points to, apart from its strings, must outlive the binary. */
 struct binary_request {
 	const char *path;     /* as the target knew it; a bare name will do */
 	const char *build_id; /* lower-case hex. If given, a file with another id is not used */
 	const struct symbol_options *options;
 	const struct view *view; /* of a live target; NULL reads files with our own rights */
 	struct report *report;   /* takes the warnings, and its arena the frames */
+	/* Optional, for want of a build id: says why a file with the right name is the wrong one, or NULL. */
+	const char *(*object)(const void *context, const struct elf_file *file);
+	const void *context;
 };
 
 struct binary;
@@ -28,13 +34,16 @@ struct binary;
 /* Finds the binary or its debug file. Returns NULL if there is neither. A match by name alone, and a file
  * passed over for its build id, are noted in the report. */
 struct binary *binary_find(const struct binary_request *request);
-/* For a file that is already open. Takes the descriptor. */
+/* For a file that is already open. Takes the descriptor. Returns NULL if it is not the ELF file asked for. */
 struct binary *binary_open(const struct binary_request *request, int fd);
 void binary_free(struct binary *binary);
 DEFINE_CLEANUP(struct binary *, binary_free)
 
 /* Opens the binary itself, not its debug file, from the same places as binary_find. */
 int binary_find_file(const struct binary_request *request);
+
+/* The binary, or its debug file if only that was found. */
+const struct elf_file *binary_elf(const struct binary *binary);
 
 struct symbol {
 	const char *name; /* mangled */
@@ -45,7 +54,7 @@ struct symbol {
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address);
 const struct symbol *binary_symbol_named(struct binary *binary, const char *name);
 /* Whether it knows more than the exported symbols. */
-bool binary_has_local_symbols(const struct binary *binary);
+bool binary_has_local_symbols(struct binary *binary);
 
 VECTOR_TYPE(frame_vector, const struct frame *);
 
@@ -54,5 +63,5 @@ VECTOR_TYPE(frame_vector, const struct frame *);
 void binary_describe(struct binary *binary, const struct frame *bare, struct arena *arena,
                      struct frame_vector *frames);
 
-/* C++ and Rust names made readable; any other comes back as it is, repaired to valid UTF-8. */
+/* C++ and Rust names made readable. Any name loses suffixes such as ".cold" and becomes valid UTF-8. */
 const char *demangle(struct arena *arena, const char *name);
