@@ -18,6 +18,7 @@ struct thread_age {
 	uint64_t still_us;  /* for how long every sample found it blocked in one place, though it may have
 	                       woken */
 	uint64_t asleep_us; /* for how long it has not run at all */
+	uint64_t quiet_us;  /* for how long it has read and written nothing (task_parse_io) */
 	bool nominated;     /* it is a reason for this inspection */
 	bool reported;      /* it is part of a hang already reported, so its age is not in question */
 };
