@@ -132,6 +132,7 @@ def background(*argv, sandbox=None, cwd=None, env=None, **options):
                     popen.wait(10)
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(popen.pid, signal.SIGKILL)
+            popen.kill()
             popen.wait()
             if popen.stdin:
                 with contextlib.suppress(BrokenPipeError):

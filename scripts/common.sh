@@ -1,0 +1,57 @@
+# shellcheck shell=bash disable=SC2034  # the scripts that source this use the lists
+# What the scripts share: the Debian packages for each job, installing them, and building.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+export PYTHONDONTWRITEBYTECODE=1
+
+build_packages=(gcc libc6-dev meson ninja-build pkg-config python3 scdoc libunwind-dev libdw-dev libelf-dev
+    libsystemd-dev libjson-c-dev libinih-dev libiberty-dev uthash-dev zlib1g-dev liblzma-dev)
+test_packages=(g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java systemd systemd-journal-remote
+    util-linux procps gdb valgrind graphviz debuginfod elfutils bash-completion curl zstd)
+guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs debhelper dpkg-dev build-essential)
+lint_packages=(git g++ clang-format clang-tidy libcmocka-dev shellcheck pyflakes3 mandoc)
+fuzz_packages=(clang libclang-rt-dev)
+command -v javac >/dev/null && jdk_packages=() || jdk_packages=(default-jdk-headless)
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "This needs root, and there is no sudo. Run as root: $*" >&2
+        return 1
+    fi
+}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get; assuming that the equivalents of these are installed: $*" >&2
+        return
+    fi
+    local package installed missing=()
+    installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n')
+    for package; do
+        grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    as_root apt-get -qq update >&2
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=300 \
+        --no-install-recommends install "${missing[@]}" >/dev/null
+}
+
+# Prints a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || { echo "$output" >&2; return 1; }
+}
+
+# Usage: build FOLDER [MESON OPTION...]
+build() {
+    local again=()
+    [[ ! -f $1/build.ninja ]] || again=(--reconfigure)
+    echo "Building in $1/" >&2
+    quietly meson setup "${again[@]}" "$@" && quietly ninja -C "$1"
+}
