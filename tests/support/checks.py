@@ -76,7 +76,8 @@ def thread_faults(scenario, wanted, thread, names):
 def report_faults(scenario, report):
     """A list of the ways in which the report differs from what the scenario expects."""
     names = {thread["tid"]: thread["name"] for thread in report["threads"]}
-    faults = list(finding_faults(scenario.expect["finding"], report["findings"], names))
+    answers = either(scenario.expect["finding"])
+    faults = min((list(finding_faults(answer, report["findings"], names)) for answer in answers), key=len)
     for name, wanted in scenario.expect.get("threads", {}).items():
         if name not in names.values():
             faults.append(f"no thread named {name!r}")

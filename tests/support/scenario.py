@@ -60,7 +60,8 @@ class Scenario:
         model = Scenario(own["like"]) if "like" in own else None
         self.name = folder.name
         self.expect = {**(model.expect if model else {}), **own, **overrides}
-        self.files = {**(model.files if model else {}), **{path.name: path for path in sorted(folder.iterdir())}}
+        inherited = model.files if model else {"Main.java": COMMON / "Main.java"}
+        self.files = {**inherited, **{path.name: path for path in sorted(folder.iterdir())}}
 
     def runs_on(self, jdk):
         lowest, highest = self.expect.get("jdk", (0, 999))

@@ -5,16 +5,21 @@ import os
 import time
 import unittest
 
-from support import JHANG, background, default_jdk, harm, jdks, jhang, needs_root, report_faults, scenarios, wait_until
+from support import (
+    JHANG, Sandbox, background, default_jdk, harm, jdks, jhang, needs_root, report_faults, run, scenarios, wait_until,
+)
 
 EXIT_STATUS = {"stall": 3, "deadlock": 4, "abandoned": 4, "crash": 4}
 
 
-class Dump(unittest.TestCase):
+class ScenarioCase(unittest.TestCase):
     parallel = True
+    sandbox = None
 
+
+class Dump(ScenarioCase):
     def check(self, scenario, jvm):
-        result = jhang("dump", "--format=json", jvm.pid)
+        result = jhang("dump", "--format=json", jvm.pid, sandbox=self.sandbox)
         self.assertTrue(result.stdout, f"no report; status {result.returncode}: {result.stderr}")
         report = json.loads(result.stdout)
         status = max((EXIT_STATUS[finding["kind"]] for finding in report["findings"]), default=0)
@@ -22,9 +27,18 @@ class Dump(unittest.TestCase):
         return report_faults(scenario, report)
 
 
-class Watch(unittest.TestCase):
-    parallel = True
+class NoLibcSymbols(ScenarioCase):
+    """Most machines lack libc6-dbg, whose symbols name the function that tells one wait from another."""
 
+    check = Dump.check
+
+    def setUp(self):
+        self.sandbox = self.enterContext(Sandbox())
+        if os.path.exists("/usr/lib/debug"):
+            run("mount", "-t", "tmpfs", "tmpfs", "/usr/lib/debug", sandbox=self.sandbox, check=True)
+
+
+class Watch(ScenarioCase):
     def check(self, scenario, jvm):
         hangs = bool(scenario.expect["finding"])
         options = ["--interval=500ms", "--threshold=2s", "--output=stdout", "--format=json"]
@@ -44,7 +58,7 @@ def make_test(scenario, jdk):
         for path in scenario.expect.get("needs", []):
             if not os.path.exists(path):
                 self.skipTest(f"needs {path}")
-        with scenario.start(jdk) as jvm:
+        with scenario.start(jdk, sandbox=self.sandbox) as jvm:
             faults = self.check(scenario, jvm) + harm(jvm)
         self.assertFalse(faults, "\n" + "\n".join(faults))
 
@@ -52,12 +66,13 @@ def make_test(scenario, jdk):
     return needs_root(test) if scenario.expect.get("root") else test
 
 
-def add_tests(case, choice):
-    for scenario in scenarios():
+def add_tests(case, choice, prefixes=""):
+    for scenario in filter(lambda scenario: scenario.name.startswith(prefixes), scenarios()):
         for jdk in [default_jdk()] if scenario.expect.get("one_jdk") else choice:
             if scenario.runs_on(jdk):
                 setattr(case, f"test_{scenario.name.replace('-', '_')}_jdk{jdk.major}", make_test(scenario, jdk))
 
 
 add_tests(Dump, jdks())
+add_tests(NoLibcSymbols, [default_jdk()], ("native-", "crash-", "healthy-native"))
 add_tests(Watch, jdks("JHANG_WATCH_JDKS" if "JHANG_WATCH_JDKS" in os.environ else "JHANG_JDKS"))

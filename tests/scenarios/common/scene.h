@@ -23,3 +23,18 @@ static inline pthread_t start_thread(const char *name, void *(*body)(void *), vo
 	pthread_setname_np(thread, name);
 	return thread;
 }
+
+/* Returns once a second thread has called it too. */
+static inline void meet(void)
+{
+	static int arrived;
+	__atomic_add_fetch(&arrived, 1, __ATOMIC_SEQ_CST);
+	while (__atomic_load_n(&arrived, __ATOMIC_SEQ_CST) < 2)
+		usleep(1000);
+}
+
+static inline __attribute__((noreturn)) void rest(void)
+{
+	for (;;)
+		pause();
+}

@@ -5,11 +5,8 @@ static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static NOINLINE void take_both(pthread_mutex_t *first, pthread_mutex_t *second)
 {
-	static int holding;
 	pthread_mutex_lock(first);
-	__atomic_add_fetch(&holding, 1, __ATOMIC_SEQ_CST);
-	while (__atomic_load_n(&holding, __ATOMIC_SEQ_CST) < 2)
-		usleep(1000);
+	meet();
 	pthread_mutex_lock(second); // @second
 }
 

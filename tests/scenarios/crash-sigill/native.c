@@ -1,0 +1,6 @@
+#include "scene.h"
+
+NATIVE(first)
+{
+	__builtin_trap(); // @fault
+}
