@@ -1,0 +1,44 @@
+/* One crash as a log tells it: the report so far, and what the log knows about the binaries. */
+#pragma once
+
+#include "native/binary.h"
+#include "postmortem/lines.h"
+#include "proc/maps.h"
+
+#define LOG_FRAMES_MAX 4096
+#define LOG_THREADS_MAX 100000
+#define LOG_REGISTERS_MAX 64
+
+/* The log named a frame as "function+distance". */
+struct named_offset {
+	const char *module;
+	uint64_t offset, distance;
+};
+
+struct crash_log {
+	struct report *report; /* the thread that crashed is its first */
+	struct crash *crash;   /* NULL if the log turns out to record none */
+	uint16_t machine;      /* EM_X86_64 and the like, or EM_NONE */
+	struct maps maps;
+	VECTOR(struct named_offset) names;
+	struct {
+		const char *module;
+		uint64_t offset;
+		uint8_t bytes[1024];
+		size_t size;
+	} code; /* the instructions around the fault */
+};
+
+void crash_log_init(struct crash_log *log, enum report_source source);
+void crash_log_done(struct crash_log *log);
+
+void crash_log_add_register(struct crash_log *log, const char *name, size_t length, uint64_t value);
+/* Takes an architecture as HotSpot or Android calls it. */
+void crash_log_set_machine(struct crash_log *log, const char *name);
+/* Sets the frame's function from a name as logs print it, mangled or not. */
+void crash_log_name_frame(struct crash_log *log, struct frame *frame, const char *name, uint64_t distance);
+/* Reads a time in strptime's format, if a zone follows that means the same everywhere. */
+void crash_log_set_time(struct crash_log *log, const char *text, const char *format);
+
+/* Adds the finding, and names the frames from the binaries at hand. */
+void crash_log_explain(struct crash_log *log, const struct symbol_options *options, const struct view *view);

@@ -1,0 +1,187 @@
+#include "postmortem/explain.h"
+
+#include <elf.h>
+
+#include "analysis/crash.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "postmortem/hs-err.h"
+#include "postmortem/symbolise.h"
+#include "postmortem/tombstone.h"
+#include "report/json-read.h"
+
+#define KNOWN_INPUTS "an hs_err log, an Android tombstone, a core dump or a JSON report from jhang"
+
+int explain_hs_err(const char *bytes, size_t size, const struct symbol_options *options,
+                   const struct view *view, struct report **ret, struct error *error)
+{
+	_cleanup_(freep) char *text = text_decode(bytes, size, &size);
+	_cleanup_(vector_done) struct lines lines = {0};
+	text_split(text, size, &lines);
+	for (size_t i = 0; i < lines.count; i++) {
+		if (!hs_err_starts_at(lines.items[i]))
+			continue;
+		_cleanup_(crash_log_done) struct crash_log log;
+		hs_err_parse(&lines, i, &log);
+		log.report->time_us = log.report->time_us ?: realtime_us();
+		crash_log_explain(&log, options, view);
+		*ret = TAKE_PTR(log.report);
+		return 0;
+	}
+	return error_set(error, -EINVAL,
+	                 "the file is not an hs_err log, or ends before it says what happened");
+}
+
+static const char *recorded_path(const struct explain_input *input, struct report *report)
+{
+	return utf8_repair_string(&report->arena, input->path);
+}
+
+/* Returns how many there were. */
+static int explain_logs(const struct explain_input *input, const struct lines *lines)
+{
+	int count = 0;
+	for (size_t i = 0; i < lines->count;) {
+		_cleanup_(crash_log_done) struct crash_log log = {0};
+		if (hs_err_starts_at(lines->items[i]))
+			i = hs_err_parse(lines, i, &log);
+		else if (tombstone_starts_at(lines->items[i]))
+			i = tombstone_parse(lines, i, &log);
+		else
+			i++;
+		if (!log.report)
+			continue;
+		if (log.crash)
+			log.crash->log_file = recorded_path(input, log.report);
+		crash_log_explain(&log, &input->options->symbols, NULL);
+		input->emit(input->context, log.report);
+		count++;
+	}
+	return count;
+}
+
+static void explain_saved_report(const struct explain_input *input, struct report *report)
+{
+	if (symbolise_report(report, NULL, &input->options->symbols, NULL))
+		FOREACH (finding, report->findings) {
+			/* The journal knows the bug by the fingerprint that it had. */
+			const char *fingerprint = finding->fingerprint;
+			if (finding->crash)
+				crash_describe(report, finding);
+			finding->fingerprint = fingerprint;
+		}
+	input->emit(input->context, report);
+}
+
+/* Reads the reports that start a line, or stand in an array. Returns how many there were, and describes the
+ * first that is damaged. */
+static int explain_saved_reports(const struct explain_input *input, const char *text, size_t size,
+                                 struct error *damage)
+{
+	int count = 0;
+	for (const char *at = text; *(at += strspn(at, "[, \t\r\n"));) {
+		_cleanup_(report_freep) struct report *report = NULL;
+		struct error error;
+		size_t used;
+		if (*at == '{' && report_from_json(at, text + size - at, &report, &used, &error) >= 0) {
+			explain_saved_report(input, report);
+			count++;
+			at += used;
+			continue;
+		}
+		if (*at == '{' && !*damage->message)
+			*damage = error;
+		at += strcspn(at, "\r\n");
+	}
+	return count;
+}
+
+static int explain_text(const struct explain_input *input, char *text, size_t size, struct error *error)
+{
+	struct error damage = {""};
+	int count = contains(text, "\"schema\"") ? explain_saved_reports(input, text, size, &damage) : 0;
+	bool has_banner = contains(text, "the Java Runtime Environment");
+	if (!count) {
+		_cleanup_(vector_done) struct lines lines = {0};
+		if (text_split(text, size, &lines) < 0)
+			return error_set(error, -E2BIG, "%s has more than %zu lines; cut the crash out of it",
+			                 input->name, LINE_COUNT_MAX);
+		if (!lines.count)
+			return error_set(error, -ENODATA, "%s is empty", input->name);
+		if (explain_logs(input, &lines))
+			return 0;
+	}
+	if (*damage.message)
+		return error_set(error, -EINVAL, "%s: %s", input->name, damage.message);
+	if (count)
+		return 0;
+	if (has_banner)
+		return error_set(
+			error, -EINVAL,
+			"%s lacks the line of an hs_err log that says what happened (\"SIGSEGV (0xb) at pc=...\")",
+			input->name);
+	return error_set(error, -EINVAL, "%s is not " KNOWN_INPUTS, input->name);
+}
+
+static int explain_core(const struct explain_input *input, struct error *error)
+{
+	_cleanup_(report_freep) struct report *report = NULL;
+	struct error cause;
+	int r = inspect_core(input->fd, input->options, &report, &cause);
+	if (r < 0)
+		return error_set(error, r, "%s: %s", input->name, cause.message);
+	FOREACH (finding, report->findings)
+		if (finding->crash)
+			finding->crash->core_file = recorded_path(input, report);
+	input->emit(input->context, report);
+	return 0;
+}
+
+/* The command that writes the contents of such a file to its standard output. */
+static const char *unpacker(const char *head)
+{
+	static const struct {
+		const char *magic, *command;
+	} formats[] = {
+		{"\x1f\x8b", "zcat"}, {"\x28\xb5\x2f\xfd", "zstdcat"}, {"\3757zXZ", "xzcat"},
+		{"BZh9", "bzcat"},    {"\x04\x22\x4d\x18", "lz4cat"},  {"PK\3\4", "unzip -p"},
+	};
+	for (size_t i = 0; i < ELEMENTS(formats); i++)
+		if (starts_with(head, formats[i].magic))
+			return formats[i].command;
+	return NULL;
+}
+
+int explain_file(const struct explain_input *input, struct error *error)
+{
+	char head[sizeof(Elf32_Ehdr)] = "";
+	int r = pread_text(input->fd, head, sizeof(head));
+	if (r > EI_NIDENT && starts_with(head, ELFMAG) &&
+	    head[EI_NIDENT + (head[EI_DATA] == ELFDATA2MSB)] != ET_CORE)
+		return error_set(
+			error, -EINVAL,
+			"%s is a program or a library, not a core dump; --debug-dir takes a directory of those",
+			input->name);
+	if (starts_with(head, ELFMAG))
+		return explain_core(input, error);
+	if (unpacker(head))
+		return error_set(error, -EINVAL, "%s is compressed; unpack it with: %s %s | jhang explain -",
+		                 input->name, unpacker(head), input->path ?: "FILE");
+
+	_cleanup_(freep) char *bytes = NULL;
+	size_t size = 0;
+	if (r >= 0)
+		r = lseek(input->fd, 0, SEEK_SET) < 0 ? negative_errno()
+		                                      : read_all(input->fd, EXPLAIN_SIZE_MAX, &bytes, &size);
+	if (r == -EFBIG)
+		return error_set(
+			error, r,
+			"%s is not a core dump, and is over the limit of %zu MiB for text; cut the crash out of it",
+			input->name, EXPLAIN_SIZE_MAX / MIB);
+	if (r < 0)
+		return error_set(error, r, "cannot read %s: %s", input->name, strerror(-r));
+	_cleanup_(freep) char *text = text_decode(bytes, size, &size);
+	free(TAKE_PTR(bytes));
+	return explain_text(input, text, size, error);
+}

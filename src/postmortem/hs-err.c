@@ -1,0 +1,348 @@
+#include "postmortem/hs-err.h"
+
+#include <ctype.h>
+#include <elf.h>
+
+#include "base/text.h"
+#include "postmortem/hs-err-stack.h"
+#include "postmortem/scan.h"
+#include "postmortem/tombstone.h"
+
+#define MEMORY_ADVICE_LINES 40 /* stand between the size that was refused and the error's line */
+#define DETAIL_LINES_MAX 4
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+struct parser {
+	struct crash_log *log;
+	struct arena *arena;
+	void (*section)(struct parser *parser, const char *line);
+	struct hs_err_frames problematic, native, java;
+	uint64_t pc, sp, code_address;
+	size_t address_length; /* a shorter one was cut off */
+	unsigned detail_lines;
+	const char *time, *saved_as;
+	bool has_thread, complete;
+};
+
+static void parser_done(struct parser *parser)
+{
+	free(parser->problematic.items);
+	free(parser->native.items);
+	free(parser->java.items);
+}
+
+/* Where "SIGSEGV (0xb) at pc=0x..., pid=1, tid=2" or "Internal Error (os.cpp:1), pid=1, tid=2" starts. */
+static const char *find_error(const char *line)
+{
+	const char *error = strstr(line, "Internal Error (") ?: strstr(line, "Out of Memory Error (");
+	if (!error && contains(line, ") at pc=0x") && (error = strstr(line, " (0x"))) {
+		const char *end = error;
+		while (error > line && strchr(NAME_CHARACTERS, error[-1]))
+			error--;
+		if (error == end)
+			return NULL;
+	}
+	return error && (contains(error, ", pid=") || *line == '#') ? error : NULL;
+}
+
+bool hs_err_starts_at(const char *line)
+{
+	return find_error(line);
+}
+
+static struct line_prefix find_prefix(const struct lines *lines, size_t start)
+{
+	const char *line = lines->items[start], *mark = memrchr(line, '#', find_error(line) - line);
+	struct line_prefix prefix = {line, mark ? mark - line : 0};
+	/* What stands before this line alone is somebody's words. */
+	if (start + 1 < lines->count && *skip_prefix(&prefix, lines->items[start + 1]) != '#')
+		prefix.length = 0;
+	return prefix;
+}
+
+static void parse_error(struct parser *parser, const char *error)
+{
+	struct crash_log *log = parser->log;
+	const char *pc = scan_past(error, ") at pc="), *end = scan_hex(pc, &parser->pc);
+	if (end) {
+		log->crash->signal = copy_until(parser->arena, error, " ");
+		parser->address_length = end - pc;
+	} else {
+		log->crash->reason =
+			copy_span(parser->arena, error, strstr(error, ", pid=") ?: strchr(error, '\0'));
+		parser->detail_lines = DETAIL_LINES_MAX;
+	}
+	/* JDK 8 gives a pthread_t in hex, which reads as 0. */
+	const char *rest = scan_id(scan_past(error, ", pid="), &log->report->process.pid);
+	scan_id(scan_literal(rest, ", tid="), &log->report->threads.items[0].tid);
+}
+
+static void add_detail(struct parser *parser, const char *text)
+{
+	struct crash *crash = parser->log->crash;
+	crash->reason =
+		arena_printf(parser->arena, "%s: %s", crash->reason, copy_until(parser->arena, text, ""));
+}
+
+static void parse_refused_allocation(struct parser *parser, const struct lines *lines, size_t start)
+{
+	for (size_t i = start; i-- > 0 && start - i < MEMORY_ADVICE_LINES;) {
+		const char *detail = strstr(lines->items[i], "Native memory allocation (")
+		                             ?: strstr(lines->items[i], "Cannot create ");
+		if (detail) {
+			add_detail(parser, detail);
+			return;
+		}
+	}
+}
+
+static void parse_header(struct parser *parser, const char *line)
+{
+	struct process_info *process = &parser->log->report->process;
+	const char *text = line + strspn(line, "# "), *rest;
+	if ((rest = starts_with(text, "JRE version:"))) {
+		parser->detail_lines = 0;
+		/* A JVM that died while starting has not yet filled in the build. */
+		process->jvm_version = copy_until(parser->arena, scan_past(rest, "(build "), "+-)")
+		                               ?: copy_until(parser->arena, scan_past(rest, "("), "+-)");
+	} else if ((rest = starts_with(text, "Java VM:"))) {
+		process->jvm_name = copy_span(parser->arena, rest, scan_past(rest, " VM"));
+		crash_log_set_machine(parser->log, scan_past_last(rest, "linux-"));
+	} else if (!*text || *line != '#') {
+		parser->detail_lines = 0;
+	} else if (parser->detail_lines) {
+		parser->detail_lines--;
+		add_detail(parser, text);
+	} else if (contains(text, "hs_err") || ends_with(text, ".log")) {
+		parser->saved_as = text;
+	}
+	if (!parser->problematic.count)
+		hs_err_parse_frame(text, parser->arena, &parser->problematic);
+}
+
+/* 'JavaThread "main" daemon [_thread_blocked, id=8, stack(...)]', or 'VMThread [stack: ...] [id=13]' */
+static void parse_thread(struct parser *parser, const char *text, struct thread *thread)
+{
+	const char *name = scan_past(text, "\""), *rest = scan_past_last(name, "\"");
+	thread->name = rest   ? copy_span(parser->arena, name, rest - 1)
+	               : name ? NULL
+	                      : copy_until(parser->arena, text, " ");
+	bool is_java = scan_literal(text, "JavaThread") && !contains(thread->name, " CompilerThread");
+	thread->role = is_java ? ROLE_JAVA : ROLE_VM;
+	thread->daemon = scan_literal(rest, "daemon");
+	pid_t tid;
+	const char *end = scan_id(scan_past(rest ?: text, "id="), &tid);
+	if (end && *end)
+		thread->tid = tid;
+}
+
+static void parse_listed_thread(struct parser *parser, const char *line)
+{
+	struct report *report = parser->log->report;
+	uint64_t address;
+	const char *text = scan_hex(starts_with(line, "0x"), &address);
+	if (!text || report->threads.count >= LOG_THREADS_MAX)
+		return;
+	struct thread thread = {.stack_note = "the log has only the stack of the thread that crashed"};
+	parse_thread(parser, text, &thread);
+	if (thread.tid && thread.tid != report->threads.items[0].tid)
+		VECTOR_ADD(&report->threads, thread);
+}
+
+static void parse_native_frame(struct parser *parser, const char *line)
+{
+	hs_err_parse_frame(line, parser->arena, &parser->native);
+}
+
+static void parse_java_frame(struct parser *parser, const char *line)
+{
+	hs_err_parse_frame(line, parser->arena, &parser->java);
+}
+
+static const char *scan_address(const struct parser *parser, const char *text, uint64_t *ret)
+{
+	text = skip_spaces(text);
+	const char *end = scan_hex(text, ret);
+	return end && (*end || (size_t)(end - text) >= parser->address_length) ? end : NULL;
+}
+
+/* "R8 =0x0000000000000000, R9 =0x...". Some releases swap this list with the annotated one. */
+static void parse_registers(struct parser *parser, const char *line)
+{
+	while (line && isupper((unsigned char)*line)) {
+		size_t length = strspn(line, NAME_CHARACTERS);
+		uint64_t value;
+		const char *rest = scan_address(parser, scan_literal(line + length, "="), &value);
+		if (!rest || starts_with_any(line, STRINGS("XMM", "YMM", "ZMM")) || length > 8)
+			return;
+		crash_log_add_register(parser->log, line, length, value);
+		line = skip_spaces(starts_with(rest, ","));
+	}
+}
+
+/* "0x00007f677e37f141:   0f 1e fa e9", or on AArch64, whole words */
+static void parse_instructions(struct parser *parser, const char *line)
+{
+	typeof(parser->log->code) *code = &parser->log->code;
+	uint64_t address, value;
+	const char *text =
+		scan_literal(scan_hex(starts_with(starts_with(line, "=>") ?: line, "0x"), &address), ":");
+	if (text && !code->size)
+		parser->code_address = address;
+	if (!text || address != parser->code_address + code->size)
+		return;
+	for (const char *end; (end = scan_hex(text = skip_spaces(text), &value)); text = end) {
+		size_t digits = end - text;
+		if (digits != (parser->log->machine == EM_AARCH64 && digits != 2 ? 8 : 2) ||
+		    code->size + digits / 2 > sizeof(code->bytes))
+			return;
+		memcpy(code->bytes + code->size, &value, digits / 2);
+		code->size += digits / 2;
+	}
+}
+
+static void parse_mapping(struct parser *parser, const char *line)
+{
+	maps_parse(line, &parser->log->maps);
+}
+
+/* "si_signo: 11 (SIGSEGV), si_code: 1 (SEGV_MAPERR), si_addr: 0x0000000000000008" */
+static void parse_siginfo(struct parser *parser, const char *text)
+{
+	struct crash *crash = parser->log->crash;
+	const char *code = scan_past(scan_past(text, "si_code"), "(");
+	if (contains(code, ")") && isupper((unsigned char)*code))
+		crash->code = copy_until(parser->arena, code, ")");
+	const char *address = scan_past(text, "si_addr:") ?: scan_past(text, "si_addr=");
+	crash->has_fault_address = scan_address(parser, address, &crash->fault_address);
+}
+
+/* The first word of the command. A path that a space has cut short is left out. */
+static const char *main_class(struct arena *arena, const char *command)
+{
+	const char *word = copy_until(arena, command, " ");
+	if (ends_with(word, ".jar") || ends_with(word, ".war"))
+		return path_basename(word);
+	return word && !strchr("</.-", *word) ? word : NULL;
+}
+
+static void ignore(struct parser *parser, const char *line)
+{
+}
+
+static bool start_section(struct parser *parser, const char *line)
+{
+	static const struct {
+		const char *heading;
+		void (*parse)(struct parser *parser, const char *line);
+	} sections[] = {
+		{"Native frames:", parse_native_frame},
+		{"Java frames:", parse_java_frame},
+		{"Registers:", parse_registers},
+		{"Register to memory mapping:", parse_registers},
+		{"Instructions:", parse_instructions},
+		{"Java Threads:", parse_listed_thread},
+		{"Other Threads:", parse_listed_thread},
+		{"Dynamic libraries:", parse_mapping},
+		{"---------------", ignore},
+		{"siginfo:", ignore},
+		{"Top of Stack:", ignore},
+		{"Stack slot to memory mapping:", ignore},
+		{"Threads with active compile tasks:", ignore},
+		{"VM state:", ignore},
+		{"VM Arguments:", ignore},
+	};
+	for (size_t i = 0; i < ELEMENTS(sections); i++)
+		if (starts_with(line, sections[i].heading)) {
+			parser->section = sections[i].parse;
+			return true;
+		}
+	return false;
+}
+
+static void parse_fact(struct parser *parser, const char *line)
+{
+	struct report *report = parser->log->report;
+	const char *rest;
+	if ((rest = starts_with(line, "Current thread")) && !TAKE(parser->has_thread, true)) {
+		if ((rest = scan_past(rest, "):")))
+			parse_thread(parser, rest, &report->threads.items[0]);
+	} else if ((rest = starts_with(line, "siginfo:"))) {
+		parse_siginfo(parser, rest);
+	} else if ((rest = starts_with(line, "Stack: ["))) {
+		scan_hex(scan_past(rest, "sp="), &parser->sp);
+	} else if ((rest = starts_with(line, "Time: "))) {
+		crash_log_set_time(parser->log, rest, "%a %b %d %T %Y");
+	} else if ((rest = starts_with(line, "time: "))) {
+		parser->time = rest;
+	} else if ((rest = starts_with(line, "timezone: ")) && parser->time) {
+		crash_log_set_time(parser->log, arena_printf(parser->arena, "%s %s", parser->time, rest),
+		                   "%a %b %d %T %Y");
+	} else if ((rest = starts_with(line, "java_command:")) && !report->process.main_class) {
+		report->process.main_class = main_class(parser->arena, rest);
+	} else if ((rest = scan_literal(starts_with(line, "libc:"), "glibc "))) {
+		rest = copy_until(parser->arena, rest, " ");
+		report->process.libc = rest ? arena_printf(parser->arena, "glibc %s", rest) : NULL;
+	} else if (starts_with(line, "vm_info:")) {
+		parser->complete = true;
+	} else if ((rest = starts_with(line, "[error occurred during error reporting ("))) {
+		report_warn(report, "the JVM failed again while %s, so that part of the log is incomplete",
+		            copy_until(parser->arena, rest, ")") ?: "writing");
+	} else if (starts_with(line, "...<more frames>...")) {
+		report_warn(report, "the JVM left out the outermost frames (-XX:StackPrintLimit)");
+	}
+}
+
+static void finish(struct parser *parser)
+{
+	struct crash_log *log = parser->log;
+	struct report *report = log->report;
+	hs_err_build_stack(log, parser->native.count ? &parser->native : &parser->problematic, &parser->java,
+	                   parser->pc);
+	const struct thread *thread = &report->threads.items[0];
+	if (parser->problematic.count || (log->crash->signal && parser->native.count)) {
+		const struct frame *top = log->crash->frame = thread->frames.items[0];
+		log->code.module = parser->pc ? top->module : NULL;
+		log->code.offset = top->offset + parser->code_address - parser->pc;
+	}
+	const char *sp = log->machine == EM_X86_64 ? "rsp" : "sp";
+	if (parser->sp && log->crash->signal)
+		crash_log_add_register(log, sp, strlen(sp), parser->sp);
+	const struct mapping *launcher = maps_find_file(&log->maps, "java");
+	report->process.exe = launcher ? copy_until(parser->arena, launcher->path, "") : NULL;
+
+	if (parser->saved_as && !parser->has_thread)
+		report_warn(report, "this is only the summary that the JVM printed; the whole log is %s",
+		            parser->saved_as);
+	else if (!parser->complete)
+		report_warn(report, "the log is cut short%s",
+		            !parser->has_thread         ? ", before the thread and its stack"
+		            : !log->maps.mappings.count ? ", before the paths of the libraries"
+		                                        : "");
+}
+
+size_t hs_err_parse(const struct lines *lines, size_t start, struct crash_log *log)
+{
+	crash_log_init(log, SOURCE_HS_ERR);
+	_cleanup_(parser_done) struct parser parser = {log, &log->report->arena, parse_header};
+	const char *error = find_error(lines->items[start]);
+	parse_error(&parser, error);
+	if (starts_with(log->crash->reason, "Out of Memory"))
+		parse_refused_allocation(&parser, lines, start);
+
+	struct line_prefix prefix = find_prefix(lines, start);
+	size_t next = start + 1;
+	for (; next < lines->count && !streq(lines->items[next], "END."); next++) {
+		const char *line = skip_prefix(&prefix, lines->items[next]), *other = find_error(line);
+		/* The summary that the JVM prints is often pasted above the log itself. */
+		if (other ? parser.has_thread || !streq(other, error) : tombstone_starts_at(line))
+			break;
+		if (other)
+			parser.detail_lines = 0;
+		else if (!start_section(&parser, line))
+			parser.section(&parser, line);
+		parse_fact(&parser, line);
+	}
+	finish(&parser);
+	return next;
+}

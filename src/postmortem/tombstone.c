@@ -1,0 +1,302 @@
+#include "postmortem/tombstone.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "model/origin.h"
+#include "postmortem/hs-err.h"
+#include "postmortem/scan.h"
+
+#define FIRST_LINE "*** *** *** *** ***"
+#define THREAD_SEPARATOR "--- --- --- --- ---"
+#define DUMP_REQUEST_SIGNAL 35
+
+struct parser {
+	struct crash_log *log;
+	struct arena *arena;
+	struct frame_vector frames; /* of the last thread */
+	uint64_t next_frame, signal;
+	bool has_thread, expects_thread, stack_ended;
+	bool is_logcat, in_device_log;
+};
+
+/* "pid: 763, tid: 8646, name: main  >>> com.acme.app <<<" */
+static const char *scan_ids(const char *line, pid_t *ret_pid, pid_t *ret_tid)
+{
+	const char *rest = scan_id(scan_past(line, "pid: "), ret_pid);
+	return contains(rest, ">>>") || contains(rest, ", name: ")
+	               ? scan_id(scan_past(rest, ", tid:"), ret_tid)
+	               : NULL;
+}
+
+/* "signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x24". libc's line of nearly the same words comes
+ * before the tombstone, and is not part of it. */
+static const char *scan_signal(const char *line, uint64_t *ret)
+{
+	const char *rest = scan_past(line, "signal ");
+	if (!contains(rest, "fault addr") || contains(line, "Fatal signal "))
+		return NULL;
+	return scan_literal(scan_decimal(rest, ret), "(");
+}
+
+static bool is_thread_line(const char *line)
+{
+	return scan_ids(line, &(pid_t){0}, &(pid_t){0});
+}
+
+bool tombstone_starts_at(const char *line)
+{
+	return contains(line, FIRST_LINE) || is_thread_line(line) || scan_signal(line, &(uint64_t){0});
+}
+
+static struct thread *last_thread(const struct parser *parser)
+{
+	const struct report *report = parser->log->report;
+	return &report->threads.items[report->threads.count - 1];
+}
+
+static void end_thread(struct parser *parser)
+{
+	ARENA_KEEP(parser->arena, last_thread(parser)->frames, parser->frames);
+	parser->frames.count = parser->next_frame = 0;
+	parser->stack_ended = false;
+}
+
+static void parse_thread(struct parser *parser, const char *line)
+{
+	struct report *report = parser->log->report;
+	if (TAKE(parser->has_thread, true)) {
+		end_thread(parser);
+		VECTOR_ADD(&report->threads, (struct thread){0});
+	}
+	parser->expects_thread = false;
+	struct thread *thread = last_thread(parser);
+	const char *rest = scan_ids(line, &report->process.pid, &thread->tid);
+	const char *name = scan_past(rest, "name: "), *process = scan_past_last(rest, ">>> ");
+	if (name)
+		thread->name = copy_span(parser->arena, name,
+		                         process ? process - strlen(">>> ") : strchr(name, '\0'));
+	if (contains(process, " <<<"))
+		report->process.exe = copy_until(parser->arena, process, " ");
+}
+
+static void parse_signal(struct parser *parser, const char *text)
+{
+	struct crash *crash = parser->log->crash;
+	crash->signal = copy_until(parser->arena, text, ")");
+	const char *code = scan_past(scan_past(text, ", code "), "(");
+	if (code && isupper((unsigned char)*code))
+		crash->code = copy_until(parser->arena, code, " )");
+	crash->has_fault_address = scan_hex(scan_past(text, "fault addr "), &crash->fault_address);
+}
+
+static bool is_register(const char *word, size_t length)
+{
+	char name[8] = "";
+	if (length < 2 || length >= sizeof(name))
+		return false;
+	memcpy(name, word, length);
+	return (strchr("rx", *name) && strspn(name + 1, "0123456789") == length - 1) ||
+	       equals_any(name, STRINGS("sl", "fp", "ip", "sp", "lr", "pc", "pst", "pstate", "cpsr", "rax",
+	                                "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", "rsp", "rip", "eax", "ebx",
+	                                "ecx", "edx", "esi", "edi", "ebp", "esp", "eip"));
+}
+
+/* "x0  0000007b2c0a1f00  x1  0000000000000000" */
+static void parse_registers(struct parser *parser, const char *line)
+{
+	while (*line) {
+		size_t length = strcspn(line, " ");
+		const char *next = skip_spaces(line + length);
+		uint64_t value;
+		const char *end = is_register(line, length) ? scan_hex(next, &value) : NULL;
+		if (end && (end - next == 8 || end - next == 16))
+			crash_log_add_register(parser->log, line, length, value);
+		line = next;
+	}
+}
+
+/* Where the parenthesis at `open` closes, or NULL. */
+static const char *closing_parenthesis(const char *open)
+{
+	for (size_t depth = 0; *open; open++)
+		if (!(depth += (*open == '(') - (*open == ')')))
+			return open;
+	return NULL;
+}
+
+/* "Foo::bar(int)+12", or "com.acme.Engine.query+12" in a dex file or in compiled Java code */
+static void parse_function(struct parser *parser, const char *text, struct frame *frame)
+{
+	uint64_t distance = 0;
+	const char *number = scan_past_last(text, "+"), *end = scan_decimal(number, &distance);
+	const char *name = streq(end, "") ? copy_span(parser->arena, text, number - 1) : text;
+	if (contains(name, ".") && !contains(name, "::") &&
+	    (contains_any(frame->module, STRINGS("dalvik", "jit-", ".oat", "dex")) ||
+	     ends_with(frame->module, ".jar") || ends_with(frame->module, ".apk")) &&
+	    !contains(frame->module, ".so")) {
+		frame->kind = FRAME_JAVA;
+		frame->function = copy_until(parser->arena, name, " ");
+	} else {
+		crash_log_name_frame(parser->log, frame, name, streq(end, "") ? distance : UINT64_MAX);
+	}
+}
+
+/* "(offset 0x1000) (Foo::bar(int)+12) (BuildId: a4f781ac)" */
+static void parse_details(struct parser *parser, const char *text, struct frame *frame)
+{
+	for (const char *end; *(text = skip_spaces(text)) == '(' && (end = closing_parenthesis(text));
+	     text = end + 1) {
+		char *detail = copy_span(parser->arena, text + 1, end);
+		const char *id = starts_with(detail, "BuildId: ");
+		if (id)
+			frame->build_id = id[strspn(id, "0123456789abcdef")] ? NULL : id;
+		else if (detail && !streq(detail, "deleted") &&
+		         !starts_with_any(detail, STRINGS("offset 0x", "???")))
+			parse_function(parser, detail, frame);
+	}
+}
+
+static enum code_origin android_origin(const struct frame *frame)
+{
+	if (frame->kind == FRAME_JAVA)
+		return starts_with_any(frame->function, STRINGS("android.", "com.android.", "dalvik."))
+		               ? ORIGIN_JDK
+		               : java_origin(frame->function);
+	if (starts_with(path_basename(frame->module), "libart.so"))
+		return ORIGIN_VM;
+	if (starts_with_any(frame->module,
+	                    STRINGS("/apex/", "/system/lib", "/system/framework/", "/system/bin/app_")))
+		return ORIGIN_SYSTEM;
+	return module_origin(frame->module);
+}
+
+/* "#01 pc 00007891  /system/lib/libfoo.so (...)". Android has already moved each caller's pc back into its
+ * call, so none is a return address. */
+static bool parse_frame(struct parser *parser, const char *line)
+{
+	uint64_t number, pc;
+	const char *rest = NULL;
+	while (!rest && (line = scan_past(line, "#")))
+		rest = scan_hex(scan_literal(scan_decimal(line, &number), "pc "), &pc);
+	if (!starts_with(rest, " "))
+		return false;
+	/* Further stacks may follow, such as that of the call that freed the memory. */
+	parser->stack_ended |= number < parser->next_frame || parser->frames.count >= LOG_FRAMES_MAX;
+	if (parser->stack_ended)
+		return true;
+	parser->next_frame = number + 1;
+
+	struct frame *frame = ARENA_NEW(parser->arena, struct frame);
+	const char *details = strstr(rest, " (") ?: strchr(rest, '\0');
+	const char *module = copy_span(parser->arena, rest, details);
+	if (module && *module != '<') {
+		*frame = (struct frame){.module = module, .offset = pc, .has_offset = true};
+	} else {
+		uint64_t base = 0;
+		scan_hex(starts_with(module, "<anonymous:"), &base);
+		frame->address = base + pc;
+	}
+	parse_details(parser, details, frame);
+	if (frame->kind == FRAME_JAVA)
+		*frame = (struct frame){.kind = FRAME_JAVA, .function = frame->function};
+	frame->origin = android_origin(frame);
+	VECTOR_ADD(&parser->frames, frame);
+	return true;
+}
+
+/* The lines between the first one and the first stack. */
+static void parse_heading(struct parser *parser, const char *line)
+{
+	struct crash_log *log = parser->log;
+	const char *rest;
+	uint64_t uid;
+	if ((rest = scan_past(line, "Abort message: '")))
+		log->crash->reason =
+			copy_span(parser->arena, rest, strchr(rest, '\0') - ends_with(rest, "'"));
+	else if (!log->crash->signal && (rest = scan_signal(line, &parser->signal)))
+		parse_signal(parser, rest);
+	else if ((rest = scan_past(line, "Cause: ")))
+		log->crash->reason = log->crash->reason ?: copy_until(parser->arena, rest, "");
+	else if ((rest = scan_past(line, "ABI: '")))
+		crash_log_set_machine(log, rest);
+	else if ((rest = scan_past(line, "Timestamp: ")))
+		crash_log_set_time(log, rest, "%Y-%m-%d %T");
+	else if (streq(scan_decimal(scan_past(line, "uid: "), &uid), "") && uid < UID_UNKNOWN)
+		log->report->process.uid = (uid_t)uid;
+	else if (log->crash->signal)
+		parse_registers(parser, line);
+}
+
+/* A tombstone file ends with the device's log, which may quote this crash and earlier ones. */
+static bool is_device_log(struct parser *parser, const char *line)
+{
+	if (starts_with_any(line, STRINGS("--------- log ", "--------- tail end of log ")))
+		parser->in_device_log = !parser->is_logcat;
+	else if (starts_with_any(line, STRINGS("--------- beginning of", FIRST_LINE, THREAD_SEPARATOR)))
+		parser->in_device_log = false;
+	return parser->in_device_log && isdigit((unsigned char)*line);
+}
+
+/* Returns false for a line that belongs to the next tombstone. */
+static bool parse_line(struct parser *parser, const char *line)
+{
+	struct crash_log *log = parser->log;
+	bool in_heading = log->report->threads.count == 1 && !parser->frames.count && !parser->expects_thread;
+	if (is_device_log(parser, line) || parse_frame(parser, line))
+		return true;
+	if (contains(line, THREAD_SEPARATOR)) {
+		parser->expects_thread = true;
+	} else if (is_thread_line(line)) {
+		if ((parser->has_thread || !in_heading) && !parser->expects_thread)
+			return false;
+		if (log->report->threads.count == LOG_THREADS_MAX)
+			return false;
+		parser->has_thread |= parser->expects_thread;
+		parse_thread(parser, line);
+	} else if (in_heading && !contains(line, FIRST_LINE)) {
+		parse_heading(parser, line);
+	} else {
+		return !tombstone_starts_at(line);
+	}
+	return true;
+}
+
+static void finish(struct parser *parser, bool has_first_line)
+{
+	struct crash_log *log = parser->log;
+	struct report *report = log->report;
+	const struct thread *first = &report->threads.items[0];
+	if (!log->crash->signal && !(has_first_line && (parser->has_thread || first->frames.count))) {
+		crash_log_done(log);
+		return;
+	}
+	if (first->frames.count)
+		log->crash->frame = first->frames.items[0];
+	else
+		report_warn(report, "the tombstone is cut short, before the backtrace");
+	if (first->frames.count && !log->crash->signal)
+		report_warn(report, "the tombstone does not say which signal it was");
+	if (parser->signal == DUMP_REQUEST_SIGNAL) {
+		log->crash = NULL;
+		report_warn_partial(
+			report,
+			"this tombstone was asked for, not caused by a crash; it does not show locks");
+	}
+}
+
+size_t tombstone_parse(const struct lines *lines, size_t start, struct crash_log *log)
+{
+	crash_log_init(log, SOURCE_TOMBSTONE);
+	const char *first = lines->items[start];
+	struct parser parser = {log, &log->report->arena, .is_logcat = isdigit((unsigned char)*first)};
+	bool has_first_line = contains(first, FIRST_LINE);
+	size_t next = start + has_first_line;
+	while (next < lines->count && !hs_err_starts_at(lines->items[next]) &&
+	       parse_line(&parser, lines->items[next]))
+		next++;
+	end_thread(&parser);
+	free(parser.frames.items);
+	finish(&parser, has_first_line);
+	return MAX(next, start + 1);
+}
