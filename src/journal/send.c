@@ -1,0 +1,159 @@
+#include "journal/send.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+/* Or each entry would carry the name of this file, as if the hang were here. */
+#define SD_JOURNAL_SUPPRESS_LOCATION
+#include <systemd/sd-journal.h>
+
+#include "base/log.h"
+#include "base/utf8.h"
+#include "journal/fit.h"
+#include "journal/kinds.h"
+#include "model/names.h"
+#include "report/phrases.h"
+
+#define MESSAGE_MAX (48 * KIB)
+/* 'journalctl -o json' shows a field of 4096 bytes as null. */
+#define SHORT_FIELD_MAX 600
+
+struct entry {
+	VECTOR(struct iovec) fields;
+	struct arena arena;
+};
+
+static void entry_done(struct entry *entry)
+{
+	free(entry->fields.items);
+	arena_done(&entry->arena);
+}
+
+static void add_verbatim(struct entry *entry, const char *name, const char *value)
+{
+	char *field = arena_printf(&entry->arena, "%s=%s", name, value);
+	VECTOR_ADD(&entry->fields, (struct iovec){field, strlen(field)});
+}
+
+/* A target's text, or NULL. */
+static void add_text(struct entry *entry, const char *name, const char *text)
+{
+	if (!text)
+		return;
+	_cleanup_(freep) char *value = printable(phrase_clip(&entry->arena, text, SHORT_FIELD_MAX));
+	add_verbatim(entry, name, value);
+}
+
+static void add_number(struct entry *entry, const char *name, unsigned number)
+{
+	add_verbatim(entry, name, arena_printf(&entry->arena, "%u", number));
+}
+
+static void add_common(struct entry *entry, const char *kind, int priority,
+                       const struct process_info *process)
+{
+	add_verbatim(entry, "MESSAGE_ID", entry_message_id(kind));
+	add_number(entry, "PRIORITY", priority);
+	add_verbatim(entry, "SYSLOG_IDENTIFIER", "jhang");
+	add_verbatim(entry, "JHANG_KIND", kind);
+	if (process->pid) {
+		add_number(entry, "OBJECT_PID", process->pid);
+		add_number(entry, "JHANG_PID", process->pid);
+	}
+	if (process->uid != UID_UNKNOWN)
+		add_number(entry, "JHANG_UID", process->uid);
+	add_text(entry, "JHANG_EXE", process->exe);
+	add_text(entry, "JHANG_UNIT", process->unit);
+	add_text(entry, "JHANG_MAIN_CLASS", process->main_class);
+	/* journald finds the unit by OBJECT_PID only while the process lives. From root, this field also puts
+	 * the entry in 'journalctl -u', after a crash or when the report was followed by a kill. */
+	add_text(entry, "OBJECT_SYSTEMD_UNIT", process->unit);
+}
+
+bool journal_is_available(void)
+{
+	const struct sockaddr_un address = {AF_UNIX, "/run/systemd/journal/socket"};
+	_cleanup_(closep) int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	return fd >= 0 && connect(fd, (const struct sockaddr *)&address, sizeof(address)) == 0;
+}
+
+/* Says why if it returns false. */
+static bool send_entry(const struct entry *entry)
+{
+	if (!journal_is_available()) {
+		log_warning("no journald is listening, so this entry goes to stderr");
+		return false;
+	}
+	int r = sd_journal_sendv(entry->fields.items, (int)entry->fields.count);
+	if (r < 0)
+		log_warning("journald did not take this entry (%s), so it goes to stderr", strerror(-r));
+	return r >= 0;
+}
+
+static int write_to_stderr(const char *text)
+{
+	return fprintf(stderr, "%s\n", text) < 0 || fflush(stderr) != 0 ? negative_errno() : 0;
+}
+
+static int priority_of(const struct report *report)
+{
+	int priority = LOG_INFO;
+	FOREACH (finding, report->findings) {
+		int stall = finding->progress == PROGRESS_WORKING ? LOG_NOTICE : LOG_WARNING;
+		priority = MIN(priority, finding->kind == FINDING_STALL ? stall : LOG_CRIT);
+	}
+	return priority;
+}
+
+static void add_message(struct entry *entry, const struct report *report, size_t omitted)
+{
+	_cleanup_(freep) char *brief = render_to_string(report, &(struct render_options){.brief = true});
+	const char *message = phrase_clip(&entry->arena, brief, MESSAGE_MAX);
+	const char *cut =
+		omitted ? arena_printf(&entry->arena, " (%zu threads were left out of it to fit the journal)",
+	                               omitted)
+			: "";
+	if (report->id)
+		message = arena_printf(&entry->arena, "%s\n\nFor the whole report%s: jhang info %.12s",
+		                       message, cut, report->id);
+	add_verbatim(entry, "MESSAGE", message);
+}
+
+int journal_send_report(const struct report *report)
+{
+	_cleanup_(entry_done) struct entry entry = {0};
+	const struct finding *gravest = report->findings.count ? report->findings.items : NULL;
+	const char *nothing =
+		report->capture.partial ? "no hang found, but not everything could be read" : "no hang found";
+	size_t omitted;
+	_cleanup_(freep) char *json = report_json_within(report, JOURNAL_REPORT_MAX, &omitted);
+
+	add_message(&entry, report, omitted);
+	add_common(&entry, gravest ? name_of(&finding_kind_names, gravest->kind) : KIND_DUMP,
+	           priority_of(report), &report->process);
+	add_text(&entry, "JHANG_ID", report->id);
+	add_text(&entry, "JHANG_FINGERPRINT", gravest ? gravest->fingerprint : NULL);
+	add_text(&entry, "JHANG_SUMMARY", gravest ? gravest->summary : nothing);
+	add_verbatim(&entry, "JHANG_REPORT", json);
+	if (send_entry(&entry))
+		return 0;
+
+	/* There is no 'jhang info' to turn to, so all of it is printed. */
+	_cleanup_(freep) char *text = render_to_string(report, &(struct render_options){0});
+	return write_to_stderr(text);
+}
+
+int journal_send_recovery(const struct recovery *recovery)
+{
+	_cleanup_(entry_done) struct entry entry = {0};
+	_cleanup_(freep) char *message =
+		printable(arena_printf(&entry.arena, "RECOVERED in %s: %s",
+	                               phrase_process(&entry.arena, &recovery->process), recovery->summary));
+
+	add_verbatim(&entry, "MESSAGE", message);
+	add_common(&entry, KIND_RECOVERED, LOG_NOTICE, &recovery->process);
+	add_text(&entry, "JHANG_ID", recovery->report_id);
+	add_text(&entry, "JHANG_FINGERPRINT", recovery->fingerprint);
+	add_text(&entry, "JHANG_SUMMARY", recovery->summary);
+	return send_entry(&entry) ? 0 : write_to_stderr(message);
+}

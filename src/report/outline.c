@@ -1,0 +1,219 @@
+#include "report/outline.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "report/plumbing.h"
+
+struct place {
+	const struct thread *thread;
+	const struct finding *finding;
+	bool at_fault;
+	size_t rank;
+};
+
+static void place_in_finding(struct outline *outline, const struct finding *finding, bool at_fault)
+{
+	const struct tid_list *tids = at_fault ? &finding->threads : &finding->blocked;
+	FOREACH (tid, *tids) {
+		struct place *place = map_get(&outline->places, *tid);
+		if (place && !place->finding)
+			*place = (struct place){place->thread, finding, at_fault, tid - tids->items};
+	}
+}
+
+static uint64_t name_hash(const struct thread *thread)
+{
+	return hash_string(hash_string(HASH_START, thread->name), thread->virtual_thread);
+}
+
+struct outline outline_of(const struct report *report, const struct render_options *options)
+{
+	struct outline outline = {.report = report, .options = options};
+	FOREACH (thread, report->threads) {
+		struct place *place = ARENA_NEW(&outline.arena, struct place);
+		*place = (struct place){.thread = thread, .rank = thread - report->threads.items};
+		if (!map_get(&outline.places, thread->tid))
+			map_put(&outline.places, thread->tid, place);
+
+		uint64_t hash = name_hash(thread);
+		size_t *bearers = map_get(&outline.names, hash) ?: ARENA_NEW(&outline.arena, size_t);
+		++*bearers;
+		map_put(&outline.names, hash, bearers);
+	}
+	FOREACH (finding, report->findings)
+		place_in_finding(&outline, finding, true);
+	FOREACH (finding, report->findings)
+		place_in_finding(&outline, finding, false);
+	return outline;
+}
+
+void outline_done(struct outline *outline)
+{
+	FOREACH (group, outline->groups)
+		free((*group)->members.items);
+	free(outline->groups.items);
+	map_done(&outline->places);
+	map_done(&outline->names);
+	arena_done(&outline->arena);
+}
+
+const struct thread *outline_thread(const struct outline *outline, pid_t tid)
+{
+	const struct place *place = map_get(&outline->places, tid);
+	return place ? place->thread : NULL;
+}
+
+struct thread_set outline_threads(struct outline *outline, const struct tid_list *tids)
+{
+	struct thread_set set = {arena_alloc(&outline->arena, tids->count, sizeof(*set.items))};
+	FOREACH (tid, *tids)
+		if (outline_thread(outline, *tid))
+			set.items[set.count++] = outline_thread(outline, *tid);
+	return set;
+}
+
+bool outline_name_is_shared(const struct outline *outline, const struct thread *thread)
+{
+	const size_t *bearers = map_get(&outline->names, name_hash(thread));
+	return bearers && *bearers > 1;
+}
+
+/* A crash log may not give tids, so several threads can have the same; the first has the place. */
+static struct place place_of(const struct outline *outline, const struct thread *thread)
+{
+	const struct place *place = map_get(&outline->places, thread->tid);
+	if (place && place->thread == thread)
+		return *place;
+	return (struct place){.thread = thread, .rank = thread - outline->report->threads.items};
+}
+
+static bool is_active(const struct thread *thread)
+{
+	const struct wait *wait = thread->wait;
+	if (!wait)
+		return thread->frames.count || streq(thread->state, "running");
+	if (wait->kind == WAIT_JOIN)
+		return false;
+	const unsigned locks = 1U << WAIT_MUTEX | 1U << WAIT_RWLOCK | 1U << WAIT_SPIN | 1U << WAIT_MONITOR |
+	                       1U << WAIT_JAVA_LOCK | 1U << WAIT_FILE_LOCK | 1U << WAIT_KERNEL;
+	return wait->owner_state != OWNER_UNKNOWN || locks & 1U << wait->kind;
+}
+
+enum standing outline_standing(const struct outline *outline, const struct thread *thread)
+{
+	struct place place = place_of(outline, thread);
+	if (place.finding)
+		return place.at_fault ? STANDING_AT_FAULT : STANDING_BLOCKED;
+	if (is_active(thread))
+		return STANDING_ACTIVE;
+
+	bool java = false, vm = false;
+	FOREACH (frame, thread->frames) {
+		/* The launcher of a JVM that is embedded in a program is HotSpot's only in name. */
+		if ((*frame)->origin == ORIGIN_APPLICATION && !streq((*frame)->function, "_start"))
+			return STANDING_IDLE;
+		java |= (*frame)->kind == FRAME_JAVA;
+		vm |= (*frame)->origin == ORIGIN_VM;
+	}
+	return thread->role == ROLE_VM || (vm && !java) ? STANDING_HOUSEKEEPING : STANDING_IDLE_RUNTIME;
+}
+
+void outline_select_frames(const struct outline *outline, const struct thread *thread,
+                           struct frame_selection *ret)
+{
+	if (outline->options->all) {
+		for (ret->count = 0; ret->count < thread->frames.count; ret->count++)
+			ret->items[ret->count] = ret->count;
+		return;
+	}
+	struct place place = place_of(outline, thread);
+	select_telling_frames(thread, place.at_fault ? place.finding : NULL, ret);
+}
+
+uint64_t wait_hash(const struct wait *wait)
+{
+	if (!wait)
+		return 0;
+	uint64_t hash = hash_number(HASH_START, wait->kind);
+	if (wait->owner_state == OWNER_UNKNOWN)
+		return hash;
+	const uint64_t numbers[] = {wait->address, wait->owner_state, wait->owner, wait->owner_pid};
+	return hash_string(hash_bytes(hash, numbers, sizeof(numbers)), wait->object);
+}
+
+/* Hashing its strings once for each frame, not for each use of it, is what makes folding cheap. */
+static uint64_t frame_hash(struct map *known, const struct frame *frame)
+{
+	uint64_t *hash = map_get(known, (uintptr_t)frame);
+	if (!hash) {
+		const uint64_t numbers[] = {frame->kind, frame->offset, frame->address, frame->line};
+		hash = ARENA_NEW(&known->arena, uint64_t);
+		*hash = hash_bytes(HASH_START, numbers, sizeof(numbers));
+		*hash = hash_string(hash_string(*hash, frame->function), frame->module);
+		map_put(known, (uintptr_t)frame, hash);
+	}
+	return *hash;
+}
+
+static uint64_t group_hash(struct map *known_frames, const struct thread *thread,
+                           const struct thread_group *group)
+{
+	uint64_t hash = hash_number(wait_hash(thread->wait), group->standing);
+	hash = hash_string(hash_number(hash, (uintptr_t)group->finding), thread->stack_note);
+	hash = hash_string(hash, thread->state);
+	FOREACH (held, thread->holds)
+		hash = hash_number(hash, held->address);
+	FOREACH (index, group->shown)
+		hash = hash_number(hash, frame_hash(known_frames, thread->frames.items[*index]));
+	return hash;
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+	const struct thread_group *a = *(struct thread_group *const *)left,
+				  *b = *(struct thread_group *const *)right;
+	int order =
+		COMPARE(a->standing, b->standing) ?: COMPARE((uintptr_t)a->finding, (uintptr_t)b->finding);
+	if (!order && a->standing != STANDING_AT_FAULT)
+		order = COMPARE(b->members.count, a->members.count);
+	return order ?: COMPARE(a->rank, b->rank);
+}
+
+static struct thread_group *add_group(struct outline *outline, const struct thread_group *model)
+{
+	struct thread_group *group = arena_copy(&outline->arena, model, 1, sizeof(*model));
+	ARENA_KEEP(&outline->arena, group->shown, model->shown);
+	VECTOR_ADD(&outline->groups, group);
+	return group;
+}
+
+void outline_group(struct outline *outline)
+{
+	_cleanup_(map_done) struct map known_frames = {0}, known_groups = {0};
+	size_t deepest = 0;
+	FOREACH (thread, outline->report->threads)
+		deepest = MAX(deepest, thread->frames.count);
+	unsigned *scratch = arena_alloc(&outline->arena, deepest, sizeof(*scratch));
+
+	FOREACH (thread, outline->report->threads) {
+		if (!render_selects(thread, outline->options))
+			continue;
+		struct place place = place_of(outline, thread);
+		struct thread_group own = {
+			.shown.items = scratch,
+			.standing = outline_standing(outline, thread),
+			.finding = place.finding,
+			.rank = place.rank,
+		};
+		outline_select_frames(outline, thread, &own.shown);
+
+		uint64_t hash = group_hash(&known_frames, thread, &own);
+		struct thread_group *group = outline->options->all ? NULL : map_get(&known_groups, hash);
+		if (!group) {
+			group = add_group(outline, &own);
+			map_put(&known_groups, hash, group);
+		}
+		VECTOR_ADD(&group->members, thread);
+	}
+	VECTOR_SORT(&outline->groups, compare_groups);
+}

@@ -1,0 +1,67 @@
+/* Decides what a person is shown of a report: which frames, which threads together, and in what order. */
+#pragma once
+
+#include "base/map.h"
+#include "report/render.h"
+
+/* In the order of showing. */
+enum standing {
+	STANDING_AT_FAULT,
+	STANDING_BLOCKED,
+	STANDING_ACTIVE,       /* running, or waiting for something that has an owner */
+	STANDING_IDLE,         /* with application code on its stack */
+	STANDING_IDLE_RUNTIME, /* without */
+	STANDING_HOUSEKEEPING, /* HotSpot's own, and idle */
+};
+
+struct thread_set {
+	const struct thread **items;
+	size_t count;
+};
+
+/* Indexes into a thread's frames. */
+struct frame_selection {
+	unsigned *items;
+	size_t count;
+};
+
+/* Threads that are doing the same thing. */
+struct thread_group {
+	VECTOR(const struct thread *) members;
+	struct frame_selection shown; /* of the first member */
+	enum standing standing;
+	const struct finding *finding; /* if at fault or blocked */
+	size_t rank;                   /* keeps a cycle, and anything else, in the report's order */
+};
+
+struct outline {
+	const struct report *report;
+	const struct render_options *options;
+	struct arena arena; /* also for the renderers' strings */
+	struct map places;  /* by tid */
+	struct map names;
+	VECTOR(struct thread_group *) groups; /* of the threads that options->thread selects */
+};
+
+/* Indexes the threads. The groups stay empty until outline_group. */
+struct outline outline_of(const struct report *report, const struct render_options *options);
+void outline_group(struct outline *outline);
+void outline_done(struct outline *outline);
+
+const struct thread *outline_thread(const struct outline *outline, pid_t tid);
+/* Those of the tids that the report has. */
+struct thread_set outline_threads(struct outline *outline, const struct tid_list *tids);
+/* Whether another thread has the same name. */
+bool outline_name_is_shared(const struct outline *outline, const struct thread *thread);
+enum standing outline_standing(const struct outline *outline, const struct thread *thread);
+/* `items` of the result has room for all of the thread's frames. */
+void outline_select_frames(const struct outline *outline, const struct thread *thread,
+                           struct frame_selection *ret);
+
+static inline struct thread_set group_members(const struct thread_group *group)
+{
+	return (struct thread_set){group->members.items, group->members.count};
+}
+
+/* The same for waits that read the same: of one kind and, if it has an owner, for one thing. */
+uint64_t wait_hash(const struct wait *wait);

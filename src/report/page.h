@@ -1,0 +1,37 @@
+/* A text report being written. Every string goes out through page_put, which makes it harmless. */
+#pragma once
+
+#include "report/phrases.h"
+
+enum style {
+	STYLE_PLAIN,
+	STYLE_STRONG,
+	STYLE_FAINT,
+	STYLE_GRAVE,
+	STYLE_CAUTION,
+	STYLE_GOOD,
+	STYLE_LOCK,
+};
+
+struct page {
+	struct outline outline;
+	FILE *out;
+	size_t column;
+};
+
+void page_put(struct page *page, enum style style, const char *text);
+#define page_printf(page, style, ...) page_put(page, style, arena_printf(&(page)->outline.arena, __VA_ARGS__))
+/* Spaces up to that column, and at least one. */
+void page_pad(struct page *page, size_t column);
+void page_end_line(struct page *page);
+/* Puts prose from the current column on, wrapped to that column, and ends the line. */
+void page_wrap(struct page *page, enum style style, const char *text);
+
+/* How many of `count` items to list: all of them with --all, or if only one would be left out. */
+size_t page_quota(const struct page *page, size_t count, size_t limit);
+
+/* The columns that a terminal gives the text, once it is escaped. */
+size_t text_width(const char *text);
+
+void print_verdict(struct page *page);
+void print_threads(struct page *page);
