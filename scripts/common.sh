@@ -7,7 +7,7 @@ export PYTHONDONTWRITEBYTECODE=1
 build_packages=(gcc libc6-dev meson ninja-build pkg-config python3 scdoc libunwind-dev libdw-dev libelf-dev
     libsystemd-dev libjson-c-dev libinih-dev libiberty-dev uthash-dev zlib1g-dev liblzma-dev)
 test_packages=(g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java systemd systemd-journal-remote
-    util-linux procps gdb valgrind graphviz debuginfod elfutils bash-completion curl zstd)
+    util-linux procps time gdb valgrind graphviz debuginfod elfutils bash-completion curl zstd)
 guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs debhelper dpkg-dev build-essential)
 lint_packages=(git g++ clang-format clang-tidy libcmocka-dev shellcheck pyflakes3 mandoc)
 fuzz_packages=(clang libclang-rt-dev)

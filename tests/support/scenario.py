@@ -17,7 +17,7 @@ from .settings import CACHE, ROOT
 
 SCENARIOS = ROOT / "tests/scenarios"
 COMMON = SCENARIOS / "common"
-CFLAGS = "-O2 -g -fPIC -shared -pthread -D_GNU_SOURCE -fomit-frame-pointer -fno-optimize-sibling-calls".split()
+CFLAGS = "-O2 -g -fPIC -pthread -D_GNU_SOURCE -fomit-frame-pointer -fno-optimize-sibling-calls".split()
 QUICK_JAVAC = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData"]
 
 
@@ -34,6 +34,14 @@ def cached_build(key, inputs, command):
             subprocess.run(command, cwd=unfinished, check=True)
             unfinished.rename(folder)
     return folder
+
+
+def compile_native(source, output, flags, compiler=None):
+    """Returns the path of the compiled file."""
+    include = default_jdk().include
+    command = [compiler or ("g++" if source.suffix == ".cpp" else "gcc"), *CFLAGS, *flags]
+    command += [*(f"-I{folder}" for folder in (COMMON, include, include / "linux")), source, "-o", output]
+    return cached_build(command, [source, *sorted(COMMON.glob("*.h"))], command) / output
 
 
 def thread_states(pid):
@@ -90,19 +98,13 @@ class Scenario:
         command += ["-cp", self.classpath(), "-d", ".", *sources]
         return cached_build((release, self.classpath()), sources, command)
 
-    def build_library(self, source):
-        include = default_jdk().include
-        command = [self.expect.get("compiler", "g++" if source.suffix == ".cpp" else "gcc"), *CFLAGS]
-        command += [f"-I{folder}" for folder in (COMMON, include, include / "linux")]
-        command += [*self.expect.get("cflags", []), source, "-o", f"lib{source.stem}.so"]
-        return cached_build(command, [source, *sorted(COMMON.glob("*.h"))], command)
-
     def install(self, folder, jdk=None):
         """Puts the classes and libraries into a folder."""
-        libraries = map(self.build_library, self.sources(".c", ".cpp"))
-        for build in (self.build_classes(jdk or default_jdk()), *libraries):
-            for path in build.iterdir():
-                shutil.copy(path, folder)
+        for path in self.build_classes(jdk or default_jdk()).iterdir():
+            shutil.copy(path, folder)
+        flags = ["-shared", *self.expect.get("cflags", [])]
+        for source in self.sources(".c", ".cpp"):
+            shutil.copy(compile_native(source, f"lib{source.stem}.so", flags, self.expect.get("compiler")), folder)
 
     def command(self, jdk, java_flags=(), arguments=()):
         """What starts it, in the folder that it was installed into."""

@@ -7,8 +7,10 @@ from pathlib import Path
 
 SUPPORT = Path(__file__).resolve().parent
 ROOT = SUPPORT.parent.parent
+PROGRAMS = ROOT / "tests/programs"
 JHANG = os.path.abspath(os.environ.get("JHANG") or ROOT / "build/jhang")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "jhang"
+AS_NOBODY = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
 
 needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
 

@@ -1,0 +1,6 @@
+#include <unistd.h>
+
+int linger(void)
+{
+	return usleep(1000);
+}
