@@ -99,6 +99,13 @@ static json_object *add_array(json_object *object, const char *key)
 	return add(object, key, checked(json_object_new_array()));
 }
 
+void json_add_strings(json_object *object, const char *key, const char *const *strings, size_t count)
+{
+	json_object *array = add_array(object, key);
+	for (size_t i = 0; i < count; i++)
+		append(array, new_string(strings[i]));
+}
+
 static void add_tids(json_object *object, const char *key, const struct tid_list *tids)
 {
 	json_object *array = add_array(object, key);
@@ -126,9 +133,7 @@ static json_object *new_head(const struct report *report)
 	add(head, "process", json_from_record(process_fields, &report->process));
 
 	json_object *capture = add(head, "capture", json_from_record(capture_fields, &report->capture));
-	json_object *warnings = add_array(capture, "warnings");
-	FOREACH (warning, report->capture.warnings)
-		append(warnings, new_string(*warning));
+	json_add_strings(capture, "warnings", report->capture.warnings.items, report->capture.warnings.count);
 
 	json_object *findings = add_array(head, "findings");
 	FOREACH (finding, report->findings) {

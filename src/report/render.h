@@ -16,6 +16,7 @@ struct render_options {
 	bool all;           /* fold and hide nothing */
 	bool brief;         /* text: only the verdict and the threads at fault */
 	const char *thread; /* a tid or a name: show only the threads that match */
+	const char *note;   /* text: a line to put under the verdict */
 };
 
 /* JSON takes one line. */

@@ -96,6 +96,11 @@ void render_text(const struct report *report, const struct render_options *optio
 	struct page page = {.outline = outline_of(report, options), .out = out};
 	outline_group(&page.outline);
 	print_verdict(&page);
+	if (options->note) {
+		page_end_line(&page);
+		page_put(&page, STYLE_PLAIN, options->note);
+		page_end_line(&page);
+	}
 	print_threads(&page);
 	if (!options->brief) {
 		page_end_line(&page);
