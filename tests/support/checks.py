@@ -61,7 +61,6 @@ def thread_faults(scenario, wanted, thread, names):
     seen = {
         "wait": wait.get("kind"),
         "owner": names.get(wait.get("owner")),
-        "inferred": wait.get("inferred", False),
         "timed": wait.get("timed", False),
         "virtual_thread": thread.get("virtual_thread"),
     }
