@@ -1,0 +1,80 @@
+#include "daemon/examination.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "base/file.h"
+
+/* The unit shields the daemon from the OOM killer. A child that grows should go before any JVM does. */
+static void volunteer_for_oom(void)
+{
+	_cleanup_(closep) int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+	if (fd >= 0)
+		write_all(fd, "1000", 4);
+}
+
+static int examine(void *context, void *shared)
+{
+	const struct examination *examination = context;
+	volunteer_for_oom();
+	_cleanup_(report_freep) struct report *report = NULL;
+	struct symbol_options symbols = {.no_files = examination->no_files};
+	if (examination->examine(examination->context, &symbols, shared, &report) < 0)
+		return EXIT_FAILURE;
+	return report ? verdict_write(shared, report, examination->report_fd) : EXIT_SUCCESS;
+}
+
+static int launch(struct examination *examination);
+
+static void on_done(void *context, int status, void *shared)
+{
+	struct examination *examination = context;
+	struct verdict *verdict = shared;
+	examination->worker = NULL;
+	verdict_sanitise(verdict);
+	if (status == EXIT_SUCCESS) {
+		examination->done(examination->context, verdict, NULL);
+		return;
+	}
+	bool explained = status == EXIT_FAILURE && *verdict->error.message;
+	if (explained || TAKE(examination->no_files, true) || launch(examination) < 0)
+		examination->done(examination->context, NULL,
+		                  explained ? verdict->error.message : worker_failure(status));
+}
+
+static int launch(struct examination *examination)
+{
+	closep(&examination->report_fd);
+	examination->report_fd = memfd_create("jhang-report", MFD_CLOEXEC);
+	if (examination->report_fd < 0)
+		return negative_errno();
+	struct worker_spec spec = {
+		.work = examine,
+		.done = on_done,
+		.context = examination,
+		.shared_size = sizeof(struct verdict),
+		.memory_cap = INSPECT_MEMORY_CAP,
+		.timeout_us = examination->timeout_us,
+		.keep_fds = {examination->report_fd, examination->keep_fds[0], examination->keep_fds[1]},
+	};
+	examination->worker = worker_start(examination->workers, &spec);
+	return examination->worker ? 0 : negative_errno();
+}
+
+int examination_start(struct examination *examination, struct workers *workers)
+{
+	examination->workers = workers;
+	examination->report_fd = -1;
+	examination->no_files = false;
+	int r = launch(examination);
+	if (r < 0)
+		examination_end(examination);
+	return r;
+}
+
+void examination_end(struct examination *examination)
+{
+	worker_cancel(TAKE_PTR(examination->worker));
+	closep(&examination->report_fd);
+	examination->report_fd = -1;
+}

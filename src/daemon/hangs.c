@@ -1,0 +1,250 @@
+#include "daemon/hangs.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+/* A hang whose fingerprint keeps changing is bounded too: a kind gets this many bursts in all. */
+#define BURSTS_PER_KIND 4
+
+/* Slow work can look stuck for the length of one window. */
+#define LOOKS_TO_CONVICT 2
+
+enum activity {
+	ACTIVITY_NONE,
+	ACTIVITY_RAN, /* perhaps only to check, perhaps to come back to the same place */
+	ACTIVITY_MOVED,
+};
+
+static enum activity activity_of(const struct hang *hang, const struct hangs *hangs,
+                                 const struct tracker *tracker)
+{
+	size_t left = 0;
+	bool ran = hang->members == 0 || hang->misses;
+	FOREACH (thread, tracker->threads) {
+		left += thread->hang == hang->serial;
+		ran |= thread->hang == hang->serial && thread->ran_at > hangs->checked_at;
+	}
+	return left < hang->members ? ACTIVITY_MOVED : ran ? ACTIVITY_RAN : ACTIVITY_NONE;
+}
+
+bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker)
+{
+	bool due = tracker->now - hangs->checked_at > tracker_backoff(tracker, hangs->rechecks);
+	FOREACH (hang, hangs->open) {
+		enum activity activity = hang->absorbed ? ACTIVITY_NONE : activity_of(hang, hangs, tracker);
+		if (activity == ACTIVITY_MOVED ||
+		    (due && (activity == ACTIVITY_RAN || !hang->announced || hang->doubts)))
+			return true;
+	}
+	return false;
+}
+
+static struct hang *add_hang(struct hangs *hangs)
+{
+	return VECTOR_ADD(&hangs->open, (struct hang){.serial = ++hangs->last_serial});
+}
+
+void hangs_restore(struct hangs *hangs, const struct hang_record *record)
+{
+	struct hang *hang = add_hang(hangs);
+	hang->record = *record;
+	hang->announced = hang->stored = true;
+	hang->doubts = record->finding.progress == PROGRESS_WORKING ? LOOKS_TO_CONVICT : 0;
+}
+
+static bool has_cause_among(const struct hang *hang, struct tid_list tids)
+{
+	for (size_t i = 0; i < HANG_CAUSES_MAX && hang->record.causes[i]; i++)
+		if (tid_list_has(&tids, hang->record.causes[i]))
+			return true;
+	return false;
+}
+
+static struct hang *find_same(struct hangs *hangs, const struct verdict *verdict,
+                              const struct verdict_finding *finding)
+{
+	struct hang *alike = NULL;
+	FOREACH (hang, hangs->open) {
+		const struct finding_brief *known = &hang->record.finding;
+		if (known->kind != finding->brief.kind)
+			continue;
+		if (has_cause_among(hang, verdict_tids(verdict, finding->threads)))
+			return hang;
+		if (*known->fingerprint && streq(known->fingerprint, finding->brief.fingerprint))
+			alike = hang;
+	}
+	return alike;
+}
+
+static bool may_announce(struct hangs *hangs, const struct finding_brief *finding,
+                         const struct settings *settings, uint64_t now)
+{
+	if (settings->rate_burst == 0)
+		return true;
+	struct announcement next = {now, hash_string(HASH_START, finding->fingerprint), finding->kind};
+	size_t kept = 0, of_kind = 0, alike = 0;
+	FOREACH (past, hangs->recent) {
+		if (now - past->at >= settings->rate_interval_us)
+			continue;
+		of_kind += past->kind == next.kind;
+		alike += past->kind == next.kind && past->fingerprint == next.fingerprint;
+		hangs->recent.items[kept++] = *past;
+	}
+	hangs->recent.count = kept;
+	if (alike >= settings->rate_burst || of_kind >= BURSTS_PER_KIND * settings->rate_burst)
+		return false;
+	VECTOR_ADD(&hangs->recent, next);
+	return true;
+}
+
+static void note_finding(struct hang *hang, const struct verdict *verdict,
+                         const struct verdict_finding *finding)
+{
+	struct tid_list causes = verdict_tids(verdict, finding->threads);
+	for (size_t i = 0; !hang->seen && i < HANG_CAUSES_MAX; i++)
+		hang->record.causes[i] = i < causes.count ? causes.items[i] : 0;
+	if (!hang->announced) {
+		hang->record.finding = finding->brief;
+		hang->record.index = finding - verdict->findings.items;
+	}
+	if (finding->brief.progress == PROGRESS_WORKING)
+		hang->doubts = LOOKS_TO_CONVICT;
+	else if (hang->doubts && !hang->seen)
+		hang->doubts--;
+	hang->seen = true;
+	hang->absorbed = false;
+	hang->misses = 0;
+}
+
+static bool is_part_of_a_finding(const struct hang *hang, const struct verdict *verdict)
+{
+	FOREACH (finding, verdict->findings)
+		if (has_cause_among(hang, verdict_tids(verdict, finding->threads)) ||
+		    has_cause_among(hang, verdict_tids(verdict, finding->blocked)))
+			return true;
+	return false;
+}
+
+/* For a hang that the verdict lacks. One inspection can miss a hang, as in the middle of a collection, so its
+ * threads must bear it out. And a stall that has turned into a deadlock has not recovered. */
+static bool has_ended(struct hang *hang, const struct hangs *hangs, const struct tracker *tracker,
+                      const struct verdict *verdict)
+{
+	if (is_part_of_a_finding(hang, verdict)) {
+		hang->absorbed = true;
+		return false;
+	}
+	enum activity activity = activity_of(hang, hangs, tracker);
+	hang->misses += activity == ACTIVITY_RAN;
+	return hang->absorbed || !hang->announced || activity == ACTIVITY_MOVED || hang->misses >= 2;
+}
+
+static void release_threads(struct tracker *tracker, struct hang *hang)
+{
+	FOREACH (thread, tracker->threads)
+		if (thread->hang == hang->serial) {
+			thread->hang = 0;
+			/* It may hang here again, so this is no place to write off as idle. */
+			thread->nominated = false;
+			thread->judged_at = 0;
+		}
+	hang->members = 0;
+}
+
+/* Only threads that are still: the moves of an owner that works say nothing about those who wait for it. */
+static void claim_threads(struct tracker *tracker, struct hang *hang, struct tid_list tids)
+{
+	FOREACH (tid, tids) {
+		struct tracked_thread *thread = tracker_find(tracker, *tid);
+		if (thread && !thread->hang && thread->site && thread->still_since < tracker->nominated_at) {
+			thread->hang = hang->serial;
+			hang->members++;
+		}
+	}
+}
+
+static void retire_ended(struct hangs *hangs, struct tracker *tracker, const struct verdict *verdict,
+                         struct record_list *ended)
+{
+	size_t kept = 0;
+	FOREACH (hang, hangs->open) {
+		bool over = !hang->seen && has_ended(hang, hangs, tracker, verdict);
+		if (over || hang->seen || hang->absorbed)
+			release_threads(tracker, hang);
+		if (!over)
+			hangs->open.items[kept++] = *hang;
+		else if (hang->announced)
+			VECTOR_ADD(ended, hang->record);
+	}
+	hangs->open.count = kept;
+}
+
+struct hang_news hangs_update(struct hangs *hangs, struct tracker *tracker, const struct verdict *verdict,
+                              const struct settings *settings, uint64_t now)
+{
+	struct hang_news news = {0};
+	FOREACH (hang, hangs->open)
+		hang->seen = false;
+	FOREACH (finding, verdict->findings) {
+		struct hang *hang = find_same(hangs, verdict, finding);
+		bool is_new = !hang;
+		if (is_new) {
+			hang = add_hang(hangs);
+			hang->record.began_at = now - MIN(finding->brief.duration_us, now);
+		}
+		note_finding(hang, verdict, finding);
+		if (!hang->announced &&
+		    (hang->announced = may_announce(hangs, &finding->brief, settings, now)))
+			VECTOR_ADD(&news.begun, hang->record);
+		news.held_back += is_new && !hang->announced;
+	}
+
+	retire_ended(hangs, tracker, verdict, &news.ended);
+	FOREACH (finding, verdict->findings) {
+		struct hang *hang = find_same(hangs, verdict, finding);
+		if (!hang)
+			continue;
+		claim_threads(tracker, hang, verdict_tids(verdict, finding->threads));
+		claim_threads(tracker, hang, verdict_tids(verdict, finding->blocked));
+	}
+
+	bool in_doubt = false;
+	FOREACH (hang, hangs->open)
+		in_doubt |= (hang->misses || hang->doubts) && !hang->absorbed;
+	hangs->rechecks = news.begun.count || news.held_back || in_doubt ? 0 : hangs->rechecks + 1;
+	hangs->checked_at = tracker->nominated_at;
+	return news;
+}
+
+void hangs_mark_stored(struct hangs *hangs, const struct hang_record *record)
+{
+	FOREACH (hang, hangs->open)
+		hang->stored |= hang->record.index == record->index &&
+		                streq(hang->record.finding.report_id, record->finding.report_id);
+}
+
+const struct hang *hangs_take_fatal(struct hangs *hangs, const struct settings *settings)
+{
+	if (settings->action == ACTION_NONE)
+		return NULL;
+	FOREACH (hang, hangs->open) {
+		bool fatal = hang->record.finding.kind != FINDING_STALL ||
+		             (settings->act_on_stalls && !hang->doubts);
+		if (fatal && hang->stored && hang->seen && !TAKE(hang->acted_on, true))
+			return hang;
+	}
+	return NULL;
+}
+
+void hang_news_done(struct hang_news *news)
+{
+	free(news->begun.items);
+	free(news->ended.items);
+}
+
+void hangs_done(struct hangs *hangs)
+{
+	free(hangs->open.items);
+	free(hangs->recent.items);
+	*hangs = (struct hangs){0};
+}

@@ -1,0 +1,64 @@
+/* The hangs of one process from verdict to verdict: which are new, which go on and which have ended. No I/O.
+ */
+#pragma once
+
+#include "daemon/config.h"
+#include "daemon/tracker.h"
+#include "daemon/verdict.h"
+
+#define HANG_CAUSES_MAX 32
+
+/* The part of a hang that outlives the daemon. */
+struct hang_record {
+	struct finding_brief finding;  /* as it was reported */
+	unsigned index;                /* in that report */
+	uint64_t began_at;             /* CLOCK_MONOTONIC */
+	pid_t causes[HANG_CAUSES_MAX]; /* padded with 0 */
+};
+VECTOR_TYPE(record_list, struct hang_record);
+
+struct hang {
+	struct hang_record record;
+	unsigned serial;
+	size_t members; /* how many threads it has claimed in the tracker */
+	unsigned misses;
+	bool announced; /* false while the rate limit holds its report back */
+	bool absorbed;  /* it has become part of another */
+	bool seen;      /* by the last inspection */
+	bool stored;    /* its report is, and the program for it has run */
+	bool acted_on;
+	unsigned doubts; /* how many more looks must find it stuck, since one found it working */
+};
+
+struct announcement {
+	uint64_t at, fingerprint;
+	enum finding_kind kind;
+};
+
+struct hangs {
+	VECTOR(struct hang) open;
+	VECTOR(struct announcement) recent;
+	unsigned last_serial, rechecks;
+	uint64_t checked_at; /* on the tracker's clock */
+};
+void hangs_done(struct hangs *hangs);
+
+/* Takes over a hang that an earlier daemon reported. */
+void hangs_restore(struct hangs *hangs, const struct hang_record *record);
+
+/* Whether an inspection could show that a hang has ended, or let a report through that was held back. */
+bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker);
+
+struct hang_news {
+	struct record_list begun, ended;
+	unsigned held_back; /* new hangs that are over the rate limit */
+};
+void hang_news_done(struct hang_news *news);
+
+/* `now` is CLOCK_MONOTONIC. */
+struct hang_news hangs_update(struct hangs *hangs, struct tracker *tracker, const struct verdict *verdict,
+                              const struct settings *settings, uint64_t now);
+
+void hangs_mark_stored(struct hangs *hangs, const struct hang_record *record);
+/* A hang over which the settings have the process ended now, or NULL. Each is returned once. */
+const struct hang *hangs_take_fatal(struct hangs *hangs, const struct settings *settings);

@@ -1,0 +1,129 @@
+#include "daemon/inspection.h"
+
+#include "daemon/notice.h"
+#include "daemon/outbox.h"
+
+/* They mostly sleep through their window, and a few may be stuck behind a target until their deadline. */
+#define INSPECTORS_MAX 8
+
+static struct inspect_options options_for(const struct target *target)
+{
+	return (struct inspect_options){
+		.window_us = MIN(SEC, target->settings.threshold_us / 2),
+		.rules = &target->settings.rules,
+	};
+}
+
+static int examine(void *context, const struct symbol_options *symbols, struct verdict *verdict,
+                   struct report **ret)
+{
+	const struct target *target = context;
+	struct inspect_history history;
+	tracker_history(&target->tracker, &history);
+	struct inspect_options options = options_for(target);
+	options.symbols = *symbols;
+	options.history = &history;
+	int r = inspect_process(target->subject.pid, &options, ret, &verdict->error);
+	verdict->undecided = verdict_add_tids(verdict, history.undecided.items, history.undecided.count);
+	free(history.threads.items);
+	free(history.undecided.items);
+	return r;
+}
+
+static void take_verdict(struct target *target, const struct verdict *verdict)
+{
+	struct manager *manager = target->manager;
+	struct tracker *tracker = &target->tracker;
+	_cleanup_(hang_news_done) struct hang_news news =
+		hangs_update(&target->hangs, tracker, verdict, &target->settings, monotonic_us());
+	struct tid_list undecided = verdict_tids(verdict, verdict->undecided);
+	tracker_judge(tracker, &undecided);
+
+	/* In a large pool some thread comes of age in every pass. Those can share an inspection. */
+	target->inspect_after = news.begun.count ? 0 : tracker->nominated_at + tracker->threshold_us / 3;
+	target->failed_inspections = 0;
+
+	FOREACH (hang, news.ended)
+		outbox_add_recovery(manager, &target->subject, hang, "its threads have moved on");
+	if (news.begun.count)
+		outbox_add_report(manager, (struct dispatch){target->subject,
+		                                             TAKE(news.begun, (struct record_list){0}),
+		                                             TAKE_FD(target->inspection.report_fd)});
+	target_act(target);
+	if (news.held_back && monotonic_us() >= target->quiet_until) {
+		target->quiet_until = monotonic_us() + target->settings.rate_interval_us;
+		notice(LOG_WARNING, "%s keeps hanging; holding back reports for up to %s (RateLimitBurst=)",
+		       SUBJECT_LABEL(&target->subject),
+		       timespan_format(target->settings.rate_interval_us).text);
+	}
+}
+
+static void take_failure(struct target *target, const char *failure)
+{
+	if (target->failed_inspections == 0)
+		notice(LOG_WARNING, "cannot inspect %s: %s", SUBJECT_LABEL(&target->subject), failure);
+	target->inspect_after =
+		target->tracker.now + tracker_backoff(&target->tracker, target->failed_inspections++) / 4;
+}
+
+static void on_examined(void *context, const struct verdict *verdict, const char *failure)
+{
+	struct target *target = context;
+	target->manager->inspectors--;
+	/* This also finds a process that is gone, whose pid the child may have met in another's hands. */
+	target_check_pause(target);
+	if (!target->pause && failure)
+		take_failure(target, failure);
+	else if (!target->pause)
+		take_verdict(target, verdict);
+	examination_end(&target->inspection);
+	inspections_start(target->manager);
+}
+
+static void start(struct target *target)
+{
+	struct inspect_options options = options_for(target);
+	target->waiting_since = 0;
+	target->inspection =
+		(struct examination){examine, on_examined, target, inspect_deadline_us(&options)};
+	tracker_nominate(&target->tracker);
+	int r = examination_start(&target->inspection, &target->manager->workers);
+	if (r < 0)
+		take_failure(target, strerror(-r));
+	else
+		target->manager->inspectors++;
+}
+
+void inspections_start(struct manager *manager)
+{
+	while (manager->inspectors < INSPECTORS_MAX && !manager->stopping && !outbox_is_full(manager)) {
+		struct target *next = NULL;
+		FOREACH (target, manager->targets)
+			if ((*target)->waiting_since &&
+			    (!next || (*target)->waiting_since < next->waiting_since))
+				next = *target;
+		if (!next)
+			return;
+		start(next);
+	}
+}
+
+void inspection_consider(struct target *target)
+{
+	const struct tracker *tracker = &target->tracker;
+	bool wanted = !target->pause && !target->signalled && !target->inspection.worker &&
+	              tracker->now >= target->inspect_after &&
+	              (tracker_has_suspect(tracker) || hangs_need_look(&target->hangs, tracker));
+	target->waiting_since = wanted ? target->waiting_since ?: monotonic_us() : 0;
+	if (wanted)
+		inspections_start(target->manager);
+}
+
+void inspection_cancel(struct target *target)
+{
+	target->waiting_since = 0;
+	if (!target->inspection.worker)
+		return;
+	target->manager->inspectors--;
+	examination_end(&target->inspection);
+}

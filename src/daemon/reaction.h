@@ -1,0 +1,8 @@
+/* What follows a stored report: the configured program, and then the configured signal. */
+#pragma once
+
+#include "daemon/outbox.h"
+
+/* Takes over the dispatch. */
+void reaction_start(struct manager *manager, struct dispatch dispatch);
+void reactions_done(struct manager *manager);

@@ -1,0 +1,69 @@
+#include "daemon/verdict.h"
+
+#include "report/render.h"
+
+void copy_text(char *buffer, size_t size, const char *text)
+{
+	text = text ?: "";
+	size_t length = strnlen(text, size - 1);
+	while (length && (text[length] & 0xc0) == 0x80)
+		length--;
+	memcpy(buffer, text, length);
+	buffer[length] = '\0';
+}
+
+struct tid_range verdict_add_tids(struct verdict *verdict, const pid_t *tids, size_t count)
+{
+	struct tid_range range = {verdict->tid_count, MIN(count, VERDICT_TIDS_MAX - verdict->tid_count)};
+	for (size_t i = 0; i < range.count; i++)
+		verdict->tids[verdict->tid_count++] = tids[i];
+	return range;
+}
+
+struct tid_list verdict_tids(const struct verdict *verdict, struct tid_range range)
+{
+	if ((uint64_t)range.first + range.count > VERDICT_TIDS_MAX)
+		return (struct tid_list){0};
+	return (struct tid_list){(pid_t *)verdict->tids + range.first, range.count};
+}
+
+int verdict_write(struct verdict *verdict, const struct report *report, int report_fd)
+{
+	if (!report->findings.count)
+		return EXIT_SUCCESS;
+	verdict->findings.count = MIN(report->findings.count, VERDICT_FINDINGS_MAX);
+	const struct finding *finding = report->findings.items;
+	FOREACH (out, verdict->findings) {
+		out->brief = (struct finding_brief){finding->kind, finding->progress, finding->duration_us};
+		COPY_TEXT(out->brief.report_id, report->id);
+		COPY_TEXT(out->brief.fingerprint, finding->fingerprint);
+		COPY_TEXT(out->brief.summary, finding->summary);
+		out->threads = verdict_add_tids(verdict, finding->threads.items, finding->threads.count);
+		out->blocked = verdict_add_tids(verdict, finding->blocked.items, finding->blocked.count);
+		finding++;
+	}
+
+	_cleanup_(fclosep) FILE *out = fdopen(report_fd, "w");
+	if (out)
+		report_render(report, &(struct render_options){.format = FORMAT_JSON}, out);
+	if (!out || fflush(out) != 0 || ferror(out))
+		return error_set(&verdict->error, EXIT_FAILURE, "cannot keep the report: %s",
+		                 strerror(errno));
+	return EXIT_SUCCESS;
+}
+
+void finding_brief_sanitise(struct finding_brief *brief)
+{
+	brief->kind = MIN((unsigned)brief->kind, FINDING_CRASH);
+	brief->report_id[sizeof(brief->report_id) - 1] = '\0';
+	brief->fingerprint[sizeof(brief->fingerprint) - 1] = '\0';
+	brief->summary[sizeof(brief->summary) - 1] = '\0';
+}
+
+void verdict_sanitise(struct verdict *verdict)
+{
+	verdict->error.message[sizeof(verdict->error.message) - 1] = '\0';
+	verdict->findings.count = MIN(verdict->findings.count, VERDICT_FINDINGS_MAX);
+	FOREACH (finding, verdict->findings)
+		finding_brief_sanitise(&finding->brief);
+}
