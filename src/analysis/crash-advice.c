@@ -59,15 +59,9 @@ static bool knows_address(const struct evidence *evidence)
 	       !starts_with(evidence->crash->code, "SI_");
 }
 
-static const char *memory_tool(const struct evidence *evidence)
+static bool is_near_null(const struct evidence *evidence)
 {
-	if (has_module(evidence,
-	               STRINGS("libcuda", "libcublas", "libcudnn", "libcufft", "libcusolver", "libcusparse",
-	                       "libcurand", "libnccl", "libnvinfer", "libtorch_cuda")))
-		return "CUDA is on the stack, so run it under compute-sanitizer, and under ASan for host memory";
-	if (evidence->report->capture.source == SOURCE_TOMBSTONE)
-		return "run it with HWASan or ASan";
-	return "run it under ASan or Valgrind";
+	return knows_address(evidence) && evidence->crash->fault_address < NEAR_NULL;
 }
 
 static const char *sanitizer_report(const struct evidence *evidence)
@@ -154,7 +148,8 @@ static const char *jni_misuse(const struct evidence *evidence)
 {
 	if (contains(evidence->crash->reason, "JNI DETECTED ERROR"))
 		return "The runtime's JNI checks found a wrong call: the abort message names it.";
-	if (!leading_function(evidence, STRINGS("jni_", "checked_jni_")) || is_signal(evidence, "SIGABRT"))
+	if (!leading_function(evidence, STRINGS("jni_", "checked_jni_", "JNIEnv_::")) ||
+	    is_signal(evidence, "SIGABRT"))
 		return NULL;
 	return "The fault is inside a JNI call, which a null or stale reference, or another thread's JNIEnv, would cause: run with -Xcheck:jni.";
 }
@@ -189,7 +184,7 @@ static const char *bad_pointer(const struct evidence *evidence)
 	if (!is_signal(evidence, "SIGSEGV"))
 		return NULL;
 	uint64_t address = evidence->crash->fault_address;
-	bool near_null = knows_address(evidence) && address < NEAR_NULL;
+	bool near_null = is_near_null(evidence);
 	const char *call = lock_or_release_call(evidence);
 	if (call)
 		return advise(
@@ -217,8 +212,9 @@ static const char *fault_in_vm(const struct evidence *evidence)
 		return NULL;
 	return advise(
 		evidence,
-		"The fault is in %s, so either native code or Unsafe damaged its memory, or the JVM has a bug: run with -Xcheck:jni, and try the latest update of this JDK.",
-		top->kind == FRAME_JAVA ? "Java code" : "the JVM itself");
+		"The fault is in %s%s, so either native code or Unsafe damaged its memory, or the JVM has a bug: run with -Xcheck:jni, and try the latest update of this JDK.",
+		top->kind == FRAME_JAVA ? "Java code" : "the JVM itself",
+		is_near_null(evidence) ? ", at a near-null address" : "");
 }
 
 static const char *by_signal(const struct evidence *evidence)
@@ -254,6 +250,11 @@ static size_t count_leading(const struct frame *const *stack, size_t depth)
 	return MIN(count + 1, depth);
 }
 
+static const char *join(const struct evidence *evidence, const char *first, const char *second)
+{
+	return first ? advise(evidence, "%s %s", first, second) : second;
+}
+
 const char *crash_advice(struct report *report, const struct crash *crash, const struct frame *const *stack,
                          size_t depth)
 {
@@ -263,13 +264,19 @@ const char *crash_advice(struct report *report, const struct crash *crash, const
 		uncaught_exception, jni_misuse, unsafe_access, fault_in_vm,    bad_pointer, by_signal,
 	};
 	struct evidence evidence = {report, crash, stack, depth, count_leading(stack, depth)};
-	evidence.tool = memory_tool(&evidence);
-	for (size_t i = 0; i < ELEMENTS(rules); i++) {
-		const char *advice = rules[i](&evidence);
-		if (advice)
-			return advice;
-	}
-	return report->capture.source == SOURCE_HS_ERR
-	               ? "The log says too little: keep cores (ulimit -c unlimited, or systemd-coredump) and explain the next one."
-	               : NULL;
+	enum report_source source = report->capture.source;
+	evidence.tool =
+		source == SOURCE_TOMBSTONE ? "run it with HWASan or ASan" : "run it under ASan or Valgrind";
+	const char *advice = NULL;
+	for (size_t i = 0; !advice && i < ELEMENTS(rules); i++)
+		advice = rules[i](&evidence);
+
+	if (has_module(&evidence,
+	               STRINGS("libcuda", "libcublas", "libcudnn", "libcufft", "libcusolver", "libcusparse",
+	                       "libcurand", "libnccl", "libnvinfer", "libtorch_cuda")))
+		return join(&evidence, advice, "A CUDA library is on the stack: try compute-sanitizer.");
+	if (source == SOURCE_HS_ERR && !crash->core_file && !starts_with(crash->reason, "Out of Memory"))
+		return join(&evidence, advice,
+		            "Keep cores (ulimit -c unlimited): jhang explain gets whole stacks from one.");
+	return advice;
 }

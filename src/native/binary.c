@@ -73,8 +73,8 @@ struct binary *binary_find(const struct binary_request *request)
 	if (!found && !debug_file(binary)->elf)
 		return NULL;
 	if (!request->build_id)
-		report_warn(request->report, "%s was matched by name alone: no build id is recorded for %s",
-		            binary_elf(binary)->path, path_basename(request->path));
+		report_warn(request->report, "%s was matched by name alone, with no build id to check",
+		            binary_elf(binary)->path);
 	return TAKE_PTR(binary);
 }
 

@@ -7,8 +7,16 @@
 #include "analysis/crash.h"
 #include "base/text.h"
 #include "base/timespan.h"
-#include "postmortem/scan.h"
+#include "postmortem/hs-err.h"
 #include "postmortem/symbolise.h"
+#include "postmortem/tombstone.h"
+
+size_t crash_log_parse(const struct lines *lines, size_t start, struct crash_log *log)
+{
+	if (hs_err_starts_at(lines->items[start]))
+		return hs_err_parse(lines, start, log);
+	return tombstone_starts_at(lines->items[start]) ? tombstone_parse(lines, start, log) : start + 1;
+}
 
 void crash_log_init(struct crash_log *log, enum report_source source)
 {

@@ -15,19 +15,26 @@ struct named_offset {
 	uint64_t offset, distance;
 };
 
+struct hex_dump {
+	uint64_t address;
+	uint8_t bytes[1024];
+	size_t size;
+};
+
 struct crash_log {
 	struct report *report; /* the thread that crashed is its first */
 	struct crash *crash;   /* NULL if the log turns out to record none */
 	uint16_t machine;      /* EM_X86_64 and the like, or EM_NONE */
 	struct maps maps;
 	VECTOR(struct named_offset) names;
-	struct {
-		const char *module;
-		uint64_t offset;
-		uint8_t bytes[1024];
-		size_t size;
-	} code; /* the instructions around the fault */
+	struct hex_dump stack, code; /* from the stack pointer on, and around the fault */
+	const char *code_module;
+	uint64_t code_offset;
 };
+
+/* Reads the hs_err log or tombstone that starts at that line, if one does, into a zeroed `log`. Returns the
+ * index of the next line to try. */
+size_t crash_log_parse(const struct lines *lines, size_t start, struct crash_log *log);
 
 void crash_log_init(struct crash_log *log, enum report_source source);
 void crash_log_done(struct crash_log *log);

@@ -60,9 +60,9 @@ static bool has_other_code(const struct crash_log *log, const char *module, cons
 {
 	size_t size;
 	const uint8_t *bytes = (const uint8_t *)elf_rawfile(file->elf, &size);
-	if (!bytes || !streq(log->code.module, module) || elf_file_is_debug_only(file))
+	if (!bytes || !streq(log->code_module, module) || elf_file_is_debug_only(file))
 		return false;
-	uint64_t start = log->code.offset + evidence_bias(log, file);
+	uint64_t start = log->code_offset + evidence_bias(log, file);
 	GElf_Phdr segment;
 	for (int index = 0; next_segment(file, PF_X, &index, &segment);)
 		for (size_t i = 0; i < log->code.size; i++) {

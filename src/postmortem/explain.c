@@ -8,7 +8,6 @@
 #include "base/utf8.h"
 #include "postmortem/hs-err.h"
 #include "postmortem/symbolise.h"
-#include "postmortem/tombstone.h"
 #include "report/json-read.h"
 
 #define KNOWN_INPUTS "an hs_err log, an Android tombstone, a core dump or a JSON report from jhang"
@@ -44,12 +43,7 @@ static int explain_logs(const struct explain_input *input, const struct lines *l
 	int count = 0;
 	for (size_t i = 0; i < lines->count;) {
 		_cleanup_(crash_log_done) struct crash_log log = {0};
-		if (hs_err_starts_at(lines->items[i]))
-			i = hs_err_parse(lines, i, &log);
-		else if (tombstone_starts_at(lines->items[i]))
-			i = tombstone_parse(lines, i, &log);
-		else
-			i++;
+		i = crash_log_parse(lines, i, &log);
 		if (!log.report)
 			continue;
 		if (log.crash)

@@ -125,7 +125,10 @@ struct stack {
 static void place_in_module(struct stack *stack, struct frame *frame)
 {
 	const struct maps *maps = &stack->log->maps;
-	const struct mapping *at_pc = stack->frames.count ? NULL : maps_find(maps, stack->pc);
+	/* After a jump to nowhere, newer JDKs start the stack at the caller. */
+	frame->return_address =
+		stack->frames.count || !stack->pc || (stack->pc - frame->offset) % MEMORY_PAGE;
+	const struct mapping *at_pc = frame->return_address ? NULL : maps_find(maps, stack->pc);
 	if (at_pc && starts_with(at_pc->path, "/")) {
 		stack->top_name = frame->module;
 		stack->top_path = at_pc->path;
@@ -135,7 +138,6 @@ static void place_in_module(struct stack *stack, struct frame *frame)
 	if (path)
 		frame->module = utf8_repair_string(&stack->log->report->arena, path);
 	frame->origin = module_origin(frame->module);
-	frame->return_address = stack->frames.count || !stack->pc;
 }
 
 static void push(struct stack *stack, const struct hs_err_frame *parsed)

@@ -17,7 +17,7 @@ struct parser {
 	struct arena *arena;
 	void (*section)(struct parser *parser, const char *line);
 	struct hs_err_frames problematic, native, java;
-	uint64_t pc, sp, code_address;
+	uint64_t pc, sp;
 	size_t address_length; /* a shorter one was cut off */
 	unsigned detail_lines;
 	const char *time, *saved_as;
@@ -124,9 +124,9 @@ static void parse_header(struct parser *parser, const char *line)
 static void parse_thread(struct parser *parser, const char *text, struct thread *thread)
 {
 	const char *name = scan_past(text, "\""), *rest = scan_past_last(name, "\"");
-	thread->name = rest   ? copy_span(parser->arena, name, rest - 1)
-	               : name ? NULL
-	                      : copy_until(parser->arena, text, " ");
+	if (!contains(rest ?: text, "[") || (name && !rest))
+		return;
+	thread->name = name ? copy_span(parser->arena, name, rest - 1) : copy_until(parser->arena, text, " ");
 	bool is_java = scan_literal(text, "JavaThread") && !contains(thread->name, " CompilerThread");
 	thread->role = is_java ? ROLE_JAVA : ROLE_VM;
 	thread->daemon = scan_literal(rest, "daemon");
@@ -163,7 +163,8 @@ static const char *scan_address(const struct parser *parser, const char *text, u
 {
 	text = skip_spaces(text);
 	const char *end = scan_hex(text, ret);
-	return end && (*end || (size_t)(end - text) >= parser->address_length) ? end : NULL;
+	return end && (*end == ' ' || *end == ',' || (size_t)(end - text) >= parser->address_length) ? end
+	                                                                                             : NULL;
 }
 
 /* "R8 =0x0000000000000000, R9 =0x...". Some releases swap this list with the annotated one. */
@@ -180,25 +181,32 @@ static void parse_registers(struct parser *parser, const char *line)
 	}
 }
 
-/* "0x00007f677e37f141:   0f 1e fa e9", or on AArch64, whole words */
-static void parse_instructions(struct parser *parser, const char *line)
+/* "0x00007f677e37f141:   0f 1e fa e9", in units of so many bytes */
+static void parse_hex_dump(const char *line, size_t unit, struct hex_dump *dump)
 {
-	typeof(parser->log->code) *code = &parser->log->code;
 	uint64_t address, value;
 	const char *text =
 		scan_literal(scan_hex(starts_with(starts_with(line, "=>") ?: line, "0x"), &address), ":");
-	if (text && !code->size)
-		parser->code_address = address;
-	if (!text || address != parser->code_address + code->size)
+	if (text && !dump->size)
+		dump->address = address;
+	if (!text || address != dump->address + dump->size)
 		return;
 	for (const char *end; (end = scan_hex(text = skip_spaces(text), &value)); text = end) {
-		size_t digits = end - text;
-		if (digits != (parser->log->machine == EM_AARCH64 && digits != 2 ? 8 : 2) ||
-		    code->size + digits / 2 > sizeof(code->bytes))
+		if ((size_t)(end - text) != 2 * unit || dump->size + unit > sizeof(dump->bytes))
 			return;
-		memcpy(code->bytes + code->size, &value, digits / 2);
-		code->size += digits / 2;
+		memcpy(dump->bytes + dump->size, &value, unit);
+		dump->size += unit;
 	}
+}
+
+static void parse_instructions(struct parser *parser, const char *line)
+{
+	parse_hex_dump(line, parser->log->machine == EM_AARCH64 ? sizeof(uint32_t) : 1, &parser->log->code);
+}
+
+static void parse_stack_words(struct parser *parser, const char *line)
+{
+	parse_hex_dump(line, sizeof(uint64_t), &parser->log->stack);
 }
 
 static void parse_mapping(struct parser *parser, const char *line)
@@ -246,7 +254,7 @@ static bool start_section(struct parser *parser, const char *line)
 		{"Dynamic libraries:", parse_mapping},
 		{"---------------", ignore},
 		{"siginfo:", ignore},
-		{"Top of Stack:", ignore},
+		{"Top of Stack:", parse_stack_words},
 		{"Stack slot to memory mapping:", ignore},
 		{"Threads with active compile tasks:", ignore},
 		{"VM state:", ignore},
@@ -302,14 +310,19 @@ static void finish(struct parser *parser)
 	const struct thread *thread = &report->threads.items[0];
 	if (parser->problematic.count || (log->crash->signal && parser->native.count)) {
 		const struct frame *top = log->crash->frame = thread->frames.items[0];
-		log->code.module = parser->pc ? top->module : NULL;
-		log->code.offset = top->offset + parser->code_address - parser->pc;
+		log->code_module = top->return_address ? NULL : top->module;
+		log->code_offset = top->offset + log->code.address - parser->pc;
 	}
 	const char *sp = log->machine == EM_X86_64 ? "rsp" : "sp";
 	if (parser->sp && log->crash->signal)
 		crash_log_add_register(log, sp, strlen(sp), parser->sp);
 	const struct mapping *launcher = maps_find_file(&log->maps, "java");
 	report->process.exe = launcher ? copy_until(parser->arena, launcher->path, "") : NULL;
+
+	/* Ports to musl print a made-up glibc version. */
+	FOREACH (mapping, log->maps.mappings)
+		if (starts_with(path_basename(mapping->path), "ld-musl"))
+			report->process.libc = "musl";
 
 	if (parser->saved_as && !parser->has_thread)
 		report_warn(report, "this is only the summary that the JVM printed; the whole log is %s",

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "postmortem/callers.h"
 #include "postmortem/evidence.h"
 #include "postmortem/scan.h"
 
@@ -79,6 +80,12 @@ static struct module *module_of(struct symboliser *symboliser, const struct fram
 	*module = (struct module){.path = frame->module, .build_id = frame->build_id, .log = symboliser->log};
 	find_binary(symboliser, module);
 	return module;
+}
+
+static const struct elf_file *file_of(void *symboliser, const struct frame *frame)
+{
+	const struct module *module = module_of(symboliser, frame);
+	return module && module->binary ? binary_elf(module->binary) : NULL;
 }
 
 /* Some loaders name an address after the exported symbol before it, however far away that one ends. */
@@ -194,6 +201,8 @@ bool symbolise_report(struct report *report, const struct crash_log *log,
                       const struct symbol_options *options, const struct view *view)
 {
 	_cleanup_(symboliser_done) struct symboliser symboliser = {report, log, options, view};
+	if (log)
+		recover_callers(log, file_of, &symboliser);
 	FOREACH (thread, report->threads)
 		symbolise_thread(&symboliser, thread);
 	FOREACH (finding, report->findings)

@@ -216,7 +216,7 @@ static void parse_heading(struct parser *parser, const char *line)
 			copy_span(parser->arena, rest, strchr(rest, '\0') - ends_with(rest, "'"));
 	else if (!log->crash->signal && (rest = scan_signal(line, &parser->signal)))
 		parse_signal(parser, rest);
-	else if ((rest = scan_past(line, "Cause: ")))
+	else if (log->crash->signal && !log->crash->registers.count && (rest = scan_past(line, "Cause: ")))
 		log->crash->reason = log->crash->reason ?: copy_until(parser->arena, rest, "");
 	else if ((rest = scan_past(line, "ABI: '")))
 		crash_log_set_machine(log, rest);
