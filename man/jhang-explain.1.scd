@@ -1,0 +1,164 @@
+jhang-explain(1)
+
+# NAME
+
+jhang-explain - turn a crash log, a core dump or a saved report into a report with source lines
+
+# SYNOPSIS
+
+*jhang explain* [_OPTION_...] _FILE_...
+
+# DESCRIPTION
+
+*jhang explain* prints the same kind of report as *jhang*(1) does for a live
+process. It recognises each _FILE_ by its content. A _FILE_ of *-* is standard
+input.
+
+A crash report gives the signal, its code and address, the registers, the frame
+that crashed, the Java call that led there, and a line of advice. It holds none
+of the environment, program arguments or system properties in the input.
+
+# INPUTS
+
+*hs_err logs*
+	From HotSpot 8 to 25 on x86-64 and AArch64, whole or cut short, or only the
+	summary that the JVM prints. Native and Java frames are merged into one
+	stack. HotSpot skips the callers of code without frame pointers; on x86-64
+	they are recovered from the binaries' unwind tables, as far as the log's
+	copy of the stack reaches. The other threads are listed by name, since the
+	log has no stacks for them. Java frames have no lines.
+
+*Android tombstones*
+	In text form: the file, or its lines as logcat or Android Studio shows them.
+	Every thread in it is reported.
+
+*Core dumps*
+	From the kernel, *gcore*(1) or *coredumpctl dump*, on x86-64. They give the
+	same mixed stacks and lock graph as a live process, except for stalls, which
+	take time to see. The JVM's and the libraries' files must be at hand.
+
+*JSON reports*
+	As *jhang --format=json* writes them: one, one a line, or pretty-printed.
+	Native frames that lack source lines get them by build id. The report keeps
+	its id, time and fingerprints.
+
+Logs and tombstones may stand in the middle of other text, indented or quoted
+with *>*, behind the prefixes of a logger, with colour codes, CRLF or a byte
+order mark, in UTF-8 or UTF-16. Each one in a file gets its own report.
+
+A log that is cut short gives what can be read, and a warning. A compressed
+file is not unpacked; the error names the command that does it.
+
+# FINDING SYMBOLS
+
+A binary is looked for at the path that the input gives (under *--sysroot*, if
+there is one), and then in each *--debug-dir*. Its debug information is taken
+from the first of these that has any:
+
+. the binary itself
+. _.build-id/xx/yyyy.debug_ under each *--debug-dir* and under _/usr/lib/debug_
+. the file that its debug link names, beside it, in _.debug_ beside it, or under
+  _/usr/lib/debug_
+. a file at any depth under a *--debug-dir* that has the library's name, alone
+  or with _.debug_, _.dbg_, _.debuginfo_, _.sym_ or _.unstripped_, or that has
+  its build id under another name
+. debuginfod, if *--debuginfod* is given
+
+A file whose build id differs is not used, and a warning says so.
+
+An hs_err log records no build ids, so a file is matched by name alone, and a
+warning says that too. It is not used if its architecture, its size, the
+instructions around the fault or the addresses of its functions contradict the
+log. Where no file is found, function names are the log's own, and may be those
+of the nearest exported symbol.
+
+Split DWARF (_.dwo_ and _.dwp_ files) and _.gnu_debugdata_ are not read.
+
+# OPTIONS
+
+*--debug-dir*=_DIR_
+	Look for binaries and debug files in _DIR_. May be repeated.
+
+*--sysroot*=_DIR_
+	Look for the target's files under _DIR_, such as an unpacked container image
+	or Android's _symbols_ directory.
+
+*--debuginfod*
+	Ask the servers in *DEBUGINFOD_URLS* for binaries and debug files by build
+	id. Needs libdebuginfod. Without this option jhang never uses the network.
+
+*--runtime-lines*
+	Give source lines for libjvm and libc too. Their debug files are large, and
+	can take seconds to read.
+
+*--format*=_FORMAT_, *--all*, *--thread*=_TID_|_NAME_, *--color*=_WHEN_, *--no-pager*
+	As in *jhang*(1).
+
+*-h*, *--help*
+	Show the options.
+
+# LIMITS
+
+Text and JSON files may have 256 MiB and 16 million lines. A line of a log is
+read up to 1 MiB. A log's stacks are read up to 4,096 frames each, for 100,000
+threads, and symbols are looked up in 256 modules a report. A core may have any
+size. Reading one file may take 2 GiB of memory and 30 seconds, or 10 minutes
+with *--debuginfod*.
+
+# EXIT STATUS
+
+*0*
+	The input shows no crash, deadlock or stall.
+
+*1*
+	A file could not be read, or is none of the inputs above.
+
+*2*
+	Bad usage.
+
+*3*
+	A saved report has a stall.
+
+*4*
+	A crash, a deadlock or an abandoned lock.
+
+With several files or reports, the highest wins.
+
+# ENVIRONMENT
+
+*DEBUGINFOD_URLS*
+	The servers for *--debuginfod*.
+
+*TMPDIR*
+	Where input from a pipe is kept while it is read. The default is _/var/tmp_.
+
+# EXAMPLES
+
+Get source lines for a crash in a stripped library:
+
+```
+jhang explain --debug-dir=build/ hs_err_pid4242.log
+```
+
+Explain the last core that systemd-coredump kept:
+
+```
+coredumpctl dump java | jhang explain -
+```
+
+Explain the crashes on an Android device:
+
+```
+adb logcat -d -b crash | jhang explain --debug-dir=obj/ -
+```
+
+Take a report on a host without symbols, and read it where they are:
+
+```
+ssh shop jhang --format=json 4242 >hang.json
+jhang explain --debug-dir=build/ hang.json
+```
+
+# SEE ALSO
+
+*jhang*(1), *jhang-report*(5), *coredumpctl*(1), *debuginfod*(8)
