@@ -1,0 +1,300 @@
+"""jhang explain, on the logs of real JVMs that crash in a stripped library."""
+
+import gzip
+import json
+import os
+import re
+import shutil
+import socket
+import struct
+import unittest
+import urllib.request
+
+from support import ROOT, background, default_jdk, jdks, jhang, run, scratch_folder, wait_until
+from support.scenario import QUICK_JAVAC, cached_build
+from support.settings import PROGRAMS
+
+THREAD = 'crash "test" worker'
+
+
+def line_of(mark):
+    lines = (PROGRAMS / "crasher.cpp").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"// {mark}"))
+
+
+def build_library(compiler="g++", *flags):
+    include = default_jdk().include
+    command = [compiler, "-g", "-O2", "-shared", "-fPIC", "-pthread", f"-I{include}", f"-I{include}/linux"]
+    command += ["-Wl,--build-id", *flags, PROGRAMS / "crasher.cpp", "-o", "libcrasher.so"]
+    return cached_build(command, [PROGRAMS / "crasher.cpp"], command) / "libcrasher.so"
+
+
+def build_classes():
+    jdk = default_jdk()
+    command = [jdk.tool("javac"), *QUICK_JAVAC, "-nowarn", "-Xlint:-options", "-d", ".", PROGRAMS / "Crasher.java"]
+    command += ["--release", "8"] if jdk.major > 8 else []
+    return cached_build(command, [PROGRAMS / "Crasher.java"], command)
+
+
+def build_id(path):
+    return re.search(r"Build ID: (\w+)", run("readelf", "-n", path, check=True).stdout)[1]
+
+
+def functions(report):
+    return [frame.get("function") for frame in report["threads"][0]["frames"]]
+
+
+class ExplainTest(unittest.TestCase):
+    """Each test has a stripped library in app/, and its debug file deep in symbols/."""
+
+    def setUp(self):
+        self.folder = self.enterContext(scratch_folder())
+        self.library = self.folder / "app/libcrasher.so"
+        self.symbols = self.folder / "symbols"
+        self.debug_file = self.symbols / "x86_64/release/libcrasher.so.debug"
+        self.library.parent.mkdir()
+        self.debug_file.parent.mkdir(parents=True)
+        self.install(build_library())
+
+    def install(self, built):
+        run("objcopy", "--only-keep-debug", built, self.debug_file, check=True)
+        run("strip", built, "-o", self.library, check=True)
+
+    def crash(self, how="null", jdk=None, flags=()):
+        log = self.folder / "hs_err.log"
+        log.unlink(missing_ok=True)
+        java = [(jdk or default_jdk()).tool("java"), "-Xmx64m", "-Dpassword=SECRET", f"-XX:ErrorFile={log}", *flags]
+        arguments = ["-cp", build_classes(), "Crasher", self.library, how, "SECRET"]
+        run("prlimit", "--core=0", *java, *arguments, cwd=self.folder, env={"JAVA_OPTIONS": "SECRET"}, errors="replace")
+        return log
+
+    def explain_all(self, *arguments, **options):
+        result = jhang("explain", "--format=json", *arguments, **options)
+        self.assertEqual((result.returncode, result.stderr), (4, ""))
+        self.assertNotIn("SECRET", result.stdout)
+        return [json.loads(line) for line in result.stdout.splitlines()]
+
+    def explain(self, *arguments, **options):
+        (report,) = self.explain_all(*arguments, **options)
+        return report
+
+    def tombstone(self):
+        """What Android would write for the null pointer crash."""
+        offset = int(self.explain(self.crash())["findings"][0]["frame"]["offset"], 16)
+        path = self.folder / "tombstone_00"
+        path.write_text(
+            "*** *** *** *** *** *** *** *** *** *** *** *** *** *** *** ***\n"
+            "pid: 1, tid: 2, name: worker  >>> com.acme <<<\n"
+            "signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x8\n"
+            f"  #00 pc {offset:016x}  /data/app/base.apk!libcrasher.so (BuildId: {build_id(self.library)})\n"
+        )
+        return path
+
+    def assert_has_lines(self, report):
+        inner, outer = report["threads"][0]["frames"][:2]
+        self.assertEqual(report["findings"][0]["frame"], inner)
+        self.assertEqual(
+            (inner.get("function"), inner.get("file"), inner.get("line"), inner["inlined"]),
+            ("store::Shard::bump()", "crasher.cpp", line_of("fault"), True),
+            report["capture"]["warnings"],
+        )
+        self.assertEqual((outer["line"], outer["inlined"]), (line_of("inlined call"), False))
+        self.assertRegex(outer["function"], r"^store::update\b")
+
+    def assert_has_no_lines(self, report, warning):
+        self.assertNotIn("line", report["findings"][0]["frame"])
+        self.assertRegex("\n".join(report["capture"]["warnings"]), warning)
+
+
+class HsErr(ExplainTest):
+    def test_a_crash_in_a_stripped_library_gets_its_source_line_on_each_jdk(self):
+        for jdk in jdks():
+            with self.subTest(jdk=jdk.major):
+                log = self.crash(jdk=jdk)
+                bare = self.explain(log)
+                self.assert_has_no_lines(bare, "no source lines were found for libcrasher.so.*--debug-dir")
+                self.assertNotIn("function", bare["findings"][0]["frame"])
+
+                report = self.explain(f"--debug-dir={self.symbols}", log)
+                self.assert_has_lines(report)
+                finding, thread = report["findings"][0], report["threads"][0]
+                self.assertEqual(
+                    [finding[key] for key in ("kind", "signal", "code", "fault_address", "threads")],
+                    ["crash", "SIGSEGV", "SEGV_MAPERR", "0x8", [thread["tid"]]],
+                )
+                self.assertEqual(thread["name"], THREAD)
+                self.assertEqual(finding["java_frame"]["function"], "Crasher.crash")
+                self.assertIn("null", finding["advice"])
+                self.assertEqual(report["process"]["main_class"], "Crasher")
+                self.assertRegex(report["process"]["jvm_version"], rf"^(1\.)?{jdk.major}\b")
+                self.assertRegex("\n".join(report["capture"]["warnings"]), "libcrasher.so was matched by name alone")
+
+    def test_java_and_native_frames_are_in_call_order(self):
+        self.install(build_library("g++", "-fno-omit-frame-pointer"))
+        wanted = ["Crasher.crash", "Crasher.callback", "Java_Crasher_enter", "Crasher.enter", "java.lang.Thread.run"]
+        for jdk in jdks():
+            with self.subTest(jdk=jdk.major):
+                self.assertEqual([name for name in functions(self.explain(self.crash(jdk=jdk))) if name in wanted], wanted)
+
+    def test_the_caller_that_the_jvm_skipped_is_recovered(self):
+        for jdk in jdks():
+            for how, mark in {"null": "outer call", "lock": "lock call", "jump": "jump call"}.items():
+                with self.subTest(how, jdk=jdk.major):
+                    report = self.explain(f"--debug-dir={self.symbols}", self.crash(how, jdk))
+                    entry = report["threads"][0]["frames"][functions(report).index("Crasher.crash") - 1]
+                    self.assertEqual((entry.get("function"), entry.get("line")), ("Java_Crasher_crash", line_of(mark)))
+
+    def test_the_advice_fits_the_fault(self):
+        for how, advice in {"lock": "after it was freed", "divide": "divided by zero", "jni": "-Xcheck:jni"}.items():
+            with self.subTest(how):
+                self.assertIn(advice, self.explain(self.crash(how))["findings"][0]["advice"])
+
+    def test_a_thread_unknown_to_the_jvm(self):
+        self.assert_has_lines(self.explain(f"--debug-dir={self.symbols}", self.crash("thread")))
+
+    def test_the_text_starts_with_the_verdict(self):
+        first = jhang("explain", f"--debug-dir={self.symbols}", self.crash()).stdout.split("\n\n\"")[0]
+        self.assertRegex(first, rf"(?s)^CRASH.*SIGSEGV.*crasher.cpp:{line_of('fault')}")
+
+    def test_logs_pasted_into_a_mail_and_piped_in(self):
+        logs = [self.crash(how).read_text(errors="replace") for how in ("null", "divide")]
+        quoted = ["".join(f">   {line}\r\n" for line in log.splitlines()) for log in logs]
+        mail = f"\ufeffTwo crashes:\r\n{quoted[0]}and then\r\n{quoted[1][:len(quoted[1]) // 8]}"
+        first, second = self.explain_all(f"--debug-dir={self.symbols}", "-", input=mail)
+        self.assert_has_lines(first)
+        self.assertEqual(second["findings"][0]["signal"], "SIGFPE")
+        self.assertRegex("\n".join(second["capture"]["warnings"]), "cut short")
+
+
+class FindingSymbols(ExplainTest):
+    def test_each_compiler_linker_and_debug_format(self):
+        for build in (
+            ("clang++", "-fuse-ld=lld"),
+            ("clang++", "-gdwarf-4"),
+            ("g++", "-gdwarf-4", "-gz"),
+            ("g++", "-Wl,--build-id=none"),
+            ("g++", "-Wl,-Ttext-segment=0x20000000"),
+        ):
+            with self.subTest(build):
+                self.install(build_library(*build))
+                self.assert_has_lines(self.explain(f"--debug-dir={self.symbols}", self.crash()))
+
+    def test_a_debug_file_with_another_build_id_is_not_used(self):
+        log = self.crash()
+        shutil.copy(build_library("g++", "-Wl,--build-id=0x0123456789abcdef"), self.debug_file)
+        self.assert_has_no_lines(self.explain(f"--debug-dir={self.symbols}", log), "build id is 0123456789abcdef")
+
+    def test_a_library_rebuilt_since_the_crash_is_not_used(self):
+        log = self.crash()
+        shutil.copy(build_library("g++", "-O0"), self.library)
+        self.assert_has_no_lines(self.explain(log), "was not used: it is another build")
+
+    def test_on_a_machine_without_the_library(self):
+        log = self.crash()
+        sysroot = self.folder / "sysroot"
+        (sysroot / self.library.parent.relative_to("/")).mkdir(parents=True)
+        shutil.copy(build_library(), sysroot / "real.so")
+        (sysroot / self.library.relative_to("/")).symlink_to("/real.so")
+        self.library.unlink()
+        self.assert_has_lines(self.explain(f"--sysroot={sysroot}", log))
+        self.assert_has_lines(self.explain(f"--debug-dir={self.symbols}", log))
+        self.assert_has_lines(self.explain(f"--debug-dir={build_library().parent}", log))
+
+    def test_a_debug_link_is_followed_if_its_checksum_fits(self):
+        self.install(build_library("g++", "-Wl,--build-id=none"))
+        linked = self.debug_file.rename(self.library.with_name("other-name"))
+        run("objcopy", f"--add-gnu-debuglink={linked}", self.library, check=True)
+        log = self.crash()
+        self.assert_has_lines(self.explain(log))
+        linked.write_bytes(linked.read_bytes() + b"changed")
+        self.assert_has_no_lines(self.explain(log), "other-name was not used")
+        linked.unlink()
+        os.mkfifo(linked)
+        self.assert_has_no_lines(self.explain(log), "no source lines")
+
+    def test_by_build_id_under_any_name(self):
+        tombstone, wanted = self.tombstone(), build_id(self.library)
+        for name in ("libcrasher.so", "librenamed.so", f".build-id/{wanted[:2]}/{wanted[2:]}.debug"):
+            with self.subTest(name):
+                (self.symbols / name).parent.mkdir(parents=True, exist_ok=True)
+                self.debug_file = self.debug_file.rename(self.symbols / name)
+                self.assert_has_lines(self.explain(f"--debug-dir={self.symbols}", tombstone))
+
+    def test_debug_information_shared_by_dwz(self):
+        twin, shared = shutil.copy(self.debug_file, self.folder / "twin"), self.symbols / "shared"
+        run("dwz", "-m", shared, "-M", "../../shared", self.debug_file, twin, check=True)
+        log = self.crash()
+        self.assert_has_lines(self.explain(f"--debug-dir={self.symbols}", log))
+        shared.unlink()
+        os.mkfifo(shared)
+        self.assert_has_no_lines(self.explain(f"--debug-dir={self.symbols}", log), "without ../../shared")
+
+    def test_debuginfod_is_asked_only_on_request(self):
+        tombstone = self.tombstone()
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        url = f"http://127.0.0.1:{port}"
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+        def serves_the_file():
+            try:
+                return opener.open(f"{url}/buildid/{build_id(self.library)}/debuginfo").read()
+            except OSError:
+                return None
+
+        env = {"DEBUGINFOD_URLS": url, "DEBUGINFOD_CACHE_PATH": str(self.folder / "cache"), "no_proxy": "*"}
+        with background("debuginfod", "-p", port, "-d", ":memory:", "-F", self.symbols, env={"DEBUGINFOD_URLS": ""}):
+            wait_until(serves_the_file, "debuginfod")
+            self.assert_has_no_lines(self.explain(tombstone, env=env), "no source lines")
+            self.assertFalse((self.folder / "cache").exists())
+            self.assert_has_lines(self.explain("--debuginfod", tombstone, env=env))
+
+
+class SavedReports(ExplainTest):
+    def test_a_report_from_a_stripped_host_gains_lines_and_loses_nothing(self):
+        saved = self.explain(self.crash())
+        self.library.unlink()
+        text = json.dumps(saved)
+        self.assertEqual(self.explain_all("-", input=f"{text}\n{json.dumps(saved, indent=2)}"), [saved, saved])
+        self.assertEqual(self.explain_all("-", input=json.dumps([saved, saved], indent=2)), [saved, saved])
+
+        report = self.explain(f"--debug-dir={self.symbols}", "-", input=text)
+        self.assert_has_lines(report)
+        self.assertNotRegex("\n".join(report["capture"]["warnings"]), "no source lines")
+        self.assertEqual([report[key] for key in ("id", "process")], [saved[key] for key in ("id", "process")])
+        self.assertEqual(report["findings"][0]["fingerprint"], saved["findings"][0]["fingerprint"])
+        self.assertEqual(self.explain(f"--debug-dir={self.symbols}", "-", input=json.dumps(report)), report)
+
+
+class BadInput(unittest.TestCase):
+    def test_the_error_names_the_cause(self):
+        core_header = b"\x7fELF\2\1\1".ljust(16, b"\0") + struct.pack("<HH", 4, 62)
+        for content, message in (
+            (b"", "is empty"),
+            (b"Dear diary\n", "is not an hs_err log"),
+            (bytes(range(256)) * 99, "is not an hs_err log"),
+            (b"#\n# A fatal error has been detected by the Java Runtime Environment:\n", "says what happened"),
+            (b'{"schema": 1, "threads": [{"ti', "JSON|report"),
+            (gzip.compress(b"log"), r"zcat .*input \| jhang explain -"),
+            (build_library().read_bytes(), "not a core dump"),
+            (core_header, "core"),
+        ):
+            with self.subTest(message), scratch_folder() as folder:
+                (folder / "input").write_bytes(content)
+                result = jhang("explain", folder / "input")
+                self.assertEqual((result.returncode, result.stdout), (1, ""))
+                self.assertRegex(result.stderr, rf"^jhang: .*input.*({message})")
+
+    def test_endless_input_meets_the_limit(self):
+        result = jhang("explain", "/dev/zero")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("limit of 256 MiB", result.stderr)
+
+    def test_a_missing_file_does_not_stop_the_others(self):
+        result = jhang("explain", "/nonexistent", ROOT, ROOT / "tests/fuzz/seeds/tombstone/abort.txt")
+        self.assertEqual(result.returncode, 4)
+        self.assertRegex(result.stderr, "No such file.*\n.*Is a directory")
+        self.assertIn("SIGABRT", result.stdout)
+
+    def test_no_file_is_a_usage_error(self):
+        self.assertEqual(jhang("explain").returncode, 2)
