@@ -1,0 +1,174 @@
+jhang.conf(5) "jhang"
+
+# NAME
+
+jhang.conf - settings of the jhang watchdog
+
+# SYNOPSIS
+
+_/etc/jhang/jhang.conf_++
+_/etc/jhang/jhang.conf.d/\*.conf_
+
+# DESCRIPTION
+
+These files tell *jhang.service*(8) which JVMs to watch, which waits count as
+stalls, and what to do after a report. None is needed: by default every JVM is
+watched, and nothing is done but to report.
+
+The main file is read first; where it is missing, _/usr/local/etc/jhang/jhang.conf_
+stands in. The drop-ins follow in order of name, from _jhang.conf.d_ in
+_/etc/jhang_, _/usr/local/etc/jhang_ and _/usr/lib/jhang_. Of drop-ins with one
+name, only that in the first of these directories counts. With
+*jhang watch --config=*_FILE_, only _FILE_ and _FILE.d/\*.conf_ are read.
+
+*jhang watch --check-config* prints the settings as they were understood, and
+fails if there is a warning. *systemctl reload jhang* applies them.
+
+# SYNTAX
+
+A file has _Key_=_Value_ lines under section headers. Lines before the first
+header belong to *[Watch]*. A line that starts with *#* or *;* is a comment, and
+a line that ends with a backslash goes on in the next. Letter case in keys,
+sections and keywords, spaces around *=*, CRLF and a byte order mark make no
+difference. A file may have 4 MiB, and a line as much.
+
+A later value replaces an earlier one, but rules and matches add up. An empty
+value restores the default, or empties the list.
+
+A _span_ is written as in *systemd.time*(7): *500ms*, *30s*, *1min 30s*. A bare
+number means seconds. It must lie between 10ms and 365d. A key that takes one
+may end in *Sec*, as in *ThresholdSec=*.
+
+A _pattern_ must match the whole name. *\** stands for any text and *?* for any
+one character; nothing else is special. It may be put in quotes.
+
+A bad line gives a warning with its file and line number, and the rest applies.
+On a reload, the old settings stay in force altogether if a file cannot be read
+or has a bad value, a bad header or a line that is no assignment. An unknown key
+or user gives only the warning.
+
+# SECTIONS
+
+*[Watch]*
+	Settings for every JVM.
+
+*[JVM* _name_*]*
+	Settings for the JVMs that match. They override *[Watch]*, wherever that
+	stands, and earlier *[JVM]* sections. The name is optional; sections of
+	one name are one section, so a drop-in can add to it.
+
+A *[JVM]* section needs at least one of the following keys. Each takes a list,
+separated by spaces or commas. A JVM matches if, for every key that is given,
+one item matches. *jhang ps* shows the values.
+
+*Unit=*_pattern_...
+	The systemd unit. *.service* may be left out.
+
+*User=*_name_|_uid_...
+	The real user, as the host sees it.
+
+*MainClass=*_pattern_...
+	The main class, _module_/_class_, or the jar's file name. It is unknown for
+	a JVM that *java* did not start, or that was given an *@*_file_ of arguments.
+
+# WATCHING
+
+*Enabled=*yes|no
+	Whether to watch. Default: yes. It does not apply to a process named with
+	*--pid*.
+
+*Interval=*_span_
+	How often threads are sampled; at most half the threshold. Default: 5s.
+
+*Threshold=*_span_
+	How long a wait must last before it is looked into. Default: 30s.
+	*--interval* and *--threshold* override these two keys in every section.
+
+*RateLimitBurst=*_count_, *RateLimitInterval=*_span_
+	A hang that comes and goes in one process is reported at most _count_ times
+	in any _span_, and all hangs of one kind at most four times as often. A
+	report that is held back follows when the limit allows, if the hang is still
+	there. 0 turns the limit off. Default: 3 in 15min.
+
+# RULES
+
+Rules decide which waits are stalls. Deadlocks, abandoned locks and crashes are
+reported whatever they say. Each line takes one pattern, spaces included. A
+stall's report prints the line that would silence it.
+
+*IgnoreThread=*_pattern_
+	Ignore the waits of threads with this name.
+
+*IgnoreFrame=*_pattern_
+	Ignore the waits of threads that have this frame on their stack. A frame is
+	named as in a report: *com.acme.Cache.refresh*, *store::Shard::flush()*, or
+	without symbols *libengine.so+0x1a35db4*.
+
+*WatchThread=*_pattern_, *WatchFrame=*_pattern_
+	Count as a stall a wait that would pass for idle, such as a native thread's
+	on a condition variable, or a call of *Future.get*.
+
+# ACTIONS
+
+Actions follow only once the report is stored: first the program, then the
+signal. *jhang watch --dry-run* logs what they would be.
+
+*Exec=*_path_ [_argument_...]
+	Run a program for each report, with the JSON report on its standard input.
+	The path must be absolute. There is no shell and nothing is expanded; quotes
+	group words, and a backslash takes the next character as it is. Its output
+	goes to the daemon's log. Up to 8 run at once.
+
+	Its environment has *JHANG_KIND*, *JHANG_PID*, *JHANG_ID*,
+	*JHANG_FINGERPRINT*, *JHANG_SUMMARY*, *JHANG_UNIT* and *JHANG_MAIN_CLASS*.
+	The JVM chooses some of this text, so a script must quote it. The program
+	shares the service's sandbox; see *jhang.service*(8).
+
+*ExecTimeout=*_span_
+	When to end the program and its process group. Default: 30s.
+
+*Action=*none|abort|kill
+	End the JVM, so that its supervisor restarts it. *abort* sends SIGABRT, which
+	leaves a core; *kill* sends SIGKILL. It applies to deadlocks, abandoned locks
+	and JVMs stuck in a crash. Default: none.
+
+*ActOnStalls=*yes|no
+	Whether *Action=* applies to stalls too. It never applies while a stall is
+	*working*; one that was must first be found stuck in two inspections in a
+	row. Default: no.
+
+*AbortTimeout=*_span_
+	When to send SIGKILL to a JVM that has outlived SIGABRT and is not writing a
+	core. The first process of a container never gets SIGABRT. Default: 30s.
+
+# EXAMPLES
+
+Restart one service when it deadlocks, and allow batch jobs long waits:
+
+```
+[JVM shop]
+Unit=shop.service
+Threshold=10s
+Action=abort
+
+[JVM batch]
+User=batch
+MainClass=com.acme.etl.*
+Threshold=10min
+IgnoreThread=nightly import
+```
+
+Watch Tomcat alone:
+
+```
+[Watch]
+Enabled=no
+
+[JVM]
+Unit=tomcat*
+Enabled=yes
+```
+
+# SEE ALSO
+
+*jhang*(1), *jhang.service*(8), *jhang-report*(5)
