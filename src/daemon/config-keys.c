@@ -5,7 +5,6 @@
 #include <stddef.h>
 
 #include "base/text.h"
-#include "base/timespan.h"
 #include "base/utf8.h"
 
 enum key_type {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "base/timespan.h"
 #include "model/rule.h"
 
 enum action {

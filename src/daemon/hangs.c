@@ -31,7 +31,8 @@ bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker)
 {
 	bool due = tracker->now - hangs->checked_at > tracker_backoff(tracker, hangs->rechecks);
 	FOREACH (hang, hangs->open) {
-		enum activity activity = hang->absorbed ? ACTIVITY_NONE : activity_of(hang, hangs, tracker);
+		enum activity activity =
+			hang->absorbed_by ? ACTIVITY_NONE : activity_of(hang, hangs, tracker);
 		if (activity == ACTIVITY_MOVED ||
 		    (due && (activity == ACTIVITY_RAN || !hang->announced || hang->doubts)))
 			return true;
@@ -112,31 +113,52 @@ static void note_finding(struct hang *hang, const struct verdict *verdict,
 	else if (hang->doubts && !hang->seen)
 		hang->doubts--;
 	hang->seen = true;
-	hang->absorbed = false;
+	hang->absorbed_by = 0;
 	hang->misses = 0;
 }
 
-static bool is_part_of_a_finding(const struct hang *hang, const struct verdict *verdict)
+/* The serial of the hang that the verdict shows this one's causes to be part of, or 0. */
+static unsigned find_absorber(struct hangs *hangs, const struct hang *hang, const struct verdict *verdict)
 {
-	FOREACH (finding, verdict->findings)
-		if (has_cause_among(hang, verdict_tids(verdict, finding->threads)) ||
-		    has_cause_among(hang, verdict_tids(verdict, finding->blocked)))
-			return true;
+	FOREACH (finding, verdict->findings) {
+		const struct hang *other = find_same(hangs, verdict, finding);
+		if (other && (has_cause_among(hang, verdict_tids(verdict, finding->threads)) ||
+		              has_cause_among(hang, verdict_tids(verdict, finding->blocked))))
+			return other->serial;
+	}
+	return 0;
+}
+
+/* One inspection can miss a hang, as in the middle of a collection, so its threads must bear the end out. */
+static bool has_ended(struct hang *hang, const struct hangs *hangs, const struct tracker *tracker)
+{
+	enum activity activity = activity_of(hang, hangs, tracker);
+	hang->misses += activity == ACTIVITY_RAN;
+	return !hang->announced || activity == ACTIVITY_MOVED || hang->misses >= 2;
+}
+
+/* Whether that hang goes on though the verdict lacks it. */
+static bool lingers(const struct hangs *hangs, unsigned serial)
+{
+	FOREACH (hang, hangs->open)
+		if (hang->serial == serial)
+			return !hang->seen && !hang->over;
 	return false;
 }
 
-/* For a hang that the verdict lacks. One inspection can miss a hang, as in the middle of a collection, so its
- * threads must bear it out. And a stall that has turned into a deadlock has not recovered. */
-static bool has_ended(struct hang *hang, const struct hangs *hangs, const struct tracker *tracker,
-                      const struct verdict *verdict)
+/* A stall that has turned into a deadlock has not recovered: it ends when that does. */
+static void mark_ended(struct hangs *hangs, const struct tracker *tracker, const struct verdict *verdict)
 {
-	if (is_part_of_a_finding(hang, verdict)) {
-		hang->absorbed = true;
-		return false;
+	FOREACH (hang, hangs->open)
+		if (!hang->seen && !hang->absorbed_by && !find_absorber(hangs, hang, verdict))
+			hang->over = has_ended(hang, hangs, tracker);
+	FOREACH (hang, hangs->open) {
+		unsigned absorber = hang->seen ? 0 : find_absorber(hangs, hang, verdict);
+		if (absorber)
+			hang->absorbed_by = absorber;
+		else if (hang->absorbed_by)
+			hang->over = !lingers(hangs, hang->absorbed_by);
 	}
-	enum activity activity = activity_of(hang, hangs, tracker);
-	hang->misses += activity == ACTIVITY_RAN;
-	return hang->absorbed || !hang->announced || activity == ACTIVITY_MOVED || hang->misses >= 2;
 }
 
 static void release_threads(struct tracker *tracker, struct hang *hang)
@@ -163,15 +185,13 @@ static void claim_threads(struct tracker *tracker, struct hang *hang, struct tid
 	}
 }
 
-static void retire_ended(struct hangs *hangs, struct tracker *tracker, const struct verdict *verdict,
-                         struct record_list *ended)
+static void retire_ended(struct hangs *hangs, struct tracker *tracker, struct record_list *ended)
 {
 	size_t kept = 0;
 	FOREACH (hang, hangs->open) {
-		bool over = !hang->seen && has_ended(hang, hangs, tracker, verdict);
-		if (over || hang->seen || hang->absorbed)
+		if (hang->over || hang->seen || hang->absorbed_by)
 			release_threads(tracker, hang);
-		if (!over)
+		if (!hang->over)
 			hangs->open.items[kept++] = *hang;
 		else if (hang->announced)
 			VECTOR_ADD(ended, hang->record);
@@ -199,7 +219,8 @@ struct hang_news hangs_update(struct hangs *hangs, struct tracker *tracker, cons
 		news.held_back += is_new && !hang->announced;
 	}
 
-	retire_ended(hangs, tracker, verdict, &news.ended);
+	mark_ended(hangs, tracker, verdict);
+	retire_ended(hangs, tracker, &news.ended);
 	FOREACH (finding, verdict->findings) {
 		struct hang *hang = find_same(hangs, verdict, finding);
 		if (!hang)
@@ -210,7 +231,7 @@ struct hang_news hangs_update(struct hangs *hangs, struct tracker *tracker, cons
 
 	bool in_doubt = false;
 	FOREACH (hang, hangs->open)
-		in_doubt |= (hang->misses || hang->doubts) && !hang->absorbed;
+		in_doubt |= (hang->misses || hang->doubts) && !hang->absorbed_by;
 	hangs->rechecks = news.begun.count || news.held_back || in_doubt ? 0 : hangs->rechecks + 1;
 	hangs->checked_at = tracker->nominated_at;
 	return news;

@@ -20,12 +20,13 @@ VECTOR_TYPE(record_list, struct hang_record);
 struct hang {
 	struct hang_record record;
 	unsigned serial;
-	size_t members; /* how many threads it has claimed in the tracker */
+	unsigned absorbed_by; /* the serial of a hang that it has become part of, or 0 */
+	size_t members;       /* how many threads it has claimed in the tracker */
 	unsigned misses;
 	bool announced; /* false while the rate limit holds its report back */
-	bool absorbed;  /* it has become part of another */
-	bool seen;      /* by the last inspection */
-	bool stored;    /* its report is, and the program for it has run */
+	bool over;
+	bool seen;   /* by the last inspection */
+	bool stored; /* its report is, and the program for it has run */
 	bool acted_on;
 	unsigned doubts; /* how many more looks must find it stuck, since one found it working */
 };

@@ -173,7 +173,7 @@ void target_configure(struct target *target)
 		crash_site_close(&target->site);
 		target->pause = "";
 	} else if (!before.enabled || before.interval_us != target->settings.interval_us) {
-		timer_set(manager->event, &target->timer, 0, on_tick, target);
+		on_tick(NULL, 0, target);
 	}
 	settings_done(&before);
 }

@@ -158,6 +158,8 @@ void workers_done(struct workers *workers)
 		send_signal(*worker, SIGTERM);
 	FOREACH (worker, workers->running) {
 		child_wait((*worker)->pid, 0);
+		if ((*worker)->spec.own_group)
+			kill(-(*worker)->pid, SIGKILL);
 		worker_free(*worker);
 	}
 	free(workers->running.items);

@@ -1,0 +1,19 @@
+#include "scene.h"
+
+static pthread_mutex_t engine_lock = PTHREAD_MUTEX_INITIALIZER;
+
+NATIVE(lockEngine)
+{
+	pthread_mutex_lock(&engine_lock);
+}
+
+NATIVE(unlockEngine)
+{
+	pthread_mutex_unlock(&engine_lock);
+}
+
+NATIVE(crash)
+{
+	static int *volatile nowhere;
+	*nowhere = 1;
+}

@@ -1,0 +1,81 @@
+"""The Debian package under a real systemd. Everything happens in one boot: guest/checks runs there."""
+
+import json
+import re
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+from support import ROOT, SUPPORT, needs_root, run, scratch_folder
+from watching import PUPPET, report_in
+
+
+def build_package(folder):
+    source = folder / "source"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".git", "build", "build-*", "obj-*", "tests"))
+    build = run("dpkg-buildpackage", "-b", "--no-sign", cwd=source, timeout=1800, stderr=subprocess.STDOUT)
+    assert build.returncode == 0, build.stdout[-4000:]
+    return next(folder.glob("jhang_*.deb"))
+
+
+@needs_root
+class Guest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        with scratch_folder() as work, scratch_folder() as share:
+            shutil.copy(build_package(work), share / "jhang.deb")
+            shutil.copy(Path(__file__).parent / "guest/checks", share)
+            (share / "puppet").mkdir()
+            PUPPET.install(share / "puppet")
+            (share / "results").mkdir()
+            boot = run(SUPPORT / "with-systemd", share, "bash", "checks", timeout=2400, stderr=subprocess.STDOUT,
+                       env={"GUEST_PACKAGES": "libdw1,libunwind8,libinih1,libjson-c5,systemd-coredump",
+                            "GUEST_TIMEOUT": "1500"})
+            assert boot.returncode == 0, boot.stdout[-8000:]
+            cls.results = {path.name: path.read_text() for path in (share / "results").iterdir()}
+
+    def entries(self, name):
+        return [json.loads(line) for line in self.results[name].splitlines()]
+
+    def kinds(self, name):
+        return [entry["JHANG_KIND"] for entry in self.entries(name)]
+
+    def test_the_package_has_every_part(self):
+        for part in ("/usr/bin/jhang", "/etc/jhang/jhang.conf", "/systemd/system/jhang.service", "jhang.catalog",
+                     "completions/jhang", "man1/jhang.1", "man5/jhang.conf.5", "man8/jhang.service.8"):
+            self.assertIn(part, self.results["files"])
+
+    def test_the_unit_is_confined(self):
+        self.assertLessEqual(float(re.search(r"exposure level for \S+ (\d+\.\d)", self.results["security"])[1]), 1.5)
+
+    def test_another_users_deadlock_is_filed_under_its_unit(self):
+        self.assertEqual(self.kinds("deadlock"), ["deadlock"])
+        self.assertEqual(report_in(self.entries("deadlock")[0])["process"]["unit"], "shop.service")
+        self.assertIn("DEADLOCK in", self.results["shop-status"])
+        self.assertIn("Main.takeBoth", self.results["info"])
+        self.assertIn("Defined-By: jhang", self.results["catalog"])
+
+    def test_the_status_line_and_the_watchdog(self):
+        self.assertIn("StatusText=Watching 1 JVM, 1 hung", self.results["jhang-status"])
+        self.assertRegex(self.results["jhang-status"], r"WatchdogTimestampMonotonic=[1-9]")
+        self.assertIn("NRestarts=0", self.results["jhang-at-the-end"])
+
+    def test_a_restart_repeats_nothing(self):
+        self.assertEqual(self.kinds("after-restart"), ["deadlock"])
+
+    def test_abort_gets_the_service_restarted_and_leaves_a_core(self):
+        self.assertIn("status=6/ABRT", self.results["shop-log"])
+        self.assertEqual(self.kinds("after-abort")[:2], ["deadlock", "recovered"])
+        self.assertRegex(self.results["cores"], r"SIGABRT +present")
+
+    def test_a_frozen_service_is_no_alarm(self):
+        self.assertEqual(self.kinds("frozen"), [])
+        self.assertEqual(self.kinds("frozen-v1"), [])
+        self.assertEqual(self.kinds("thawed"), ["stall"])
+
+    def test_a_crash_points_to_its_core(self):
+        finding = report_in(self.entries("crash")[0])["findings"][0]
+        self.assertEqual((finding["kind"], finding["frame"]["function"]), ("crash", "Java_Main_crash"))
+        self.assertRegex(finding["log_file"], r"^/tmp/hs_err_pid\d+\.log$")
+        self.assertRegex(finding["core_file"], r"^/var/lib/systemd/coredump/core\.java\.")

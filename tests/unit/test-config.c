@@ -1,0 +1,144 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/text.h"
+#include "daemon/config.h"
+
+static const struct process_info shop = {.uid = 1000, .unit = "shop.service", .main_class = "com.acme.Shop"};
+static const struct process_info batch = {.uid = 0, .main_class = "etl.jar"};
+
+#define PARSED(text)                                       \
+	_cleanup_(config_done) struct config config = {0}; \
+	config_parse(&config, "f", text, sizeof(text) - 1)
+#define SETTINGS(name, process) \
+	_cleanup_(settings_done) struct settings name = config_settings(&config, process)
+
+static void the_shipped_file_shows_the_defaults(void **state)
+{
+	_cleanup_(config_done) struct config config = {0};
+	SETTINGS(defaults, NULL);
+	_cleanup_(fclosep) FILE *file = fopen("systemd/jhang.conf", "re");
+	assert_non_null(file);
+	for (char line[256]; fgets(line, sizeof(line), file);)
+		if (line[0] == '#' && line[1] >= 'A')
+			config_parse(&config, "f", line + 1, strlen(line + 1));
+	SETTINGS(shown, NULL);
+	assert_int_equal(config.warnings.count, 0);
+	assert_int_equal(shown.interval_us, 5 * SEC);
+	assert_int_equal(shown.threshold_us, 30 * SEC);
+	assert_int_equal(shown.rate_burst, defaults.rate_burst);
+	assert_int_equal(shown.rate_interval_us, defaults.rate_interval_us);
+	assert_int_equal(shown.exec_timeout_us, defaults.exec_timeout_us);
+	assert_int_equal(shown.abort_timeout_us, defaults.abort_timeout_us);
+	assert_true(defaults.enabled && !defaults.exec && !defaults.action && !defaults.act_on_stalls);
+}
+
+static void a_section_needs_every_key_to_match(void **state)
+{
+	PARSED("[JVM a]\nUnit=db shop\nUser=1000\nThreshold=10s\n"
+	       "[JVM b]\nUnit=shop\nUser=root\nAction=kill\n"
+	       "[JVM]\nMainClass=*.jar\nEnabled=no\n"
+	       "[Watch]\nThreshold=1min\n");
+	SETTINGS(first, &shop);
+	SETTINGS(second, &batch);
+	assert_int_equal(first.threshold_us, 10 * SEC);
+	assert_int_equal(second.threshold_us, MINUTE);
+	assert_true(first.enabled && !second.enabled);
+	assert_true(first.action == ACTION_NONE && second.action == ACTION_NONE);
+}
+
+static void a_mistake_never_widens_an_action(void **state)
+{
+	PARSED("[Watch]\n[JVM a\nAction=kill\n[Jmv]\nAction=kill\n[JVM b]\nUnti=x\nAction=kill\n"
+	       "[JVM c]\nUser=no-such-user-here\nUnit=shop\nAction=kill\n");
+	SETTINGS(settings, &shop);
+	assert_int_equal(settings.action, ACTION_NONE);
+	assert_int_equal(config.warnings.count, 4);
+}
+
+static void a_bad_line_is_named_and_the_rest_applies(void **state)
+{
+	PARSED("[Watch]\r\nThreshold=soon\r\nnonsense\r\n\r\nInterval=1s\r\nExec=hook\r\n");
+	SETTINGS(settings, NULL);
+	assert_int_equal(settings.interval_us, SEC);
+	assert_int_equal(settings.threshold_us, 30 * SEC);
+	assert_true(config.broken);
+	assert_int_equal(config.warnings.count, 3);
+	assert_non_null(starts_with(config.warnings.items[0], "f:2: Threshold= takes a span"));
+	assert_non_null(starts_with(config.warnings.items[1], "f:3: "));
+	assert_non_null(starts_with(config.warnings.items[2], "f:6: Exec= takes an absolute path"));
+}
+
+static void spelling_is_forgiven(void **state)
+{
+	PARSED("\xef\xbb\xbf[ watch ] # main\r\n  THRESHOLDSEC = \"1MIN 30s\" ; long\r\n\taction\t=\tAbort\r\n"
+	       "IgnoreThread = pool #1 ; a=b:c \r\nExec=/bin/hook 'a b' \\\r\n  c\\\"d $HOME");
+	SETTINGS(settings, NULL);
+	assert_int_equal(config.warnings.count, 0);
+	assert_int_equal(settings.threshold_us, 90 * SEC);
+	assert_int_equal(settings.action, ACTION_ABORT);
+	assert_string_equal(settings.rules.items[0].pattern, "pool #1 ; a=b:c");
+	assert_string_equal(settings.exec[1], "a b");
+	assert_string_equal(settings.exec[2], "c\"d");
+	assert_string_equal(settings.exec[3], "$HOME");
+	assert_null(settings.exec[4]);
+}
+
+static void utf16_is_read(void **state)
+{
+	PARSED("\xff\xfe"
+	       "A\0c\0t\0i\0o\0n\0=\0k\0i\0l\0l\0");
+	SETTINGS(settings, NULL);
+	assert_int_equal(settings.action, ACTION_KILL);
+}
+
+static void a_long_line_is_read_whole(void **state)
+{
+	_cleanup_(config_done) struct config config = {0};
+	_cleanup_(freep) char *text = xasprintf("IgnoreFrame=%0100000d\nInterval=1s\n", 7);
+	config_parse(&config, "f", text, strlen(text));
+	SETTINGS(settings, NULL);
+	assert_int_equal(strlen(settings.rules.items[0].pattern), 100000);
+	assert_int_equal(settings.interval_us, SEC);
+}
+
+static void rules_add_up_until_reset(void **state)
+{
+	PARSED("IgnoreThread=a\nWatchFrame=b\n[JVM x]\nUnit=shop\nIgnoreThread=\n[jvm X]\nIgnoreFrame=c\n");
+	SETTINGS(first, &shop);
+	SETTINGS(second, &batch);
+	assert_int_equal(first.rules.count, 2);
+	assert_int_equal(first.rules.items[0].kind, RULE_WATCH_FRAME);
+	assert_int_equal(first.rules.items[1].kind, RULE_IGNORE_FRAME);
+	assert_int_equal(second.rules.count, 2);
+	assert_int_equal(second.rules.items[0].kind, RULE_IGNORE_THREAD);
+}
+
+static void the_command_line_prevails_and_the_interval_fits(void **state)
+{
+	PARSED("[JVM]\nUnit=shop\nThreshold=1h\n");
+	config.forced_threshold_us = 2 * SEC;
+	SETTINGS(settings, &shop);
+	assert_int_equal(settings.threshold_us, 2 * SEC);
+	assert_int_equal(settings.interval_us, SEC);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_shipped_file_shows_the_defaults),
+		cmocka_unit_test(a_section_needs_every_key_to_match),
+		cmocka_unit_test(a_mistake_never_widens_an_action),
+		cmocka_unit_test(a_bad_line_is_named_and_the_rest_applies),
+		cmocka_unit_test(spelling_is_forgiven),
+		cmocka_unit_test(utf16_is_read),
+		cmocka_unit_test(a_long_line_is_read_whole),
+		cmocka_unit_test(rules_add_up_until_reset),
+		cmocka_unit_test(the_command_line_prevails_and_the_interval_fits),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

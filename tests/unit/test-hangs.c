@@ -1,0 +1,186 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "daemon/hangs.h"
+#include "watcher.h"
+
+struct scene {
+	struct tracker tracker;
+	struct hangs hangs;
+	struct settings settings;
+	struct hang_news news;
+};
+
+static void scene_done(struct scene *scene)
+{
+	tracker_release(&scene->tracker);
+	hangs_done(&scene->hangs);
+	hang_news_done(&scene->news);
+}
+
+#define SCENE()                                                                         \
+	_cleanup_(scene_done) struct scene scene = {tracker_with(5, &timed_wait),       \
+	                                            .settings.rate_interval_us = HOUR}; \
+	pass(&scene.tracker, THRESHOLD)
+
+struct found {
+	enum finding_kind kind;
+	const char *fingerprint; /* NULL: nothing was found */
+	pid_t cause, blocked;
+	enum progress progress;
+};
+
+static const struct found nothing = {0}, stall = {FINDING_STALL, "aa", 1, 2, PROGRESS_NONE};
+
+static void expect_news(struct scene *scene, struct found found, size_t begun, size_t ended)
+{
+	_cleanup_(freep) struct verdict *verdict = xcalloc(1, sizeof(*verdict));
+	struct verdict_finding *finding = verdict->findings.items;
+	verdict->findings.count = found.fingerprint != NULL;
+	finding->brief = (struct finding_brief){found.kind, found.progress, .report_id = "id"};
+	COPY_TEXT(finding->brief.fingerprint, found.fingerprint);
+	finding->threads = verdict_add_tids(verdict, &found.cause, 1);
+	finding->blocked = verdict_add_tids(verdict, &found.blocked, 1);
+
+	tracker_nominate(&scene->tracker);
+	hang_news_done(&scene->news);
+	scene->news =
+		hangs_update(&scene->hangs, &scene->tracker, verdict, &scene->settings, scene->tracker.now);
+	tracker_judge(&scene->tracker, &(struct tid_list){0});
+	assert_int_equal(scene->news.begun.count, begun);
+	assert_int_equal(scene->news.ended.count, ended);
+}
+
+static void move_and_come_back(struct scene *scene, pid_t tid)
+{
+	wake(&scene->tracker, tid, 900 * MSEC, &running);
+	wake(&scene->tracker, tid, 50, &timed_wait);
+}
+
+static void a_hang_is_known_by_its_cause_or_its_fingerprint(void **state)
+{
+	SCENE();
+	expect_news(&scene, stall, 1, 0);
+	expect_news(&scene, (struct found){FINDING_STALL, "bb", 1, 3}, 0, 0);
+	expect_news(&scene, (struct found){FINDING_STALL, "aa", 4, 3}, 0, 0);
+	expect_news(&scene, (struct found){FINDING_STALL, "cc", 5, 2}, 1, 0);
+}
+
+static void a_quiet_hang_is_not_inspected_again(void **state)
+{
+	SCENE();
+	expect_news(&scene, stall, 1, 0);
+	pass(&scene.tracker, 20 * THRESHOLD);
+	assert_false(hangs_need_look(&scene.hangs, &scene.tracker) || tracker_has_suspect(&scene.tracker));
+}
+
+static void a_hang_ends_when_its_threads_bear_it_out(void **state)
+{
+	SCENE();
+	expect_news(&scene, stall, 1, 0);
+	expect_news(&scene, nothing, 0, 0);
+	expect_news(&scene, nothing, 0, 0);
+	move_and_come_back(&scene, 2);
+	assert_true(hangs_need_look(&scene.hangs, &scene.tracker));
+	expect_news(&scene, nothing, 0, 1);
+
+	/* And the place where it hung is not taken for an idle one. */
+	expect_news(&scene, nothing, 0, 0);
+	pass(&scene.tracker, THRESHOLD);
+	assert_true(tracker_has_suspect(&scene.tracker));
+}
+
+static void threads_that_only_woke_take_two_misses(void **state)
+{
+	SCENE();
+	expect_news(&scene, stall, 1, 0);
+	wake(&scene.tracker, 2, 50, &timed_wait);
+	expect_news(&scene, nothing, 0, 0);
+	pass(&scene.tracker, THRESHOLD + 1);
+	assert_true(hangs_need_look(&scene.hangs, &scene.tracker));
+	expect_news(&scene, nothing, 0, 1);
+}
+
+static void a_stall_that_becomes_a_deadlock_has_not_recovered(void **state)
+{
+	SCENE();
+	expect_news(&scene, stall, 1, 0);
+	move_and_come_back(&scene, 1);
+	pass(&scene.tracker, THRESHOLD);
+	expect_news(&scene, (struct found){FINDING_DEADLOCK, "aa", 1, 2}, 1, 0);
+	expect_news(&scene, nothing, 0, 0);
+	move_and_come_back(&scene, 1);
+	expect_news(&scene, nothing, 0, 2);
+}
+
+static void a_hang_that_comes_and_goes_is_bounded(void **state)
+{
+	SCENE();
+	scene.settings.rate_burst = 2;
+	for (size_t round = 0; round < 10; round++) {
+		expect_news(&scene, stall, round < 2, 0);
+		move_and_come_back(&scene, 2);
+		expect_news(&scene, nothing, 0, round < 2);
+		pass(&scene.tracker, THRESHOLD);
+	}
+	expect_news(&scene, (struct found){FINDING_DEADLOCK, "dd", 4, 5}, 1, 0);
+
+	expect_news(&scene, stall, 0, 0);
+	pass(&scene.tracker, 3600);
+	assert_true(hangs_need_look(&scene.hangs, &scene.tracker));
+	expect_news(&scene, stall, 1, 0);
+}
+
+static void a_restored_hang_is_no_news(void **state)
+{
+	SCENE();
+	hangs_restore(&scene.hangs, &(struct hang_record){{FINDING_STALL}, .causes = {1}});
+	expect_news(&scene, stall, 0, 0);
+	move_and_come_back(&scene, 2);
+	expect_news(&scene, nothing, 0, 1);
+}
+
+static void a_kill_waits_for_the_report_and_spares_work(void **state)
+{
+	SCENE();
+	struct found working = stall;
+	working.progress = PROGRESS_WORKING;
+	scene.settings.action = ACTION_KILL;
+	expect_news(&scene, stall, 1, 0);
+	struct hang_record record = scene.news.begun.items[0];
+
+	scene.settings.act_on_stalls = true;
+	assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+	hangs_mark_stored(&scene.hangs, &record);
+	scene.settings.act_on_stalls = false;
+	assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+	scene.settings.act_on_stalls = true;
+
+	const struct found looks[] = {working, stall, working, stall};
+	for (size_t i = 0; i < ELEMENTS(looks); i++) {
+		expect_news(&scene, looks[i], 0, 0);
+		assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+	}
+	expect_news(&scene, stall, 0, 0);
+	assert_non_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+	assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_hang_is_known_by_its_cause_or_its_fingerprint),
+		cmocka_unit_test(a_quiet_hang_is_not_inspected_again),
+		cmocka_unit_test(a_hang_ends_when_its_threads_bear_it_out),
+		cmocka_unit_test(threads_that_only_woke_take_two_misses),
+		cmocka_unit_test(a_stall_that_becomes_a_deadlock_has_not_recovered),
+		cmocka_unit_test(a_hang_that_comes_and_goes_is_bounded),
+		cmocka_unit_test(a_restored_hang_is_no_news),
+		cmocka_unit_test(a_kill_waits_for_the_report_and_spares_work),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
