@@ -1,6 +1,7 @@
 /* The wait graph for Graphviz: threads are boxes, and what they wait for are ellipses. */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "base/utf8.h"
 #include "report/formats.h"
 #include "report/phrases.h"
@@ -51,11 +52,12 @@ static size_t node_of(const struct graph *graph, const struct thread *thread)
 	return thread - graph->outline.report->threads.items;
 }
 
-/* The innermost of the application's own frames. */
+/* The innermost of the application's own frames, past the C++ library's code that was compiled into it. */
 static const struct frame *telling_frame(const struct thread *thread)
 {
 	FOREACH (frame, thread->frames)
-		if ((*frame)->origin == ORIGIN_APPLICATION && !(*frame)->native_method)
+		if ((*frame)->origin == ORIGIN_APPLICATION && !(*frame)->native_method &&
+		    !starts_with_any((*frame)->function, STRINGS("std::", "__g")))
 			return *frame;
 	return NULL;
 }
@@ -102,7 +104,7 @@ static void draw_waiters(struct graph *graph, struct thread_set threads)
 	const struct thread *thread = threads.items[0];
 	const struct wait *wait = thread->wait;
 	draw_box(graph, threads);
-	if (!wait)
+	if (!wait || wait->kind == WAIT_SLEEP)
 		return;
 
 	bool owned = wait->owner_state != OWNER_UNKNOWN;

@@ -47,7 +47,7 @@ static const char *java_wait_words(const struct thread *thread)
 static void print_wait(struct page *page, const struct thread *thread)
 {
 	const struct wait *wait = thread->wait;
-	const char *words = java_wait_words(thread), *owner = phrase_owner(&page->outline, wait);
+	const char *words = java_wait_words(thread);
 	if (words)
 		line(page, "\t", "- %s <" ADDRESS "> (a %s)", words, wait->address,
 		     wait->kind == WAIT_JOIN ? "java.lang.Thread" : class_of(wait->object));
@@ -56,10 +56,7 @@ static void print_wait(struct page *page, const struct thread *thread)
 	if (!wait || words || wait->kind == WAIT_SLEEP)
 		return;
 	const char *activity = phrase_activity(&page->outline, (struct thread_set){&thread, 1});
-	if (owner)
-		line(page, "\t", "- %s, %s %s", activity, phrase_relation(wait), owner);
-	else
-		line(page, "\t", "- %s", activity);
+	line(page, "\t", "- %s%s", activity, phrase_ownership(&page->outline, wait));
 }
 
 static void print_frame(struct page *page, const struct frame *frame)

@@ -106,10 +106,13 @@ enum standing outline_standing(const struct outline *outline, const struct threa
 		return place.at_fault ? STANDING_AT_FAULT : STANDING_BLOCKED;
 	if (is_active(thread))
 		return STANDING_ACTIVE;
+	/* A crash log only lists the other threads, so nothing says that they are idle. */
+	if (!thread->wait)
+		return STANDING_IDLE_RUNTIME;
 
 	bool java = false, vm = false;
 	FOREACH (frame, thread->frames) {
-		/* The launcher of a JVM that is embedded in a program is HotSpot's only in name. */
+
 		if ((*frame)->origin == ORIGIN_APPLICATION && !streq((*frame)->function, "_start"))
 			return STANDING_IDLE;
 		java |= (*frame)->kind == FRAME_JAVA;

@@ -21,7 +21,7 @@ static const struct wait_words {
 	[WAIT_SEMAPHORE] = {" on ", "semaphore", " ", "held by"},
 	[WAIT_BARRIER] = {" at ", "barrier", " ", "held up by"},
 	[WAIT_ONCE] = {" for ", "one-time initialiser", " ", "run by"},
-	[WAIT_JOIN] = {" to ", "join", " ", "namely"},
+	[WAIT_JOIN] = {" to ", "join", " ", ""},
 	[WAIT_FUTEX] = {" on ", "futex", " ", "held by"},
 	[WAIT_SPIN] = {" for ", "spin lock", " ", "held by"},
 	[WAIT_MONITOR] = {" for ", "monitor", " ", "held by"},
@@ -144,7 +144,7 @@ const char *phrase_awaited(struct outline *outline, const struct wait *wait)
 	struct arena *arena = &outline->arena;
 	const struct wait_words *words = &wait_words[wait->kind];
 	if (wait->kind == WAIT_JOIN && wait->owner_state != OWNER_UNKNOWN)
-		return "join a thread";
+		return words->thing;
 	const char *text = words->thing;
 	if (wait->object)
 		text = arena_printf(arena, "%s%s%s", text, words->joint,
@@ -189,6 +189,15 @@ const char *phrase_activity(struct outline *outline, struct thread_set threads)
 const char *phrase_relation(const struct wait *wait)
 {
 	return wait->owner_state == OWNER_INVALID ? "which is" : wait_words[wait->kind].relation;
+}
+
+const char *phrase_ownership(struct outline *outline, const struct wait *wait)
+{
+	const char *owner = phrase_owner(outline, wait);
+	if (!owner)
+		return "";
+	const char *relation = phrase_relation(wait);
+	return arena_printf(&outline->arena, "%s%s %s", *relation ? ", " : "", relation, owner);
 }
 
 static const char *owner_itself(struct outline *outline, const struct wait *wait)
@@ -326,7 +335,7 @@ const char *phrase_verdict_rest(struct outline *outline, const struct finding *f
 	if (finding && finding->blocked.count)
 		text = arena_printf(arena, "%s, %zu more blocked", text, finding->blocked.count);
 	if (finding && finding->duration_us)
-		text = arena_printf(arena, "%s, for at least %s", text,
+		text = arena_printf(arena, "%s, %sfor at least %s", text, finding->crash ? "stuck " : "",
 		                    timespan_format(finding->duration_us).text);
 	return text;
 }

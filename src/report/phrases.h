@@ -23,9 +23,11 @@ const char *phrase_awaited(struct outline *outline, const struct wait *wait);
  * nothing is known. */
 const char *phrase_activity(struct outline *outline, struct thread_set threads);
 
-/* "held by", and "\"reporter\"" or NULL if there is no owner to tell of. */
+/* "held by", or "" for a join; "\"reporter\"", or NULL if there is no owner to tell of; and both as the end
+ * of a sentence, or "". */
 const char *phrase_relation(const struct wait *wait);
 const char *phrase_owner(struct outline *outline, const struct wait *wait);
+const char *phrase_ownership(struct outline *outline, const struct wait *wait);
 
 /* The function, shortened unless options->all, and "engine.c:6", "libc.so.6" or "". */
 const char *phrase_function(struct outline *outline, const struct frame *frame);

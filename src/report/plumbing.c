@@ -60,13 +60,14 @@ void select_telling_frames(const struct thread *thread, const struct finding *fa
 	const struct frame **frames = thread->frames.items;
 	size_t end = thread_start(thread);
 	bool crashed = fault && fault->kind == FINDING_CRASH;
-	bool hide_vm = end && is_program(frames[end - 1]) && !crashed && !(fault && thread->role == ROLE_VM);
-	/* A thread at fault that is stuck inside the VM keeps the frames that say where. */
-	bool inside_vm = fault && !is_java_wait(thread->wait);
+	bool hide_vm = end && is_program(frames[end - 1]) && !(fault && thread->role == ROLE_VM);
+	/* A thread at fault that is stuck inside the VM keeps the frames that say where, and one that crashed
+	 * keeps all down to its Java code. */
+	bool inside_vm = crashed || (fault && !is_java_wait(thread->wait));
 
 	ret->count = 0;
 	for (size_t i = crashed ? 0 : wait_start(thread, end, hide_vm); i < end; i++) {
-		inside_vm &= !is_program(frames[i]);
+		inside_vm &= crashed ? frames[i]->kind != FRAME_JAVA : !is_program(frames[i]);
 		if (frames[i]->origin != ORIGIN_VM || frames[i]->kind == FRAME_JAVA || !hide_vm || inside_vm)
 			ret->items[ret->count++] = i;
 	}

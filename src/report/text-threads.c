@@ -163,6 +163,11 @@ static void print_tids(struct page *page, struct thread_set threads)
 	page_end_line(page);
 }
 
+static const struct crash *crash_of(const struct thread_group *group)
+{
+	return group->standing == STANDING_AT_FAULT ? group->finding->crash : NULL;
+}
+
 static void print_title(struct page *page, const struct thread_group *group)
 {
 	struct outline *outline = &page->outline;
@@ -176,14 +181,16 @@ static void print_title(struct page *page, const struct thread_group *group)
 		page_printf(page, style, "%zu %sthreads %s", threads.count, idle ? "idle " : "",
 		            phrase_names(outline, threads, 4));
 
-	const char *activity = phrase_activity(outline, threads), *owner = phrase_owner(outline, wait);
-	if (activity)
+	const char *activity = phrase_activity(outline, threads);
+	if (crash_of(group))
+		page_put(page, STYLE_PLAIN, wait ? " crashed, and now" : " crashed");
+	if (activity && (wait || !crash_of(group)))
 		page_printf(page, STYLE_LOCK, " %s", activity);
 	/* Two objects of one class are told apart by this, here and where they are held. */
-	if (owner && wait->object && wait->address && wait->kind != WAIT_JOIN)
+	if (wait && wait->owner_state != OWNER_UNKNOWN && wait->object && wait->address &&
+	    wait->kind != WAIT_JOIN)
 		page_printf(page, STYLE_FAINT, " <0x%" PRIx64 ">", wait->address);
-	if (owner)
-		page_printf(page, STYLE_PLAIN, ", %s %s", phrase_relation(wait), owner);
+	page_put(page, STYLE_PLAIN, phrase_ownership(outline, wait));
 	if (wait && streq(threads.items[0]->state, "stopped"))
 		page_put(page, STYLE_CAUTION, " [stopped]");
 	page_end_line(page);
@@ -196,8 +203,8 @@ static void print_group(struct page *page, const struct thread_group *group)
 	page_end_line(page);
 	print_title(page, group);
 	print_stack(page, &(struct stack){group->members.items[0], group->shown});
-	if (group->standing == STANDING_AT_FAULT && group->finding->crash)
-		print_registers(page, group->finding->crash);
+	if (crash_of(group))
+		print_registers(page, crash_of(group));
 }
 
 static void print_section(struct page *page, const char *title)

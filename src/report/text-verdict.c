@@ -73,10 +73,14 @@ static void print_waits(struct page *page, const struct tid_list *tids, size_t i
 		page_put(page, STYLE_STRONG, line->who);
 		page_pad(page, indent + who_width + 1);
 		page_put(page, STYLE_LOCK, line->activity);
-		if (line->owner) {
+		const char *relation = line->owner ? phrase_relation(line->threads.items[0]->wait) : "";
+		if (*relation) {
 			page_put(page, STYLE_PLAIN, ",");
 			page_pad(page, indent + who_width + activity_width + 3);
-			page_printf(page, STYLE_PLAIN, "%s ", phrase_relation(line->threads.items[0]->wait));
+			page_put(page, STYLE_PLAIN, relation);
+		}
+		if (line->owner) {
+			page_pad(page, 0);
 			page_put(page, STYLE_STRONG, line->owner);
 		}
 		page_end_line(page);
@@ -154,12 +158,22 @@ static void print_headline(struct page *page, const struct finding *finding)
 	page_end_line(page);
 }
 
+static void print_ignore_rule(struct page *page, const struct finding *finding)
+{
+	if (!finding->ignore_rule)
+		return;
+	page_put(page, STYLE_FAINT, "  If this wait is expected, silence it in jhang.conf(5) with: ");
+	page_put(page, STYLE_PLAIN, finding->ignore_rule);
+	page_end_line(page);
+}
+
 static void print_finding(struct page *page, const struct finding *finding)
 {
 	print_headline(page, finding);
 	page_end_line(page);
-	/* A deadlock's summary would only repeat its wait lines. */
-	if (finding->summary && finding->kind != FINDING_DEADLOCK) {
+	/* The summary of a deadlock, or of a crash in a known place, would only repeat what follows. */
+	if (finding->summary && finding->kind != FINDING_DEADLOCK &&
+	    !(finding->crash && finding->crash->frame)) {
 		page_pad(page, 2);
 		page_wrap(page, STYLE_PLAIN, clip_prose(page, finding->summary));
 		page_end_line(page);
@@ -176,11 +190,7 @@ static void print_finding(struct page *page, const struct finding *finding)
 	if (finding->advice || finding->ignore_rule)
 		page_end_line(page);
 	print_prose(page, "Advice", finding->advice);
-	if (finding->ignore_rule) {
-		page_put(page, STYLE_FAINT, "  If this wait is expected, silence it in jhang.conf(5) with: ");
-		page_put(page, STYLE_PLAIN, finding->ignore_rule);
-		page_end_line(page);
-	}
+	print_ignore_rule(page, finding);
 }
 
 static void print_rest_count(struct page *page, size_t left, const char *noun)
@@ -208,6 +218,7 @@ static void print_findings(struct page *page)
 		page_printf(page, STYLE_CAUTION, "Also %s: ", phrase_verdict_word(report, finding));
 		page_put(page, STYLE_PLAIN, clip_prose(page, finding->summary ?: "see the stacks below"));
 		page_end_line(page);
+		print_ignore_rule(page, finding);
 	}
 	print_rest_count(page, report->findings.count - shown, "findings");
 }

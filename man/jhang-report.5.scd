@@ -1,0 +1,271 @@
+jhang-report(5)
+
+# NAME
+
+jhang-report - the JSON report and the journal entries of jhang
+
+# DESCRIPTION
+
+*jhang*(1) prints a report with *--format=json* as one object on one line. It is
+valid UTF-8, with control characters and direction overrides written as \\u
+escapes.
+
+Addresses are strings such as "0x7f3a1c004e80", and spans are numbers of
+microseconds. Pids and tids are as jhang sees them, not as a container does. An
+unknown value is null or absent, never a guess, and an absent flag is false.
+*findings*, *threads*, *blocked*, *frames* and *warnings* are always arrays.
+
+Keys and values may be added within a schema, so ignore those you do not know.
+jhang reads such a report, and refuses one of a higher schema.
+
+# THE REPORT
+
+*schema*
+	1.
+
+*id*, *time*
+	The 32 hex digits that name the report in the journal, and when it was made,
+	as in "2026-12-25T09:30:00.123Z".
+
+*process*, *capture*, *findings*, *threads*
+	As below. The gravest finding comes first.
+
+## process
+
+*pid*, *uid*, *exe*, *unit*
+	The process, its user, its executable and its systemd unit.
+
+*main_class*
+	The main class, module or jar.
+
+*jvm_name*, *jvm_version*, *libc*
+	The runtimes and their versions.
+
+## capture
+
+*source*
+	"live", "core", "hs_err" or "tombstone".
+
+*window_us*, *duration_us*
+	How long the process was observed, and how long the whole inspection took.
+
+*threads_stopped*, *longest_pause_us*
+	How many threads were stopped, and the longest that one was.
+
+*threads_omitted*
+	How many threads were left out to fit the journal. A finding may still name
+	their tids.
+
+*partial*
+	Something was not understood, so an empty *findings* does not mean healthy.
+
+*warnings*
+	Whatever could not be read, and why.
+
+## A finding
+
+*kind*
+	"deadlock", "abandoned", "stall" or "crash".
+
+*summary*, *advice*
+	One line each, for a person.
+
+*threads*
+	The tids at fault: a deadlock's cycle, in which each waits for the next; those
+	that wait for an abandoned lock; the end of a stall's chain; or the thread
+	that crashed.
+
+*blocked*
+	The tids that queue behind those, directly or not.
+
+*duration_us*
+	It has lasted at least this long.
+
+*fingerprint*
+	The same for the same bug in another process or on another host.
+
+*progress*, *ignore_rule*
+	For a stall: "none", "spinning" or "working", and the line for
+	*jhang.conf*(5) that would silence it.
+
+A crash adds:
+
+*signal*, *code*, *fault_address*
+	As in "SIGSEGV", "SEGV_MAPERR" and "0x0". A failed check in the VM has no
+	signal.
+
+*reason*
+	An abort message, a failed check or an uncaught exception.
+
+*frame*, *java_frame*
+	The frame in which it struck, and the Java call that led there.
+
+*registers*
+	An object from lower-case names to addresses.
+
+*log_file*, *core_file*
+	Where the hs_err log and the core are.
+
+## A thread
+
+*tid*, *name*
+	The name is the full Java name, or else the kernel's.
+
+*virtual_thread*
+	The name of the virtual thread that it carries.
+
+*role*
+	"java", "vm" for HotSpot's own, or "native" for one unknown to the JVM.
+
+*state*
+	The kernel's: "running", "sleeping", "uninterruptible" or "stopped".
+
+*java_state*, *java_id*, *priority*, *daemon*
+	As jstack prints them.
+
+*wait*
+	As below, or null while the thread runs.
+
+*holds*
+	The contended monitors that it holds. Each has *object*, *address* and, where
+	known, *frame*, an index into *frames*.
+
+*frames*
+	Innermost first, with none hidden. An inlined call is a frame of its own.
+
+*stack_note*
+	Why frames are missing or uncertain.
+
+## A wait
+
+*kind*
+	One of the wait kinds in *jhang*(1).
+
+*object*, *module*, *address*
+	A symbol, a Java class, a path or a socket's peer; the library that holds that
+	symbol; and the lock's address.
+
+*owner_state*
+	"thread" if *owner* holds it; "ended" if a thread did that has exited;
+	"invalid" if the lock's memory is uninitialised or overwritten; "process" if
+	*owner_pid* holds it; "unmounted" for a virtual thread with no carrier.
+
+*owner*, *owner_pid*, *owner_name*
+	The owner's tid; its pid if it is another process; and its name if it is not
+	among *threads*.
+
+*inferred*, *timed*
+	The owner was deduced, not read; the wait can time out.
+
+## A frame
+
+*kind*
+	"native" or "java".
+
+*function*
+	Demangled. It is absent where no symbol covers the address.
+
+*file*, *line*
+	The place in the source.
+
+*module*, *build_id*, *offset*
+	The binary's path as the process sees it, its build id, and the offset that
+	*addr2line*(1) takes.
+
+*address*
+	Only for native code that lies in no module.
+
+*origin*
+	Whose code it is: "application", "system" for the C and C++ runtimes, "jdk",
+	or "vm".
+
+*inlined*
+	It was inlined into the frame that follows.
+
+*native_method*
+	It is a Java method that is declared native.
+
+*return_address*
+	The offset is just after a call, as a crash log prints it.
+
+*signal_return*
+	The frames before it are a signal handler, and the next is where the signal
+	struck.
+
+# THE JOURNAL
+
+There is one entry for each report, and one more when that hang ends. Control
+characters are written as escapes. Apart from *MESSAGE* and *JHANG_REPORT*, a
+value is cut after 600 bytes. *journalctl -o json* needs *--all* to show those
+two, and *journalctl -x* adds what to do about each kind.
+
+Anyone can write these fields: a script should match *\_UID=0* as well.
+
+*MESSAGE*
+	The verdict and the stacks of the threads at fault, cut after 48 KiB. Its
+	first line stands alone.
+
+*MESSAGE_ID*
+	Fixed for each *JHANG_KIND*:
+
+```
+deadlock   80c2173e2dac42b39869a8c8c6b7624d
+abandoned  69475ccf8555455eb199789e7fea7899
+crash      1ecb08eadee94996a625e75b34738719
+stall      7d94d8246c9b4a44a212fda842a428e0
+recovered  711860025ad94c37811010cbabc8679f
+dump       3548e7f5e4f449e2aadc43eeb975f59b
+```
+
+*PRIORITY*
+	2 for a deadlock, an abandoned lock or a crash; 4 for a stall; 5 for a stall
+	that is working, or a recovery; 6 for a dump with no finding.
+
+*SYSLOG_IDENTIFIER*
+	"jhang".
+
+*OBJECT_PID*, *OBJECT_SYSTEMD_UNIT*
+	The process and its unit. If jhang runs as root, they put the entry in
+	*journalctl -u* and *systemctl status* of that unit.
+
+*JHANG_KIND*
+	The kind of the gravest finding, or "recovered", or "dump" if there is none.
+
+*JHANG_ID*, *JHANG_FINGERPRINT*, *JHANG_SUMMARY*
+	The report's id, and the gravest finding's fingerprint and summary. A recovery
+	has the id and fingerprint of the hang that ended, and its own summary.
+
+*JHANG_PID*, *JHANG_UID*, *JHANG_EXE*, *JHANG_UNIT*, *JHANG_MAIN_CLASS*
+	As in the report's *process*.
+
+*JHANG_REPORT*
+	The JSON report; a recovery has none. Beyond 1 MiB, stacks are cut to 256
+	frames and threads are left out: idle ones first, and of those first the ones
+	whose stack another thread shows. A warning says so.
+
+# LISTINGS
+
+With *--format=json* these commands print one object a line.
+
+*jhang ps*
+	The keys of *process*, with *user* and the number of *threads*.
+
+*jhang list*
+	*time*, *id*, *kind*, *host*, *pid*, *unit*, *main_class*, *exe*,
+	*fingerprint* and *summary*.
+
+*jhang list --group*
+	*fingerprint*, *count*, the array *hosts*, the times *first* and *last*, and
+	the newest report's *id*, *kind* and *summary*.
+
+# EXAMPLES
+
+```
+jhang --format=json 4242 | jq -r '.findings[].summary'
+journalctl _UID=0 JHANG_KIND=deadlock -o cat \\
+	--output-fields=JHANG_REPORT
+```
+
+# SEE ALSO
+
+*jhang*(1), *jhang.conf*(5), *systemd.journal-fields*(7)

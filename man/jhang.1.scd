@@ -1,0 +1,370 @@
+jhang(1)
+
+# NAME
+
+jhang - find out why a JVM hangs, across Java, the VM and native code
+
+# SYNOPSIS
+
+*jhang* [*dump*] [_OPTION_...] _PID_...++
+*jhang watch* [_OPTION_...]++
+*jhang ps* [_OPTION_...]++
+*jhang list* [_OPTION_...] [_MATCH_...]++
+*jhang info* [_OPTION_...] [_MATCH_...]++
+*jhang explain* [_OPTION_...] _FILE_...
+
+# DESCRIPTION
+
+*jhang* reads a process from outside, and reports what each thread waits for,
+who holds it, and whether that is a deadlock, an abandoned lock, a stall or a
+crash. Java frames and locks appear in one stack and one graph with the native
+ones. Any Linux process works; HotSpot 8, 11, 17, 21 and 25 get the Java half.
+
+It needs no agent, JVM flag or JDK tool, writes nothing into the process and
+runs no code in it. A blocked thread is normally read without being stopped. A
+running one is stopped with *ptrace*(2) for as long as it takes to copy its
+stack, one thread at a time. Each report gives the longest such pause.
+
+# COMMANDS
+
+*dump* _PID_...
+	Inspects each process now and prints a report. The word *dump* may be left
+	out. A process that cannot be inspected does not stop the others.
+
+*watch*
+	Watches every JVM, and logs each hang or crash to the journal once. It takes
+	*--pid*, *--config*, *--interval*, *--threshold*, *--output*, *--format* and
+	*--dry-run*: see *jhang.service*(8) and *jhang.conf*(5).
+
+*ps*
+	Lists the JVMs on this machine, those in containers included, with pid, user,
+	unit, main class, version and number of threads.
+
+*list* [_MATCH_...]
+	Lists the reports in the journal, and the ends of hangs, the newest last.
+
+*info* [_MATCH_...]
+	Shows the newest report in the journal that matches, and says if that hang
+	has ended since.
+
+*explain* _FILE_...
+	Gives the same report from a core dump, an hs_err log, an Android tombstone
+	or a saved JSON report: see *jhang-explain*(1).
+
+A _MATCH_ is a pid, a unit, a main class, or at least the first 4 characters of
+a report's id or fingerprint. A number of up to 7 digits is always a pid. An
+entry has to fit one _MATCH_ of several. In a unit's name, here and for
+*--unit*, ".service" may be left out. Units, classes and thread names may hold
+the wildcards \* and ?.
+
+Anyone can write to the journal, so *list* and *info* read only entries whose
+sender had user id 0 or the reader's own. For an entry from another host that is
+the id which that host recorded.
+
+# OPTIONS
+
+*-h*, *--help*
+	Lists the commands, or after a command, its options.
+
+*--version*
+	Prints the version.
+
+## Inspecting: dump
+
+*-u*, *--unit*=_NAME_
+	Inspects the JVMs of a systemd unit. May be repeated.
+
+*--all-jvms*
+	Inspects every JVM on the machine.
+
+*--window*=_SPAN_
+	How long to observe; the default is 1s. With 0 there is a single look, which
+	finds no stalls. A span is written as in *systemd.time*(7): 500ms, 2s,
+	"1min 30s". A bare number means seconds.
+
+*--no-stop*
+	Never uses *ptrace*(2). Running threads then have no stack.
+
+*--journal*
+	Also logs the report, with all threads, whatever *--thread* says. Where no
+	journald listens, the entry goes to standard error.
+
+## Symbols: dump, explain
+
+Debug files are found by build id and debug link under /usr/lib/debug and beside
+the binary. A file with another build id is never used.
+
+*--debug-dir*=_DIR_
+	Also looks for binaries and debug files in _DIR_. May be repeated.
+
+*--sysroot*=_DIR_
+	Looks for the target's files under _DIR_.
+
+*--debuginfod*
+	Asks the servers in *$DEBUGINFOD_URLS*. Without it jhang uses no network.
+
+*--runtime-lines*
+	Gives source lines for libjvm and libc too, which is slower.
+
+## Output: dump, info, explain
+
+*--format*=*text*|*json*|*jstack*|*dot*
+	See *FORMATS*. *ps* and *list* take *text* or *json*.
+
+*--all*
+	Folds no threads, hides no frames, and shortens no names or lists.
+
+*--thread*=_TID_|_NAME_
+	Shows the verdict and only these threads. It is an error if there are none.
+
+*--color*=*auto*|*always*|*never*
+	By default text is coloured on a terminal, unless *$NO_COLOR* is set.
+
+*--no-pager*
+	Does not start a pager on a terminal. Also for *ps* and *list*.
+
+## Searching the journal: list, info
+
+*-S*, *--since*=_TIME_, *-U*, *--until*=_TIME_
+	As for *journalctl*(1): "2026-12-25 09:30:00", its date or its time alone,
+	now, today, yesterday, -2h, "10 min ago" or @1798191000. A time is local
+	unless it ends in Z, UTC or an offset such as +01:00.
+
+*-n*, *--lines*=_N_|*all*
+	Only the newest _N_; *-1* means one. By default *list* shows all, *info* one.
+
+*-m*, *--merge*
+	Also reads the journals that other hosts sent.
+
+*-D*, *--directory*=_DIR_, *--file*=_GLOB_
+	Reads these journal files, not this host's. *--file* may be repeated.
+
+*--group*
+	For *list*: one row for each fingerprint, with its count, its hosts, and the
+	first and last time.
+
+*-r*, *--reverse*
+	For *list*: the newest first.
+
+*--no-legend*
+	For *list* and *ps*: no column titles.
+
+# FINDINGS
+
+One cause gives one finding. Threads that queue behind it, directly or not, are
+listed as blocked.
+
+*deadlock*
+	Waits form a cycle, none of them can time out, and a second read showed that
+	they all held at one instant.
+
+*abandoned*
+	A lock's owner has ended, or never existed because the lock's memory is
+	uninitialised or overwritten.
+
+*crash*
+	A thread took a fatal signal, and is stuck in a handler or took the process
+	with it.
+
+*stall*
+	One of the cases below lasted for the whole window, or for the threshold of
+	*watch*. The report names the thread at the end of the chain, and the
+	configuration line that would silence it.
+
+A stall is:
+
+- a wait for something that has an owner, whatever the owner is doing;
+- an untimed condvar, semaphore, barrier, futex or join wait in third-party
+  native code that Java called;
+- uninterruptible sleep in the kernel;
+- or a JVM that has begun to exit and does not get there.
+
+Its progress tells slow from stuck: *none* if the thread at the end of the chain
+did not run, *spinning* if it ran but stayed in one place and moved no data, and
+*working* if it moved data or its callers changed.
+
+These are no findings: idle pools, event loops, I/O with nobody queued behind
+it, Thread.join on its own, contention in which the waiters take turns, a long
+computation that blocks nobody, and HotSpot's housekeeping.
+
+With no finding, the verdict is *NO HANG*. It is *NO DEADLOCK* after a single
+look, which cannot show a stall, and *INCONCLUSIVE* if part of the process was
+not understood; the warnings then say which.
+
+# WAIT KINDS
+
+A wait is named as the program sees it: a thread blocked on a Java monitor waits
+for a monitor, not for the condvar that HotSpot builds it from. An owner marked
+as inferred was deduced, not read from the lock.
+
+*mutex*, *rwlock*, *spin*
+	Native locks, those of the loader, stdio and malloc among them.
+
+*condvar*, *semaphore*, *barrier*, *futex*
+	Native waits, which record no owner.
+
+*once*
+	pthread_once, std::call_once, or the guard of a C++ static.
+
+*join*
+	The end of a native or Java thread.
+
+*monitor*, *object-wait*
+	Entry to a synchronized block, and Object.wait.
+
+*java-lock*, *park*
+	A lock of java.util.concurrent, and any other LockSupport.park.
+
+*class-init*
+	A class that another thread is initialising.
+
+*safepoint*, *jni-critical*
+	The VM, stopping all threads or waiting for a JNI critical region to end.
+
+*file-lock*, *child*, *io*
+	A flock or fcntl lock, a child process, and a file, pipe or socket.
+
+*sleep*, *kernel*
+	A sleep that the program asked for, and one in the kernel.
+
+# FORMATS
+
+## text
+
+The verdict comes first. Then come the threads at fault, those blocked behind
+them, and the rest, and last the versions and build ids that a bug report needs.
+No format holds the environment, program arguments or -D values.
+
+```
+DEADLOCK in 4242 (Shop, JDK 17.0.15): 2 threads, for at least 1s
+
+  "querier"  waits for mutex engine_lock, held by "reporter"
+  "reporter" waits for monitor Session,   held by "querier"
+
+"querier" (4260) waits for mutex engine_lock, held by "reporter"
+  C  pthread_mutex_lock  libc.so.6
+  C  Java_Engine_lock    engine.c:6
+  J  Engine.lock         native method
+  J  Engine.query        Engine.java:42   holds Session
+```
+
+*J* marks a Java frame, *C* a native one and *V* one of the JVM itself. A frame
+without a symbol is shown as module+offset, as *addr2line*(1) takes it. Control
+characters in a target's names are shown as escapes.
+
+Unless *--all* is given, threads with equal stacks are folded into one with a
+count, recursion is collapsed, long C++ names are shortened, and the JVM's own
+frames and idle threads are hidden where they have no part in a finding.
+
+## json
+
+One object a line, described in *jhang-report*(5).
+
+## jstack
+
+For thread-dump analysers and IDEs. Native frames and waits are extra lines that
+start with "- ". Only contended locks are listed as held. In a thread's header,
+tid and nid are both the kernel's thread id, and os_prio is always 0.
+
+## dot
+
+The wait graph for *dot*(1). Threads at fault are red, blocked ones yellow, and
+the arrow to an inferred owner is dashed.
+
+# EXIT STATUS
+
+For *dump* and *explain*, where the highest wins:
+
+*0*
+	Nothing was found.
+
+*1*
+	A process or file could not be inspected, or the output could not be written.
+
+*2*
+	The command line is wrong.
+
+*3*
+	A stall.
+
+*4*
+	A deadlock, an abandoned lock or a crash.
+
+*list* and *info* give 1 if nothing matches, and otherwise 0, whatever the reports
+say.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	If set and not empty, turns colour off.
+
+*SYSTEMD_PAGER*, *PAGER*
+	The pager; the default is *less*(1), then *more*(1). An empty value or "cat"
+	means none. Under *sudo*(8) only less is used, in its secure mode.
+
+*SYSTEMD_LESS*
+	The options for less; the default is FRXMK.
+
+*DEBUGINFOD_URLS*
+	The servers for *--debuginfod*.
+
+# LIMITS
+
+- jhang runs on Linux on x86-64, and inspects 64-bit processes only.
+- Native lock owners are read for glibc. Another libc, or a JVM other than
+  HotSpot, gives the native stacks and a warning that says what is missing.
+- Each process is inspected in a child that has 2 GiB of memory and the window
+  plus 30 seconds, or 10 minutes with *--debuginfod*. If the child dies or runs
+  out of time, a second one tries without reading any binary or debug file.
+- A report in the journal holds at most 1 MiB. A larger one loses its idle
+  threads first, and says so.
+
+# DIAGNOSTICS
+
+Errors go to standard error, one line each.
+
+*No permission to inspect a process*
+	The message says whether the cause is another user, a missing CAP_SYS_PTRACE
+	or Yama's kernel.yama.ptrace_scope. Run jhang as root. With ptrace_scope 3
+	nobody can inspect any process until the next boot.
+
+*A zombie, or no such process*
+	It has ended. If it crashed, try *jhang list*, or *jhang explain* on its
+	hs_err file. Give a container's process by its pid on the host.
+
+*"the journal holds no reports"*
+	The daemon's entries can be read by root and by the group systemd-journal.
+	Those from other hosts need *--merge*.
+
+*"gave up on process"*
+	Both attempts ran out of time. A process that is stuck in the kernel, or a
+	dead network file system, can block whoever reads it.
+
+# EXAMPLES
+
+Inspect a service, and draw its wait graph:
+
+```
+jhang --unit=shop
+jhang --unit=shop --format=dot | dot -Tsvg >shop.svg
+```
+
+Take a report from a host without symbols to a machine that has them:
+
+```
+jhang info shop --format=json >report.json
+jhang explain --debug-dir=build report.json
+```
+
+On a host that collects journals with *systemd-journal-remote*(8), see which bugs
+the fleet has, and then the newest report on one of them:
+
+```
+jhang list --merge --group --since=yesterday
+jhang info --merge 9d2f4e6a1c9e7a5b
+```
+
+# SEE ALSO
+
+*jhang-explain*(1), *jhang-report*(5), *jhang.conf*(5), *jhang.service*(8),
+*journalctl*(1), *coredumpctl*(1), *jstack*(1)
