@@ -9,6 +9,15 @@
 /* vm.max_map_count is raised to millions for ZGC. */
 #define MAPS_SIZE_MAX (512 * MIB)
 
+void mapping_set_path(struct mapping *mapping, struct arena *arena, const char *text, size_t length)
+{
+	char *path = arena_strndup(arena, text, length);
+	mapping->deleted = ends_with(path, " (deleted)");
+	if (mapping->deleted)
+		path[strlen(path) - strlen(" (deleted)")] = '\0';
+	mapping->path = path;
+}
+
 /* Takes a number and the one character that must follow it. */
 static bool take_number(const char **cursor, int base, char separator, uint64_t *ret)
 {
@@ -37,13 +46,8 @@ static bool parse_line(const char *line, const char *end, struct arena *arena, s
 	ret->device = makedev(major, minor);
 
 	line += strspn(line, " ");
-	if (line < end) {
-		char *path = arena_strndup(arena, line, end - line);
-		ret->deleted = ends_with(path, " (deleted)");
-		if (ret->deleted)
-			path[strlen(path) - strlen(" (deleted)")] = '\0';
-		ret->path = path;
-	}
+	if (line < end)
+		mapping_set_path(ret, arena, line, end - line);
 	return ret->start < ret->end;
 }
 

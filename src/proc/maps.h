@@ -16,6 +16,9 @@ struct maps {
 	struct arena arena;
 };
 
+/* Takes a path as the kernel prints it, which may end in " (deleted)". */
+void mapping_set_path(struct mapping *mapping, struct arena *arena, const char *text, size_t length);
+
 /* Appends the lines that parse. */
 void maps_parse(const char *text, struct maps *maps);
 int maps_read(int proc_fd, pid_t tid, struct maps *maps);

@@ -1,0 +1,202 @@
+#include "capture/live.h"
+
+#include <sys/uio.h>
+
+#include "base/file.h"
+#include "base/timespan.h"
+#include "capture/refusal.h"
+#include "capture/tracer.h"
+
+/* Bounds the pause. Frames further out than this change rarely, and are read from the running thread. */
+#define STACK_COPY_MAX (256 * KIB)
+#define RECORD_COPY_MAX (8 * KIB)
+/* A thread stops only once it gets a CPU, which on a busy machine takes a while. */
+#define STOP_TIMEOUT_US (500 * MSEC)
+
+/* Returns how many bytes could be read before the first unmapped page. */
+static ssize_t read_some(struct live *live, uint64_t address, void *buffer, size_t size)
+{
+	struct iovec local = {buffer, size}, remote = {(void *)(uintptr_t)address, size};
+	ssize_t got = process_vm_readv(live->target.live_tid, &local, 1, &remote, 1, 0);
+	return got < 0 ? negative_errno() : got;
+}
+
+static int read_exactly(struct memory *memory, uint64_t address, void *buffer, size_t size)
+{
+	ssize_t got = read_some((struct live *)memory, address, buffer, size);
+	return got < 0 ? (int)got : (size_t)got == size ? 0 : -EFAULT;
+}
+
+int live_refresh(struct live *live)
+{
+	struct target *target = &live->target;
+	pid_t tid = proc_live_thread(target->proc_fd, target->pid);
+	struct maps maps = {0};
+	int r = tid < 0 ? tid : maps_read(target->proc_fd, tid, &maps);
+	if (r < 0 || !maps.mappings.count) {
+		maps_done(&maps);
+		return r < 0 ? r : -ESRCH;
+	}
+	maps_done(&target->maps);
+	target->maps = maps;
+	target->live_tid = tid;
+	return 0;
+}
+
+/* Yama and the file modes each guard something that the mappings do not need. */
+static int check_access(struct live *live)
+{
+	struct task_syscall syscall;
+	int r = task_read_syscall(live->target.proc_fd, live->target.live_tid, &syscall);
+	if (r < 0)
+		return r;
+	uint8_t byte;
+	r = read_exactly(&live->memory, live->target.maps.mappings.items[0].start, &byte, 1);
+	return r == -EFAULT ? 0 : r;
+}
+
+int live_open(pid_t pid, struct live **ret, struct error *error)
+{
+	_cleanup_(live_closep) struct live *live = xcalloc(1, sizeof(*live));
+	struct target *target = &live->target;
+	live->memory.read = read_exactly;
+	live->view.root_fd = -1;
+	*target = (struct target){
+		.pid = pid, .memory = &live->memory, .proc_fd = proc_open(pid), .view = &live->view};
+	if (target->proc_fd < 0)
+		return refusal_explain(-1, pid, target->proc_fd, error);
+
+	int r = refusal_check_process(target->proc_fd, pid, error);
+	if (r < 0)
+		return r;
+	r = live_refresh(live);
+	if (r >= 0)
+		r = check_access(live);
+	if (r < 0)
+		return refusal_explain(target->proc_fd, pid, r, error);
+
+	/* Without a view of its files there are still the symbols in its memory. */
+	view_open(target->proc_fd, target->live_tid, &live->view);
+	target->nested = live->view.user.nested;
+	memory_cache_init(&target->stable, target->memory);
+	memory_cache_init(&target->recent, target->memory);
+	live->stack_buffer = xcalloc(1, STACK_COPY_MAX);
+	live->record_buffer = xcalloc(1, RECORD_COPY_MAX);
+	*ret = TAKE_PTR(live);
+	return 0;
+}
+
+void live_close(struct live *live)
+{
+	free(live->stack_buffer);
+	free(live->record_buffer);
+	memory_cache_done(&live->target.stable);
+	memory_cache_done(&live->target.recent);
+	maps_done(&live->target.maps);
+	view_done(&live->view);
+	closep(&live->target.proc_fd);
+	free(live);
+}
+
+static struct memory_overlay copy_range(struct live *live, struct memory *below, uint64_t address,
+                                        uint8_t *buffer, size_t size)
+{
+	ssize_t got = size ? read_some(live, address, buffer, size) : 0;
+	return memory_overlay(below, address, buffer, MAX(got, 0));
+}
+
+static size_t stack_size_above(const struct live *live, const struct copy_hints *hints, uint64_t sp)
+{
+	if (sp >= hints->stack_start && sp < hints->stack_end)
+		return hints->stack_end - sp;
+	const struct mapping *mapping = maps_find(&live->target.maps, sp);
+	return mapping ? mapping->end - sp : STACK_COPY_MAX;
+}
+
+static void copy_memory(struct live *live, const struct copy_hints *hints, struct thread_copy *copy)
+{
+	uint64_t sp = copy->registers.value[CPU_SP];
+	size_t size =
+		sp > CPU_RED_ZONE ? MIN(stack_size_above(live, hints, sp) + CPU_RED_ZONE, STACK_COPY_MAX) : 0;
+	copy->record = copy_range(live, &live->target.recent.memory, hints->record_address,
+	                          live->record_buffer, MIN(hints->record_size, RECORD_COPY_MAX));
+	copy->stack = copy_range(live, &copy->record.memory, sp - CPU_RED_ZONE, live->stack_buffer, size);
+}
+
+static int pread_schedstat(int fd, struct task_schedstat *ret)
+{
+	char text[96];
+	int r = pread_text(fd, text, sizeof(text));
+	return r < 0 ? r : task_parse_schedstat(text, ret);
+}
+
+/* The copy is of one instant if the thread was blocked in between and was not given a CPU meanwhile. */
+static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct copy_hints *hints,
+                    struct thread_copy *copy)
+{
+	struct task_schedstat before;
+	int r = pread_schedstat(schedstat_fd, &before);
+	if (r >= 0)
+		r = task_read_syscall(live->target.proc_fd, tid, &copy->syscall);
+	if (r < 0)
+		return r;
+	copy->schedstat = before;
+	if (copy->syscall.number == SYSCALL_RUNNING)
+		return -EBUSY;
+
+	copy->registers = registers_at(copy->syscall.pc, copy->syscall.sp);
+	copy_memory(live, hints, copy);
+	r = pread_schedstat(schedstat_fd, &copy->schedstat);
+	return r < 0 ? r : copy->schedstat.runs == before.runs ? 0 : -EAGAIN;
+}
+
+int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret)
+{
+	struct task_stat stat;
+	int r = task_read_stat(live->target.proc_fd, tid, &stat);
+	if (r < 0)
+		return r;
+	if (stat.state == 'Z' || stat.state == 'X')
+		return -ESRCH;
+	_cleanup_(closep) int schedstat_fd = task_open_file(live->target.proc_fd, tid, "schedstat");
+	if (schedstat_fd < 0)
+		return schedstat_fd;
+
+	memcpy(ret->name, stat.name, sizeof(ret->name));
+	memory_cache_forget(&live->target.recent);
+	r = -EAGAIN;
+	for (int attempt = 0; attempt < 3 && r == -EAGAIN; attempt++)
+		r = try_copy(live, tid, schedstat_fd, hints, ret);
+	if (r != -EAGAIN && r != -EBUSY) {
+		ret->state = stat.state == 'R' ? 'S' : stat.state;
+		return r;
+	}
+
+	ret->state = 'R';
+	ret->syscall = (struct task_syscall){.number = SYSCALL_RUNNING};
+	ret->registers = (struct registers){0};
+	copy_memory(live, hints, ret);
+	return -EBUSY;
+}
+
+struct stop {
+	struct live *live;
+	const struct copy_hints *hints;
+	struct thread_copy *copy;
+};
+
+static void copy_while_stopped(const struct registers *registers, void *context)
+{
+	struct stop *stop = context;
+	stop->copy->registers = *registers;
+	copy_memory(stop->live, stop->hints, stop->copy);
+}
+
+int live_copy_running(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *copy)
+{
+	uint64_t pause_us;
+	int r = tracer_visit(tid, STOP_TIMEOUT_US, copy_while_stopped, &(struct stop){live, hints, copy},
+	                     &pause_us);
+	live->longest_pause_us = MAX(live->longest_pause_us, pause_us);
+	return r;
+}

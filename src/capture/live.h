@@ -1,0 +1,27 @@
+/* A running process as a target. */
+#pragma once
+
+#include "base/log.h"
+#include "capture/target.h"
+
+struct live {
+	struct memory memory;
+	struct target target;
+	struct view view;
+	uint8_t *stack_buffer, *record_buffer;
+	uint64_t longest_pause_us;
+};
+
+int live_open(pid_t pid, struct live **ret, struct error *error);
+void live_close(struct live *live);
+DEFINE_CLEANUP(struct live *, live_close)
+
+/* Reads the mappings again. Returns -ESRCH, and keeps the old ones, if the process has ended. */
+int live_refresh(struct live *live);
+
+/* Copies a blocked thread without touching it. Returns -EBUSY if it is running; the copy then has all but
+ * the registers and the stack. */
+int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret);
+
+/* Adds the registers and the stack to such a copy, by stopping the thread. Fails as tracer_visit does. */
+int live_copy_running(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *copy);

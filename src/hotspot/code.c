@@ -1,0 +1,267 @@
+#include "hotspot/code.h"
+
+#include "base/text.h"
+#include "hotspot/heap.h"
+
+#define INLINE_DEPTH_MAX 256
+#define SEGMENT_HOPS_MAX 65536
+#define MONITORS_MAX 64
+
+static const struct code_heap *heap_holding(const struct vm *vm, uint64_t pc)
+{
+	FOREACH (heap, vm->code_heaps)
+		if (pc >= heap->start && pc < heap->end)
+			return heap;
+	return NULL;
+}
+
+bool code_cache_holds(const struct vm *vm, uint64_t pc)
+{
+	return heap_holding(vm, pc);
+}
+
+/* Each segment's byte in the map says how far to step back towards the start of its block. */
+static uint64_t find_blob(struct vm *vm, uint64_t pc)
+{
+	const uint8_t unused = 0xff;
+	const struct code_heap *heap = heap_holding(vm, pc);
+	uint64_t segment = heap ? (pc - heap->start) >> heap->segment_shift : 0;
+	for (int hops = 0; heap && hops < SEGMENT_HOPS_MAX; hops++) {
+		uint8_t back;
+		if (memory_read(vm->stable, heap->segment_map + segment, &back, 1) < 0 || back == unused ||
+		    back > segment)
+			break;
+		if (back == 0)
+			return heap->start + (segment << heap->segment_shift) + vm_entry(vm, "HeapBlock");
+		segment -= back;
+	}
+	return 0;
+}
+
+/* A part of a blob, which is given by a pointer in some versions and by an offset in others. */
+static uint64_t blob_part(struct vm *vm, uint64_t blob, const char *pointer, uint64_t base,
+                          const char *offset)
+{
+	return vm_has(vm, pointer) ? vm_pointer(vm, blob, pointer) : base + vm_int(vm, blob, offset);
+}
+
+static uint64_t code_start(struct vm *vm, uint64_t blob)
+{
+	return blob_part(vm, blob, "CodeBlob::_code_begin", blob, "CodeBlob::_code_offset");
+}
+
+static uint64_t debug_data(struct vm *vm, uint64_t blob)
+{
+	return vm_pointer(vm, blob, "nmethod::_immutable_data") ?: blob;
+}
+
+static uint64_t scope_data(struct vm *vm, uint64_t blob)
+{
+	return blob_part(vm, blob, "CompiledMethod::_scopes_data_begin", debug_data(vm, blob),
+	                 "nmethod::_scopes_data_offset");
+}
+
+static uint64_t metadata(struct vm *vm, uint64_t blob)
+{
+	if (vm_has(vm, "CodeBlob::_mutable_data"))
+		return vm_pointer(vm, blob, "CodeBlob::_mutable_data") +
+		       vm_int(vm, blob, "CodeBlob::_relocation_size");
+	/* When the debug data first moved out of the blob, this offset became a short one from its data. */
+	if (vm_has(vm, "nmethod::_immutable_data"))
+		return blob + vm_int(vm, blob, "CodeBlob::_data_offset") +
+		       vm_short(vm, blob, "nmethod::_metadata_offset");
+	return blob + vm_int(vm, blob, "nmethod::_metadata_offset");
+}
+
+static bool is_deoptimisation_handler(struct vm *vm, uint64_t blob, uint64_t pc)
+{
+	return pc == blob_part(vm, blob, "CompiledMethod::_deopt_handler_begin", blob,
+	                       "nmethod::_deopt_handler_offset|nmethod::_deoptimize_offset") ||
+	       pc == blob_part(vm, blob, "CompiledMethod::_deopt_mh_handler_begin", blob,
+	                       "nmethod::_deopt_mh_handler_offset|nmethod::_deoptimize_mh_offset");
+}
+
+/* The scope recorded for the pc, or if `approximate` for the next recorded address. */
+static uint64_t find_scope(struct vm *vm, uint64_t blob, uint64_t pc, bool approximate)
+{
+	uint64_t scopes = scope_data(vm, blob), size = vm_entry(vm, "PcDesc");
+	uint64_t first = debug_data(vm, blob) + vm_int(vm, blob, "nmethod::_scopes_pcs_offset");
+	uint64_t end = vm_has(vm, "nmethod::_immutable_data")
+	                       ? scopes
+	                       : blob + vm_int(vm, blob, "nmethod::_dependencies_offset");
+	int64_t wanted = (int64_t)(pc - code_start(vm, blob));
+	if (!size || end <= first)
+		return 0;
+
+	uint64_t count = (end - first) / size, low = 0;
+	for (uint64_t high = count; low < high;) {
+		uint64_t middle = low + (high - low) / 2;
+		if (vm_int(vm, first + middle * size, "PcDesc::_pc_offset") < wanted)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	uint64_t found = first + low * size;
+	int offset = low < count ? vm_int(vm, found, "PcDesc::_scope_decode_offset") : 0;
+	return offset > 0 && (approximate || vm_int(vm, found, "PcDesc::_pc_offset") == wanted)
+	               ? scopes + offset
+	               : 0;
+}
+
+struct scope {
+	uint64_t caller, monitors; /* records, or 0 */
+	uint64_t method;
+	int bci;
+};
+
+static struct scope read_scope(struct vm *vm, uint64_t blob, uint64_t record)
+{
+	enum {
+		CALLER,
+		METHOD,
+		BCI,
+		LOCALS,
+		EXPRESSIONS,
+		MONITORS,
+		NUMBERS
+	};
+	struct vm_stream stream = vm_stream_at(vm, record);
+	uint32_t numbers[NUMBERS];
+	for (int i = 0; i < NUMBERS; i++)
+		numbers[i] = vm_stream_next(&stream);
+
+	uint64_t scopes = scope_data(vm, blob);
+	return (struct scope){
+		.caller = numbers[CALLER] ? scopes + numbers[CALLER] : 0,
+		.monitors = numbers[MONITORS] ? scopes + numbers[MONITORS] : 0,
+		.method = memory_u64(vm->stable, metadata(vm, blob) + 8 * (numbers[METHOD] - UINT64_C(1))),
+		.bci = (int)(numbers[BCI] - 1),
+	};
+}
+
+static void keep_frames(struct vm *vm, struct java_code *code, const struct frame **frames, size_t count)
+{
+	code->frames.items = arena_copy(&vm->arena, frames, count, sizeof(*frames));
+	code->frames.count = count;
+}
+
+static bool describe_compiled(struct vm *vm, struct java_code *code, uint64_t pc, bool approximate)
+{
+	uint64_t method = vm_pointer(vm, code->blob, "nmethod::_method|CompiledMethod::_method");
+	bool native = method_is_native(vm, method);
+	code->deoptimised = !native && is_deoptimisation_handler(vm, code->blob, pc);
+	if (code->deoptimised)
+		return true;
+	uint64_t record = native ? 0 : find_scope(vm, code->blob, pc, approximate);
+	if (!record && !native && !approximate)
+		return false;
+	code->scope = approximate ? 0 : record;
+
+	const struct frame *frames[INLINE_DEPTH_MAX];
+	size_t count = 0;
+	struct scope scope = {.caller = record, .method = method, .bci = BCI_UNKNOWN};
+	for (int depth = 0; scope.caller; depth++) {
+		scope = read_scope(vm, code->blob, scope.caller);
+		if (depth + 1 >= INLINE_DEPTH_MAX)
+			return false;
+		/* A nearby record's inlined calls may not be those at this address, so they are left out. */
+		if (!scope.caller || approximate)
+			continue;
+		struct frame *inlined = method_frame(vm, scope.method, scope.bci);
+		if (!inlined)
+			return false;
+		inlined->inlined = true;
+		frames[count++] = inlined;
+	}
+	frames[count] = scope.method == method ? method_frame(vm, method, scope.bci) : NULL;
+	keep_frames(vm, code, frames, count + 1);
+	return frames[count];
+}
+
+static bool describe_blob(struct vm *vm, struct java_code *code, uint64_t pc, bool approximate)
+{
+	char name[64];
+	code->blob = find_blob(vm, pc);
+	if (!code->blob ||
+	    memory_string(vm->stable, vm_pointer(vm, code->blob, "CodeBlob::_name"), name, sizeof(name)) <= 0)
+		return false;
+
+	code->frame_size = INT64_C(8) * vm_int(vm, code->blob, "CodeBlob::_frame_size");
+	/* Its low half will do: it is a short in newer versions, and -1 for "never". */
+	int16_t complete_at = (int16_t)vm_short(vm, code->blob, "CodeBlob::_frame_complete_offset");
+	code->frame_complete = complete_at >= 0 && pc >= code_start(vm, code->blob) + complete_at;
+	if (equals_any(name, STRINGS("nmethod", "native nmethod"))) {
+		code->kind = CODE_COMPILED;
+		return describe_compiled(vm, code, pc, approximate);
+	}
+	code->kind = pc == vm->call_stub_return                                    ? CODE_ENTRY
+	             : starts_with_any(name, STRINGS("upcall_stub", "UpcallStub")) ? CODE_UPCALL
+	             : starts_with(name, "StubRoutines") && contains(name, "continuation") && !approximate
+	                     ? CODE_RETURN_BARRIER
+	                     : CODE_STUB;
+	return true;
+}
+
+static const struct java_code *remember(struct vm *vm, uint64_t key, const struct java_code *code)
+{
+	struct java_code *kept = arena_copy(&vm->arena, code, 1, sizeof(*code));
+	map_put(&vm->code_by_address, key, kept);
+	return kept;
+}
+
+const struct java_code *code_at(struct vm *vm, uint64_t pc, bool approximate)
+{
+	uint64_t key = pc | (uint64_t)approximate << 63;
+	const struct java_code *known = map_get(&vm->code_by_address, key);
+	struct java_code code = {0};
+	return known ?: describe_blob(vm, &code, pc, approximate) ? remember(vm, key, &code) : NULL;
+}
+
+const struct java_code *code_interpreted(struct vm *vm, uint64_t method, uint64_t bytecode_pointer)
+{
+	/* A native method has no bytecodes to tell it by, so the method is part of the key. */
+	uint64_t key = (bytecode_pointer ^ method * 0x9e3779b97f4a7c15) | UINT64_C(1) << 62;
+	const struct java_code *known = map_get(&vm->code_by_address, key);
+	if (known)
+		return known;
+
+	const struct frame *frame = method_frame(vm, method, method_bci(vm, method, bytecode_pointer));
+	if (!frame)
+		return NULL;
+	struct java_code code = {.kind = CODE_INTERPRETED};
+	keep_frames(vm, &code, &frame, 1);
+	return remember(vm, key, &code);
+}
+
+/* A scope's monitors: a count, then for each the lock's place, its object's kind of value and place, and a
+ * byte for "eliminated". Fixed: a place is a type (4 bits), "in a register" (1), and a 4-byte stack slot. */
+static bool scope_has_locked(struct vm *vm, uint64_t monitors, uint64_t sp, uint64_t object)
+{
+	const uint32_t value_is_place = 0, in_register = 1 << 4;
+	struct vm_stream stream = vm_stream_at(vm, monitors);
+	uint32_t count = vm_stream_next(&stream);
+	for (uint32_t i = 0; i < MIN(count, MONITORS_MAX); i++) {
+		vm_stream_next(&stream);
+		if (vm_stream_next(&stream) != value_is_place)
+			return false;
+		uint32_t place = vm_stream_next(&stream);
+		stream.at++;
+		uint64_t slot = memory_u64(vm->recent, sp + UINT64_C(4) * (place >> 5));
+		if (!(place & in_register) && (heap_is_same_object(vm, slot, object) ||
+		                               (vm->references.used && heap_widen(vm, slot) == object)))
+			return true;
+	}
+	return false;
+}
+
+int code_find_lock(struct vm *vm, const struct java_code *code, uint64_t sp, uint64_t object)
+{
+	int found = -1;
+	struct scope scope = {.caller = code->scope};
+	for (size_t index = 0; scope.caller && index < code->frames.count; index++) {
+		scope = read_scope(vm, code->blob, scope.caller);
+		if (scope.monitors && scope_has_locked(vm, scope.monitors, sp, object))
+			found = (int)index;
+	}
+	return found;
+}

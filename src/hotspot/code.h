@@ -1,0 +1,33 @@
+/* What lies at an address in the JVM's code cache. */
+#pragma once
+
+#include "hotspot/classes.h"
+
+enum java_code_kind {
+	CODE_INTERPRETED,
+	CODE_COMPILED,
+	CODE_STUB,           /* the VM's own, with no Java frame to show */
+	CODE_ENTRY,          /* where the VM calls Java */
+	CODE_UPCALL,         /* where a foreign function calls Java */
+	CODE_RETURN_BARRIER, /* below it a virtual thread's frames are still in the heap */
+};
+
+struct java_code {
+	enum java_code_kind kind;
+	struct frame_vector frames; /* innermost first, in an arena */
+	uint64_t blob;
+	int64_t frame_size;  /* in bytes, return address included */
+	bool frame_complete; /* the address is past the prologue */
+	bool deoptimised;    /* the address is a handler, and the true one is saved in the frame */
+	uint64_t scope;      /* the innermost scope's record, or 0 */
+};
+
+bool code_cache_holds(const struct vm *vm, uint64_t pc);
+
+/* A return address must be one that the JVM has recorded; an `approximate` one is where a running thread
+ * happened to be. NULL if there is no such code. */
+const struct java_code *code_at(struct vm *vm, uint64_t pc, bool approximate);
+const struct java_code *code_interpreted(struct vm *vm, uint64_t method, uint64_t bytecode_pointer);
+
+/* Whether a compiled frame at `sp` has locked the object: the index of the frame that did, or -1. */
+int code_find_lock(struct vm *vm, const struct java_code *code, uint64_t sp, uint64_t object);

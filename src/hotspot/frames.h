@@ -1,0 +1,33 @@
+/* Steps up a run of Java frames on x86-64. */
+#pragma once
+
+#include "hotspot/code.h"
+#include "hotspot/threads.h"
+
+struct java_cursor {
+	struct vm *vm;
+	struct memory *stack;
+	const struct java_thread *thread;
+	uint64_t pc, fp;
+	uint64_t sp;      /* as it was before the interpreter extended the frame */
+	bool approximate; /* the pc is no return address, and the frame may be half built */
+};
+
+void java_cursor_from_anchor(struct java_cursor *cursor, const struct java_anchor *anchor);
+
+/* The code of the frame at the cursor, or NULL if it is not understood. */
+const struct java_code *java_cursor_code(struct java_cursor *cursor);
+
+/* Moves to the caller of anything but an entry or an upcall. */
+bool java_cursor_step(struct java_cursor *cursor, const struct java_code *code);
+
+/* From an entry or an upcall: the native caller's registers, and the anchor of the Java frames further out.
+ */
+void java_cursor_leave(const struct java_cursor *cursor, const struct java_code *code, struct registers *ret,
+                       struct java_anchor *ret_anchor);
+
+/* What java_frame_find_lock needs to know of the frame at the cursor. */
+uint64_t java_cursor_base(const struct java_cursor *cursor, const struct java_code *code);
+
+/* The index in code->frames of the frame that locked the object, or -1. */
+int java_frame_find_lock(struct vm *vm, const struct java_code *code, uint64_t base, uint64_t object);

@@ -1,0 +1,120 @@
+#include "hotspot/heap.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "hotspot/zgc.h"
+
+#define TEXT_LENGTH_MAX 1024
+
+/* Shenandoah leaves the new address in the old copy's header, tagged with both low bits. */
+static uint64_t follow_shenandoah(struct vm *vm, uint64_t object)
+{
+	uint64_t header = memory_u64(vm->recent, object);
+	return (header & 3) == 3 && header > 3 ? header - 3 : object;
+}
+
+static uint64_t resolve(struct vm *vm, uint64_t reference)
+{
+	return vm->zgc          ? zgc_resolve(vm, reference)
+	       : vm->shenandoah ? follow_shenandoah(vm, reference)
+	                        : reference;
+}
+
+uint64_t heap_handle(struct vm *vm, uint64_t slot)
+{
+	return resolve(vm, memory_u64(vm->recent, slot));
+}
+
+uint64_t heap_root(struct vm *vm, uint64_t base, const char *field)
+{
+	uint64_t slot = base + vm_entry(vm, field);
+	bool is_handle = vm_tables_has_type(&vm->tables, field, "OopHandle");
+	return heap_handle(vm, is_handle ? memory_u64(vm->recent, slot) : slot);
+}
+
+uint64_t heap_widen(struct vm *vm, uint32_t narrow)
+{
+	return narrow ? resolve(vm, vm->references.base + ((uint64_t)narrow << vm->references.shift)) : 0;
+}
+
+uint64_t heap_reference_at(struct vm *vm, uint64_t address)
+{
+	if (!address)
+		return 0;
+	return vm->references.used ? heap_widen(vm, memory_u32(vm->recent, address))
+	                           : heap_handle(vm, address);
+}
+
+bool heap_is_same_object(struct vm *vm, uint64_t from_stack, uint64_t object)
+{
+	if (!from_stack || !object)
+		return false;
+	return from_stack == object ||
+	       (vm->zgc ? zgc_is_same_object(vm, from_stack, object) : resolve(vm, from_stack) == object);
+}
+
+uint64_t object_class(struct vm *vm, uint64_t object)
+{
+	if (!object)
+		return 0;
+	if (!vm->classes.used)
+		return memory_u64(vm->recent, object + 8);
+	uint64_t narrow = vm->compact_headers ? memory_u64(vm->recent, object) >>
+	                                                (vm_entry(vm, "markWord::klass_shift") & 63)
+	                                      : memory_u32(vm->recent, object + 8);
+	return narrow ? vm->classes.base + (narrow << vm->classes.shift) : 0;
+}
+
+bool object_is(struct vm *vm, uint64_t object, const char *class)
+{
+	return class_ancestor(vm, object_class(vm, object), class);
+}
+
+const char *object_describe(struct vm *vm, uint64_t object)
+{
+	const char *name = class_name(vm, object_class(vm, object));
+	if (!streq(name, "java.lang.Class"))
+		return name;
+	const char *stands_for = class_name(
+		vm, memory_u64(vm->recent, object + vm_int(vm, 0, "java_lang_Class::_klass_offset")));
+	return stands_for ? arena_printf(&vm->report->arena, "java.lang.Class for %s", stands_for) : name;
+}
+
+uint64_t object_field(struct vm *vm, uint64_t object, const char *class, const char *field)
+{
+	uint64_t klass = object_class(vm, object);
+	if (!klass)
+		return 0;
+	uint64_t key = hash_string(hash_string(hash_number(HASH_START, klass), class), field);
+	uint32_t *offset = map_get(&vm->field_offsets, key);
+	if (!offset) {
+		uint64_t declaring = class ? class_ancestor(vm, klass, class) : klass;
+		offset = ARENA_NEW(&vm->arena, uint32_t);
+		*offset = declaring ? class_field_offset(vm, declaring, field) : 0;
+		map_put(&vm->field_offsets, key, offset);
+	}
+	return *offset ? object + *offset : 0;
+}
+
+const char *object_text(struct vm *vm, uint64_t object)
+{
+	uint64_t array = object_reference(vm, object, "java.lang.String", "value") ?: object;
+	uint64_t klass = object_class(vm, array);
+	bool of_chars = streq(class_name(vm, klass), "[C");
+	if (!of_chars && !streq(class_name(vm, klass), "[B"))
+		return NULL;
+
+	uint32_t length = memory_u32(vm->recent, array + (vm->compact_headers ? 8
+	                                                  : vm->classes.used  ? 12
+	                                                                      : 16));
+	uint8_t header_size = vm_int(vm, klass, "Klass::_layout_helper") >> 16;
+	bool wide = of_chars || object_number(vm, object, "java.lang.String", "coder", 1);
+	size_t count = MIN(wide && !of_chars ? length / 2 : length, TEXT_LENGTH_MAX);
+
+	uint16_t units[TEXT_LENGTH_MAX];
+	if (memory_read(vm->recent, array + header_size, units, wide ? 2 * count : count) < 0)
+		return NULL;
+	struct arena *arena = &vm->report->arena;
+	return wide ? utf8_from_utf16(arena, units, count) : utf8_from_latin1(arena, (uint8_t *)units, count);
+}

@@ -1,0 +1,30 @@
+/* Java objects, named by their addresses. While a collector moves them any address may be junk, so each
+ * read checks the object's class first, and gives 0 or NULL if that is not as expected. */
+#pragma once
+
+#include "hotspot/classes.h"
+
+/* The object in a VM structure's field, which depending on the version holds it or a handle to it. */
+uint64_t heap_root(struct vm *vm, uint64_t base, const char *field);
+/* The object that a handle's slot holds. */
+uint64_t heap_handle(struct vm *vm, uint64_t slot);
+/* The object that a field or array element at that address refers to. */
+uint64_t heap_reference_at(struct vm *vm, uint64_t address);
+uint64_t heap_widen(struct vm *vm, uint32_t narrow);
+/* Whether an address from a stack, which a collector may not have updated yet, means that object. */
+bool heap_is_same_object(struct vm *vm, uint64_t from_stack, uint64_t object);
+
+uint64_t object_class(struct vm *vm, uint64_t object);
+bool object_is(struct vm *vm, uint64_t object, const char *class);
+/* Its class's name, or for a java.lang.Class that of the class it stands for. */
+const char *object_describe(struct vm *vm, uint64_t object);
+
+/* The address of a field that `class` declares. NULL for `class` means the object's own. */
+uint64_t object_field(struct vm *vm, uint64_t object, const char *class, const char *field);
+#define object_reference(vm, object, class, field) \
+	heap_reference_at(vm, object_field(vm, object, class, field))
+#define object_number(vm, object, class, field, size) \
+	memory_number((vm)->recent, object_field(vm, object, class, field), size)
+
+/* A java.lang.String or a char[], as UTF-8 in the report's arena. */
+const char *object_text(struct vm *vm, uint64_t object);

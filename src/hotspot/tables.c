@@ -1,0 +1,117 @@
+#include "hotspot/tables.h"
+
+#include "base/hash.h"
+
+#define ENTRIES_MAX 20000
+#define NAME_SIZE 128
+
+struct entry {
+	uint64_t value, type_hash;
+};
+
+struct reader {
+	struct vm_tables *tables;
+	struct memory *memory;
+	uint64_t (*export)(const char *, void *);
+	void *context;
+};
+
+/* The value of gHotSpotVM<table><suffix>. */
+static uint64_t exported(const struct reader *reader, const char *table, const char *suffix)
+{
+	char name[NAME_SIZE];
+	snprintf(name, sizeof(name), "gHotSpotVM%s%s", table, suffix);
+	return memory_u64(reader->memory, reader->export(name, reader->context));
+}
+
+static bool read_name(const struct reader *reader, uint64_t slot, char name[static NAME_SIZE])
+{
+	return memory_string(reader->memory, memory_u64(reader->memory, slot), name, NAME_SIZE) > 0;
+}
+
+static struct entry *add_entry(const struct reader *reader, const char *name, uint64_t value)
+{
+	struct entry *entry = ARENA_NEW(&reader->tables->arena, struct entry);
+	entry->value = value;
+	map_put(&reader->tables->entries, hash_bytes(HASH_START, name, strlen(name)), entry);
+	return entry;
+}
+
+static size_t read_fields(const struct reader *reader)
+{
+	uint64_t at = exported(reader, "Struct", "s"),
+		 stride = exported(reader, "Struct", "EntryArrayStride");
+	uint64_t owner_at = exported(reader, "Struct", "EntryTypeNameOffset");
+	uint64_t field_at = exported(reader, "Struct", "EntryFieldNameOffset");
+	uint64_t type_at = exported(reader, "Struct", "EntryTypeStringOffset");
+	uint64_t static_at = exported(reader, "Struct", "EntryIsStaticOffset");
+	uint64_t offset_at = exported(reader, "Struct", "EntryOffsetOffset");
+	uint64_t address_at = exported(reader, "Struct", "EntryAddressOffset");
+
+	size_t count = 0;
+	char owner[NAME_SIZE], field[NAME_SIZE], type[NAME_SIZE], name[2 * NAME_SIZE + 2];
+	for (; stride && count < ENTRIES_MAX && read_name(reader, at + owner_at, owner);
+	     count++, at += stride) {
+		read_name(reader, at + field_at, field);
+		read_name(reader, at + type_at, type);
+		snprintf(name, sizeof(name), "%s::%s", owner, field);
+		uint64_t value_at = memory_u32(reader->memory, at + static_at) ? address_at : offset_at;
+		add_entry(reader, name, memory_u64(reader->memory, at + value_at))->type_hash =
+			hash_string(HASH_START, type);
+	}
+	return count;
+}
+
+static void read_values(const struct reader *reader, const char *table, const char *name_member,
+                        const char *value_member, size_t value_size)
+{
+	uint64_t at = exported(reader, table, "s"), stride = exported(reader, table, "EntryArrayStride");
+	uint64_t name_at = exported(reader, table, name_member),
+		 value_at = exported(reader, table, value_member);
+	char name[NAME_SIZE];
+	for (size_t i = 0; stride && i < ENTRIES_MAX && read_name(reader, at + name_at, name);
+	     i++, at += stride)
+		add_entry(reader, name, memory_number(reader->memory, at + value_at, value_size));
+}
+
+int vm_tables_read(struct vm_tables *tables, struct memory *memory, uint64_t (*export)(const char *, void *),
+                   void *context)
+{
+	const struct reader reader = {tables, memory, export, context};
+	if (!read_fields(&reader))
+		return -ENODATA;
+	read_values(&reader, "Type", "EntryTypeNameOffset", "EntrySizeOffset", 8);
+	read_values(&reader, "IntConstant", "EntryNameOffset", "EntryValueOffset", 4);
+	read_values(&reader, "LongConstant", "EntryNameOffset", "EntryValueOffset", 8);
+	return 0;
+}
+
+void vm_tables_done(struct vm_tables *tables)
+{
+	map_done(&tables->entries);
+	arena_done(&tables->arena);
+}
+
+static const struct entry *find_entry(const struct vm_tables *tables, const char *names)
+{
+	for (;;) {
+		const char *end = strchrnul(names, '|');
+		const struct entry *entry =
+			map_get(&tables->entries, hash_bytes(HASH_START, names, end - names));
+		if (entry || !*end)
+			return entry;
+		names = end + 1;
+	}
+}
+
+uint64_t vm_tables_get(const struct vm_tables *tables, const char *names)
+{
+	const struct entry *entry = find_entry(tables, names);
+	return entry ? entry->value : VM_ABSENT;
+}
+
+bool vm_tables_has_type(const struct vm_tables *tables, const char *name, const char *type)
+{
+	const struct entry *entry = find_entry(tables, name);
+	return entry && entry->type_hash == hash_string(HASH_START, type);
+}

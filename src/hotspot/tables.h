@@ -1,0 +1,24 @@
+/* HotSpot's description of its own structures, read from its memory. */
+#pragma once
+
+#include "base/map.h"
+#include "base/memory.h"
+
+/* The value of a missing entry. Added to any pointer it gives an address that cannot be read. */
+#define VM_ABSENT (UINT64_C(1) << 61)
+
+struct vm_tables {
+	struct map entries;
+	struct arena arena;
+};
+
+/* `export` gives the address of one of libjvm's exported variables, or 0. */
+int vm_tables_read(struct vm_tables *tables, struct memory *memory, uint64_t (*export)(const char *, void *),
+                   void *context);
+void vm_tables_done(struct vm_tables *tables);
+
+/* A field's offset or, if it is static, its address ("Klass::_name"); a type's size ("Klass"); a constant.
+ * Names change between versions, so "A::x|B::x" takes the first that exists. */
+uint64_t vm_tables_get(const struct vm_tables *tables, const char *names);
+/* Whether a field has that C++ type. */
+bool vm_tables_has_type(const struct vm_tables *tables, const char *name, const char *type);

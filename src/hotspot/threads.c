@@ -1,0 +1,157 @@
+#include "hotspot/threads.h"
+
+#include <inttypes.h>
+
+#define THREADS_MAX (256 * KIB)
+
+pid_t vm_thread_tid(struct vm *vm, uint64_t address)
+{
+	uint64_t os_thread = vm_current(vm, address, "Thread::_osthread|JavaThread::_osthread");
+	return memory_i32(vm->recent, os_thread + vm_entry(vm, "OSThread::_thread_id"));
+}
+
+static void add_thread(struct vm *vm, uint64_t address, struct java_thread_vector *threads)
+{
+	uint64_t stack_end = vm_current(vm, address, "JavaThread::_stack_base|Thread::_stack_base");
+	uint64_t stack_size = vm_current(vm, address, "JavaThread::_stack_size|Thread::_stack_size");
+	VECTOR_ADD(threads, (struct java_thread){address, vm_thread_tid(vm, address), stack_end - stack_size,
+	                                         stack_end});
+}
+
+static int follow_linked_list(struct vm *vm, struct java_thread_vector *threads)
+{
+	_cleanup_(map_done) struct map seen = {0};
+	uint64_t address = vm_current(vm, 0, "Threads::_thread_list");
+	for (; address && !map_get(&seen, address) && threads->count < THREADS_MAX;
+	     address = vm_current(vm, address, "JavaThread::_next")) {
+		map_put(&seen, address, vm);
+		add_thread(vm, address, threads);
+	}
+	return address ? -EBADMSG : 0;
+}
+
+/* The JVM replaces its array whenever a thread starts or ends, so a copy counts only if it has not. */
+static int copy_array(struct vm *vm, struct java_thread_vector *threads)
+{
+	struct memory *memory = vm->modules->target->memory;
+	uint64_t current = vm_entry(vm, "ThreadsSMRSupport::_java_thread_list"),
+		 list = memory_u64(memory, current);
+	size_t count = memory_u32(memory, list + vm_entry(vm, "ThreadsList::_length"));
+	if (count > THREADS_MAX)
+		return -EBADMSG;
+
+	_cleanup_(freep) uint64_t *addresses = xcalloc(count, sizeof(*addresses));
+	uint64_t items = memory_u64(memory, list + vm_entry(vm, "ThreadsList::_threads"));
+	if ((count && memory_read(memory, items, addresses, count * sizeof(*addresses)) < 0) ||
+	    memory_u64(memory, current) != list)
+		return -EBADMSG;
+	for (size_t i = 0; i < count; i++)
+		add_thread(vm, addresses[i], threads);
+	return 0;
+}
+
+int java_threads_list(struct vm *vm, struct java_thread_vector *threads)
+{
+	int r = -EBADMSG;
+	for (int attempt = 0; attempt < 10 && r < 0; attempt++) {
+		threads->count = 0;
+		memory_cache_forget(&vm->modules->target->recent);
+		r = vm_has(vm, "ThreadsSMRSupport::_java_thread_list") ? copy_array(vm, threads)
+		                                                       : follow_linked_list(vm, threads);
+	}
+	return r;
+}
+
+struct java_anchor java_anchor_read(struct vm *vm, struct memory *memory, uint64_t address)
+{
+	return (struct java_anchor){
+		.sp = memory_u64(memory, address + vm_entry(vm, "JavaFrameAnchor::_last_Java_sp")),
+		.fp = memory_u64(memory, address + vm_entry(vm, "JavaFrameAnchor::_last_Java_fp")),
+		.pc = memory_u64(memory, address + vm_entry(vm, "JavaFrameAnchor::_last_Java_pc")),
+	};
+}
+
+/* Since virtual threads came, some of a Thread's fields are in a holder object. */
+static uint64_t thread_number(struct vm *vm, uint64_t object, const char *field, size_t size)
+{
+	uint64_t holder = object_reference(vm, object, THREAD_CLASS, "holder");
+	return holder ? object_number(vm, holder, "java.lang.Thread$FieldHolder", field, size)
+	              : object_number(vm, object, THREAD_CLASS, field, size);
+}
+
+uint32_t thread_object_status(struct vm *vm, uint64_t object)
+{
+	return thread_number(vm, object, "threadStatus", 4);
+}
+
+const char *thread_object_name(struct vm *vm, uint64_t object)
+{
+	const char *name = object_text(vm, object_reference(vm, object, THREAD_CLASS, "name"));
+	if (!name || *name || !object_is(vm, object, VIRTUAL_THREAD_CLASS))
+		return name;
+	return arena_printf(&vm->report->arena, "virtual thread #%" PRIu64,
+	                    object_number(vm, object, THREAD_CLASS, "tid", 8));
+}
+
+static uint64_t mounted_virtual_thread(struct vm *vm, const struct java_thread *java)
+{
+	uint64_t object =
+		vm_has(vm, "JavaThread::_vthread") ? heap_root(vm, java->address, "JavaThread::_vthread") : 0;
+	return object_field(vm, object, VIRTUAL_THREAD_CLASS, "carrierThread") ? object : 0;
+}
+
+uint64_t java_thread_object(struct vm *vm, const struct java_thread *java)
+{
+	return mounted_virtual_thread(vm, java) ?: heap_root(vm, java->address, "JavaThread::_threadObj");
+}
+
+static const char *status_name(uint32_t status)
+{
+	bool timed = status & JAVA_TIMED;
+	if (status & JAVA_BLOCKED)
+		return "BLOCKED (on object monitor)";
+	if (status & JAVA_SLEEPING)
+		return "TIMED_WAITING (sleeping)";
+	if (status & JAVA_IN_OBJECT_WAIT)
+		return timed ? "TIMED_WAITING (on object monitor)" : "WAITING (on object monitor)";
+	if (status & JAVA_PARKED)
+		return timed ? "TIMED_WAITING (parking)" : "WAITING (parking)";
+	return status & JAVA_RUNNABLE ? "RUNNABLE" : status & JAVA_TERMINATED ? "TERMINATED" : NULL;
+}
+
+static void read_record(struct vm *vm, struct memory *record, struct java_thread *java)
+{
+	uint64_t at = java->address;
+	java->vm_state = memory_u32(record, at + vm_entry(vm, "JavaThread::_thread_state"));
+	java->anchor = java_anchor_read(vm, record, at + vm_entry(vm, "JavaThread::_anchor"));
+	java->pending_monitor = memory_u64(
+		record,
+		at + vm_entry(vm, "JavaThread::_current_pending_monitor|Thread::_current_pending_monitor"));
+	java->waiting_monitor = memory_u64(
+		record,
+		at + vm_entry(vm, "JavaThread::_current_waiting_monitor|Thread::_current_waiting_monitor"));
+
+	/* Fixed: these two are placed by a neighbour that the tables do list. */
+	uint64_t neighbour = vm_entry(vm, "JavaThread::_is_method_handle_return");
+	uint64_t continuation = vm_entry(vm, "JavaThread::_cont_entry");
+	java->critical_depth = memory_i32(record, at + neighbour + 4);
+	java->continuation =
+		memory_u64(record, at + (continuation == VM_ABSENT ? neighbour + 32 : continuation));
+}
+
+void java_thread_read(struct vm *vm, struct memory *record, struct java_thread *java, struct thread *thread)
+{
+	read_record(vm, record, java);
+
+	uint64_t object = heap_root(vm, java->address, "JavaThread::_threadObj");
+	/* The object points back at the thread, unless it is being moved or the thread is coming or going. */
+	if (object_number(vm, object, THREAD_CLASS, "eetop", 8) != java->address)
+		object = 0;
+	java->status = thread_object_status(vm, object);
+	thread->java_state = status_name(java->status);
+	thread->name = thread_object_name(vm, object) ?: thread->name;
+	thread->virtual_thread = thread_object_name(vm, mounted_virtual_thread(vm, java));
+	thread->java_id = object_number(vm, object, THREAD_CLASS, "tid", 8);
+	thread->priority = (int)thread_number(vm, object, "priority", 4);
+	thread->daemon = thread_number(vm, object, "daemon", 1);
+}

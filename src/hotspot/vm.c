@@ -1,0 +1,222 @@
+#include "hotspot/vm.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+#define FLAGS_MAX 10000
+#define CODE_HEAPS_MAX 8
+
+static uint64_t libjvm_export(const char *name, void *context)
+{
+	struct vm *vm = context;
+	return module_export(vm->modules, vm->libjvm, name);
+}
+
+static void read_flags(struct vm *vm)
+{
+	const struct {
+		const char *name;
+		bool *value;
+	} wanted[] = {
+		{"UseCompressedOops", &vm->references.used},
+		{"UseCompressedClassPointers", &vm->classes.used},
+		{"UseCompactObjectHeaders", &vm->compact_headers},
+		{"UseShenandoahGC", &vm->shenandoah},
+		{"UseZGC", &vm->zgc},
+		{"ZGenerational", &vm->generational_zgc},
+	};
+	/* A flag goes away when its choice becomes the only one. */
+	vm->classes.used = true;
+	vm->generational_zgc = vm_has(vm, "ZGlobalsForVMStructs::_ZPointerLoadBadMask");
+
+	uint64_t flag = vm_pointer(vm, 0, "JVMFlag::flags|Flag::flags"), size = vm_entry(vm, "JVMFlag|Flag");
+	uint64_t count = vm_pointer(vm, 0, "JVMFlag::numFlags|Flag::numFlags");
+	uint64_t name_at = vm_entry(vm, "JVMFlag::_name|Flag::_name");
+	for (uint64_t i = 0; i < MIN(count, FLAGS_MAX); i++, flag += size) {
+		char name[32];
+		memory_string(vm->stable, memory_u64(vm->stable, flag + name_at), name, sizeof(name));
+		for (size_t j = 0; j < ELEMENTS(wanted); j++)
+			if (streq(name, wanted[j].name))
+				*wanted[j].value = memory_u8(
+					vm->stable, vm_pointer(vm, flag, "JVMFlag::_addr|Flag::_addr"));
+	}
+}
+
+static void read_encodings(struct vm *vm)
+{
+	vm->references.base = vm_pointer(
+		vm, 0, "CompressedOops::_base|CompressedOops::_narrow_oop._base|Universe::_narrow_oop._base");
+	vm->references.shift =
+		31 &
+		vm_int(vm, 0,
+	               "CompressedOops::_shift|CompressedOops::_narrow_oop._shift|Universe::_narrow_oop._shift");
+	vm->classes.base = vm_pointer(
+		vm, 0,
+		"CompressedKlassPointers::_base|CompressedKlassPointers::_narrow_klass._base|Universe::_narrow_klass._base");
+	vm->classes.shift =
+		31 &
+		vm_int(vm, 0,
+	               "CompressedKlassPointers::_shift|CompressedKlassPointers::_narrow_klass._shift|Universe::_narrow_klass._shift");
+}
+
+static void add_code_heap(struct vm *vm, uint64_t heap)
+{
+	uint64_t memory = heap + vm_entry(vm, "CodeHeap::_memory"),
+		 map = heap + vm_entry(vm, "CodeHeap::_segmap");
+	struct code_heap found = {
+		.start = vm_pointer(vm, memory, "VirtualSpace::_low"),
+		.end = vm_pointer(vm, memory, "VirtualSpace::_high_boundary"),
+		.segment_map = vm_pointer(vm, map, "VirtualSpace::_low"),
+		.segment_shift = vm_int(vm, heap, "CodeHeap::_log2_segment_size") & 31,
+	};
+	if (found.start)
+		VECTOR_ADD(&vm->code_heaps, found);
+}
+
+static void read_code_layout(struct vm *vm)
+{
+	uint64_t heaps = vm_pointer(vm, 0, "CodeCache::_heaps");
+	uint64_t items = vm_pointer(vm, heaps, "GrowableArray<int>::_data");
+	int count = vm_int(vm, heaps, "GrowableArrayBase::_len|GenericGrowableArray::_len");
+	for (int i = 0; i < MIN(count, CODE_HEAPS_MAX); i++)
+		add_code_heap(vm, memory_u64(vm->stable, items + 8 * i));
+	add_code_heap(vm, vm_pointer(vm, 0, "CodeCache::_heap"));
+
+	uint64_t interpreter = vm_pointer(vm, 0, "AbstractInterpreter::_code");
+	vm->interpreter_start = vm_pointer(vm, interpreter, "StubQueue::_stub_buffer");
+	vm->interpreter_end = vm->interpreter_start + vm_int(vm, interpreter, "StubQueue::_buffer_limit");
+	vm->call_stub_return = vm_pointer(vm, 0, "StubRoutines::_call_stub_return_address");
+}
+
+/* Without these there are no Java threads or frames to be had. */
+static const char *missing_essential(const struct vm *vm)
+{
+	static const char *const essentials[] = {
+		"ThreadsSMRSupport::_java_thread_list|Threads::_thread_list",
+		"JavaThread::_osthread|Thread::_osthread",
+		"OSThread::_thread_id",
+		"JavaThread::_anchor",
+		"JavaThread::_threadObj",
+		"JavaThread::_current_pending_monitor|Thread::_current_pending_monitor",
+		"ObjectMonitor::_owner",
+		"CodeCache::_heaps|CodeCache::_heap",
+		"AbstractInterpreter::_code",
+		"StubRoutines::_call_stub_return_address",
+		"InstanceKlass::_fieldinfo_stream|InstanceKlass::_fields",
+		"Method::_constMethod",
+		"nmethod::_scopes_pcs_offset",
+	};
+	for (size_t i = 0; i < ELEMENTS(essentials); i++)
+		if (!vm_has(vm, essentials[i]))
+			return essentials[i];
+	return NULL;
+}
+
+#define NATIVE_ONLY "Java names, frames and locks are missing, and only native locks were checked"
+
+static bool read_vm(struct vm *vm)
+{
+	if (vm_tables_read(&vm->tables, vm->stable, libjvm_export, vm) < 0) {
+		report_warn_partial(
+			vm->report,
+			"this JVM has no HotSpot tables (it may be OpenJ9, or still loading): " NATIVE_ONLY);
+		return false;
+	}
+	/* JDK 8 numbers its VM 25. */
+	vm->major = vm_has(vm, "Flag") ? 8 : vm_int(vm, 0, "Abstract_VM_Version::_vm_major_version");
+	const char *missing = missing_essential(vm);
+	if (missing) {
+		report_warn_partial(vm->report, "this HotSpot (version %d) lacks %s: " NATIVE_ONLY, vm->major,
+		                    missing);
+		return false;
+	}
+
+	read_code_layout(vm);
+	if (!vm->call_stub_return || !vm->interpreter_start || !vm->code_heaps.count) {
+		report_warn_partial(vm->report, "the JVM is still starting: " NATIVE_ONLY);
+		return false;
+	}
+	read_flags(vm);
+	read_encodings(vm);
+	if (vm->major > VM_NEWEST_KNOWN)
+		report_warn_partial(
+			vm->report,
+			"HotSpot %d is newer than jhang knows (%d): Java frames and locks that do not "
+			"check out are left out",
+			vm->major, VM_NEWEST_KNOWN);
+	return true;
+}
+
+struct vm *vm_open(struct modules *modules)
+{
+	struct module *libjvm = modules_find_named(modules, "libjvm.so");
+	if (!libjvm) {
+		if (maps_find_file(&modules->target->maps, "libjli.so"))
+			report_warn_partial(modules->report,
+			                    "no JVM is loaded or can be read yet: " NATIVE_ONLY);
+		return NULL;
+	}
+
+	struct vm *vm = xcalloc(1, sizeof(*vm));
+	*vm = (struct vm){modules, libjvm, modules->report, &modules->target->stable.memory,
+	                  &modules->target->recent.memory};
+	if (read_vm(vm))
+		return vm;
+	vm_close(vm);
+	return NULL;
+}
+
+void vm_refresh(struct vm *vm)
+{
+	map_done(&vm->code_by_address);
+	map_done(&vm->class_names);
+	map_done(&vm->field_offsets);
+}
+
+void vm_close(struct vm *vm)
+{
+	vm_refresh(vm);
+	map_done(&vm->symbols);
+	vm_tables_done(&vm->tables);
+	free(vm->code_heaps.items);
+	arena_done(&vm->arena);
+	free(vm);
+}
+
+/* A static string, up to the first of the `stops`. */
+static const char *static_string(struct vm *vm, const char *name, const char *stops)
+{
+	char text[512];
+	memory_string(vm->stable, vm_pointer(vm, 0, name), text, sizeof(text));
+	size_t length = strcspn(text, stops);
+	return length ? utf8_repair(&vm->report->arena, text, length) : NULL;
+}
+
+void vm_identify(struct vm *vm, struct process_info *process)
+{
+	/* "OpenJDK 64-Bit Server VM (25.472-b08) for linux-amd64 JRE (1.8.0_472-b08), built on ..." */
+	const char *about = static_string(vm, "Abstract_VM_Version::_s_internal_vm_info_string", "");
+	const char *release = static_string(vm, "Abstract_VM_Version::_s_vm_release", "+");
+	const char *eight = about && vm->major == 8 ? strstr(about, "(1.8.") : NULL;
+	process->jvm_version = eight ? arena_strndup(&vm->report->arena, eight + 1, strcspn(eight + 1, "-)"))
+	                       : vm->major == 8 ? "1.8.0"
+	                                        : release;
+	if (about && strstr(about, " ("))
+		process->jvm_name = arena_strndup(&vm->report->arena, about, strstr(about, " (") - about);
+
+	/* The program's arguments follow the first space, and may be secret. */
+	if (!process->main_class)
+		process->main_class = path_basename(static_string(vm, "Arguments::_java_command", " "));
+}
+
+uint64_t vm_variable(struct vm *vm, const char *mangled)
+{
+	uint64_t key = hash_string(HASH_START, mangled), *address = map_get(&vm->symbols, key);
+	if (!address) {
+		address = ARENA_NEW(&vm->arena, uint64_t);
+		*address = module_address_of(vm->modules, vm->libjvm, mangled);
+		map_put(&vm->symbols, key, address);
+	}
+	return *address;
+}

@@ -1,0 +1,137 @@
+#include "hotspot/zgc.h"
+
+#define GRANULE_SHIFT 21
+#define PROBES_MAX 4096
+
+enum generation {
+	YOUNG,
+	OLD
+};
+
+/* JDK 21 has both collectors, and there the older one's names have an X for each Z. */
+static uint64_t z_entry(const struct vm *vm, const char *name)
+{
+	if (vm->generational_zgc || !vm_has(vm, "XHeap"))
+		return vm_entry(vm, name);
+	char renamed[96];
+	snprintf(renamed, sizeof(renamed), "%s", name);
+	for (char *c = renamed; (c = strchr(c, 'Z'));)
+		*c = 'X';
+	return vm_entry(vm, renamed);
+}
+
+static uint64_t z_global(struct vm *vm, const char *member)
+{
+	uint64_t globals = memory_u64(vm->stable, z_entry(vm, "ZGlobalsForVMStructs::_instance_p"));
+	return memory_u64(vm->recent, memory_u64(vm->stable, globals + z_entry(vm, member)));
+}
+
+static uint64_t z_heap(struct vm *vm)
+{
+	return vm_pointer(vm, 0, "Universe::_collectedHeap") + z_entry(vm, "ZCollectedHeap::_heap");
+}
+
+/* Where ZGC starts to look for an index in a forwarding table: Thomas Wang's integer hash. */
+static uint32_t first_slot(uint32_t key)
+{
+	key = ~key + (key << 15);
+	key ^= key >> 12;
+	key += key << 2;
+	key ^= key >> 4;
+	key *= 2057;
+	return key ^ key >> 16;
+}
+
+/* The address after any move that `granule_map` records. */
+static uint64_t forward(struct vm *vm, uint64_t granule_map, uint64_t address)
+{
+	uint64_t mask = z_global(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask"), offset = address & mask;
+	uint64_t table =
+		granule_map ? memory_u64(vm->recent, granule_map + 8 * (offset >> GRANULE_SHIFT)) : 0;
+	if (!table)
+		return address;
+
+	uint64_t page = memory_u64(vm->recent, table + z_entry(vm, "ZForwarding::_virtual"));
+	uint64_t index =
+		(offset - page) >>
+		(memory_u8(vm->recent, table + z_entry(vm, "ZForwarding::_object_alignment_shift")) & 63);
+	uint64_t slots = memory_u64(vm->recent, table + z_entry(vm, "ZForwarding::_entries"));
+	uint64_t entries = table + roundup(z_entry(vm, "ZForwarding"), 8);
+	for (uint64_t probe = 0; probe < MIN(slots, PROBES_MAX); probe++) {
+		/* Bit 0 marks a used entry, bits 1 to 45 are the new offset, and the rest is the index. */
+		uint64_t entry =
+			memory_u64(vm->recent, entries + 8 * ((first_slot(index) + probe) & (slots - 1)));
+		if (!(entry & 1))
+			break;
+		if (entry >> 46 == index)
+			return (address & ~mask) | (entry >> 1 & ((UINT64_C(1) << 45) - 1));
+	}
+	return address;
+}
+
+static uint64_t single_generation_map(struct vm *vm)
+{
+	return memory_u64(vm->stable, z_heap(vm) + z_entry(vm, "ZHeap::_forwarding_table") +
+	                                      z_entry(vm, "ZGranuleMapForForwarding::_map"));
+}
+
+/* Fixed: no table describes a generation. It has its id, then pointers to the heap's page allocator and page
+ * table, then its forwarding map's size and address. */
+static uint64_t generation_map(struct vm *vm, enum generation generation)
+{
+	uint64_t heap = z_heap(vm), size = MIN(vm_entry(vm, "ZHeap"), 64 * KIB);
+	uint64_t allocator = heap + vm_entry(vm, "ZHeap::_page_allocator"),
+		 pages = heap + vm_entry(vm, "ZHeap::_page_table");
+	for (uint64_t at = heap; at < heap + size; at += 8)
+		if (memory_u64(vm->stable, at) == allocator && memory_u64(vm->stable, at + 8) == pages &&
+		    memory_u8(vm->stable, at - 8) == generation)
+			return memory_u64(vm->stable, at + 24);
+	return 0;
+}
+
+/* Which of bits 12 to 15 is set tells which relocations a reference has seen, and how far it is shifted. */
+static int remap_epoch(uint64_t colour)
+{
+	return __builtin_ffs(colour >> 12 & 0xf) - 1;
+}
+
+static uint64_t resolve_generational(struct vm *vm, uint64_t reference)
+{
+	int epoch = remap_epoch(reference);
+	if (reference >> 16 == 0 || epoch < 0)
+		return 0;
+	uint64_t address = reference >> (13 + epoch);
+	int behind = epoch ^ remap_epoch(z_global(vm, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"));
+	if (!behind)
+		return address;
+
+	/* If it missed a relocation in both generations, only an old object's field has both of these bits.
+	 */
+	const uint64_t remembered = 3 << 4;
+	if (behind == 2 || (behind == 3 && (reference & remembered) == remembered))
+		return forward(vm, generation_map(vm, OLD), address);
+	uint64_t moved = forward(vm, generation_map(vm, YOUNG), address);
+	return behind == 1 || moved != address ? moved : forward(vm, generation_map(vm, OLD), address);
+}
+
+uint64_t zgc_resolve(struct vm *vm, uint64_t reference)
+{
+	if (vm->generational_zgc)
+		return resolve_generational(vm, reference);
+	if (!reference)
+		return 0;
+	uint64_t address = (reference & z_global(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask")) |
+	                   z_global(vm, "ZGlobalsForVMStructs::_ZAddressGoodMask");
+	bool stale = reference & z_global(vm, "ZGlobalsForVMStructs::_ZAddressBadMask");
+	return stale ? forward(vm, single_generation_map(vm), address) : address;
+}
+
+bool zgc_is_same_object(struct vm *vm, uint64_t maybe_stale, uint64_t object)
+{
+	if (!vm->generational_zgc)
+		return zgc_resolve(vm, maybe_stale) == object;
+	uint64_t young = forward(vm, generation_map(vm, YOUNG), maybe_stale),
+		 old_map = generation_map(vm, OLD);
+	return young == object || forward(vm, old_map, maybe_stale) == object ||
+	       forward(vm, old_map, young) == object;
+}

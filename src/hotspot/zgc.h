@@ -1,0 +1,10 @@
+/* ZGC repairs a reference to a moved object only when the program uses it, so a hung JVM keeps stale ones. */
+#pragma once
+
+#include "hotspot/vm.h"
+
+/* Where the object of a coloured reference is now. */
+uint64_t zgc_resolve(struct vm *vm, uint64_t reference);
+
+/* Whether an address without colour, as on a stack, is or was that of `object`. */
+bool zgc_is_same_object(struct vm *vm, uint64_t maybe_stale, uint64_t object);

@@ -1,0 +1,137 @@
+#include "native/image.h"
+
+#include <elf.h>
+
+#define PROGRAM_HEADERS_MAX 64
+#define BUILD_ID_MAX 64
+#define EXPORTS_MAX (1024 * KIB)
+#define STRINGS_MAX (128 * MIB)
+
+static const char *read_build_id(struct memory *memory, struct arena *arena, uint64_t at,
+                                 const Elf64_Phdr *segment)
+{
+	uint64_t align = segment->p_align == 8 ? 8 : 4, end = at + MIN(segment->p_memsz, 4 * KIB);
+	Elf64_Nhdr note;
+	while (at + sizeof(note) <= end && memory_read(memory, at, &note, sizeof(note)) >= 0) {
+		uint64_t content = roundup(at + sizeof(note) + note.n_namesz, align);
+		char owner[4];
+		uint8_t id[BUILD_ID_MAX];
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz && note.n_descsz <= sizeof(id) &&
+		    memory_read(memory, at + sizeof(note), owner, sizeof(owner)) >= 0 &&
+		    memcmp(owner, "GNU", sizeof(owner)) == 0 &&
+		    memory_read(memory, content, id, note.n_descsz) >= 0) {
+			char *text = arena_alloc(arena, note.n_descsz + 1, 2);
+			for (size_t i = 0; i < note.n_descsz; i++)
+				snprintf(text + 2 * i, 3, "%02x", id[i]);
+			return text;
+		}
+		at = roundup(content + note.n_descsz, align);
+	}
+	return NULL;
+}
+
+int image_read_headers(struct memory *memory, struct arena *arena, struct module *module)
+{
+	Elf64_Ehdr header;
+	Elf64_Phdr segments[PROGRAM_HEADERS_MAX];
+	if (memory_read(memory, module->start, &header, sizeof(header)) < 0 ||
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
+	    header.e_phnum > ELEMENTS(segments) ||
+	    memory_read(memory, module->start + header.e_phoff, segments,
+	                header.e_phnum * sizeof(*segments)) < 0)
+		return -ENOEXEC;
+
+	const Elf64_Phdr *end = segments + header.e_phnum;
+	for (const Elf64_Phdr *segment = segments; segment < end; segment++) {
+		if (segment->p_type != PT_LOAD)
+			continue;
+		if (!module->end)
+			module->bias = module->start - (segment->p_vaddr - segment->p_offset);
+		module->end = MAX(module->end, module->bias + segment->p_vaddr + segment->p_memsz);
+	}
+	for (const Elf64_Phdr *segment = segments; segment < end; segment++) {
+		uint64_t address = module->bias + segment->p_vaddr;
+		if (segment->p_type == PT_GNU_EH_FRAME)
+			module->eh_frame_hdr = address;
+		else if (segment->p_type == PT_DYNAMIC)
+			module->dynamic = address;
+		else if (segment->p_type == PT_NOTE && !module->build_id)
+			module->build_id = read_build_id(memory, arena, address, segment);
+	}
+	return module->end > module->start ? 0 : -ENOEXEC;
+}
+
+struct dynamic_tables {
+	uint64_t symbols, strings, strings_size, hash, gnu_hash;
+};
+
+static struct dynamic_tables read_dynamic(struct memory *memory, const struct module *module)
+{
+	struct dynamic_tables tables = {0};
+	Elf64_Dyn entry;
+	for (size_t i = 0; module->dynamic && i < 4 * KIB; i++) {
+		if (memory_read(memory, module->dynamic + i * sizeof(entry), &entry, sizeof(entry)) < 0 ||
+		    !entry.d_tag)
+			break;
+		/* glibc relocates these in place. musl does not, nor does anything in the vDSO. */
+		uint64_t address = entry.d_un.d_ptr + (entry.d_un.d_ptr < module->start ? module->bias : 0);
+		if (entry.d_tag == DT_SYMTAB)
+			tables.symbols = address;
+		else if (entry.d_tag == DT_STRTAB)
+			tables.strings = address;
+		else if (entry.d_tag == DT_STRSZ)
+			tables.strings_size = entry.d_un.d_val;
+		else if (entry.d_tag == DT_HASH)
+			tables.hash = address;
+		else if (entry.d_tag == DT_GNU_HASH)
+			tables.gnu_hash = address;
+	}
+	return tables;
+}
+
+/* Only the hash tables tell how many symbols there are. In GNU's, the last is at the end of the last chain.
+ */
+static size_t count_symbols(struct memory *memory, const struct dynamic_tables *tables)
+{
+	if (tables->hash)
+		return memory_u32(memory, tables->hash + 4);
+
+	struct {
+		uint32_t buckets, first_hashed, filter_words, shift;
+	} header;
+	if (memory_read(memory, tables->gnu_hash, &header, sizeof(header)) < 0 ||
+	    header.buckets > EXPORTS_MAX)
+		return 0;
+	uint64_t buckets = tables->gnu_hash + sizeof(header) + UINT64_C(8) * header.filter_words;
+	uint64_t chains = buckets + UINT64_C(4) * header.buckets, last = 0;
+	for (uint64_t at = buckets; at < chains; at += 4) {
+		uint64_t first = memory_u32(memory, at);
+		last = MAX(last, first);
+	}
+	if (last < header.first_hashed)
+		return 0;
+	while (last < EXPORTS_MAX && !(memory_u32(memory, chains + 4 * (last - header.first_hashed)) & 1))
+		last++;
+	return last + 1;
+}
+
+void image_read_exports(struct memory *memory, struct arena *arena, struct module *module)
+{
+	struct dynamic_tables tables = read_dynamic(memory, module);
+	size_t count = count_symbols(memory, &tables);
+	if (!count || count > EXPORTS_MAX || tables.strings_size > STRINGS_MAX)
+		return;
+
+	char *strings = arena_alloc(arena, tables.strings_size + 1, 1);
+	_cleanup_(freep) Elf64_Sym *symbols = xcalloc(count, sizeof(*symbols));
+	if (memory_read(memory, tables.strings, strings, tables.strings_size) < 0 ||
+	    memory_read(memory, tables.symbols, symbols, count * sizeof(*symbols)) < 0)
+		return;
+	for (const Elf64_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
+		int type = ELF64_ST_TYPE(symbol->st_info);
+		if ((type == STT_FUNC || type == STT_OBJECT) && symbol->st_shndx != SHN_UNDEF &&
+		    symbol->st_name < tables.strings_size)
+			VECTOR_ADD(&module->exports, (struct symbol){strings + symbol->st_name,
+			                                             symbol->st_value, symbol->st_size});
+	}
+}

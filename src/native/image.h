@@ -1,0 +1,8 @@
+/* Reads an ELF object as the loader laid it out in the target's memory. */
+#pragma once
+
+#include "native/module.h"
+
+/* Fills in the extent, bias, tables and build id of the object whose header is at module->start. */
+int image_read_headers(struct memory *memory, struct arena *arena, struct module *module);
+void image_read_exports(struct memory *memory, struct arena *arena, struct module *module);

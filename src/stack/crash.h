@@ -1,0 +1,16 @@
+/* Recognises a thread that has crashed and not died. */
+#pragma once
+
+#include <signal.h>
+
+#include "stack/snapshot.h"
+
+/* A value that is the same for as long as the thread stays in that crash, or 0 if it is in none. */
+uint64_t crash_mark(struct snapshot *snapshot, const struct snapshot_thread *thread);
+
+/* The details, in the report's arena; NULL if it is in no crash. */
+struct crash *crash_read(struct snapshot *snapshot, const struct snapshot_thread *thread);
+
+/* For a core's thread that died of a signal which no handler took. NULL if another process sent it. */
+struct crash *crash_from_signal(struct snapshot *snapshot, const struct snapshot_thread *thread,
+                                const siginfo_t *info);

@@ -1,0 +1,34 @@
+/* Questions about a thread's stack. Symbols here are mangled. */
+#pragma once
+
+#include "stack/snapshot.h"
+
+static inline const char *stack_frame_symbol(const struct stack_frame *frame)
+{
+	return frame->native ? frame->native->symbol.name : NULL;
+}
+
+static inline bool stack_frame_in_libc(const struct stack_frame *frame)
+{
+	return frame->native && frame->native->module && frame->native->module->is_libc;
+}
+
+/* The first frame, before any Java frame, whose symbol starts with one of the prefixes. */
+const struct stack_frame *stack_find_native(const struct snapshot_thread *thread,
+                                            const char *const *prefixes);
+
+/* Whether one of the innermost `depth` Java frames is one of these methods. */
+bool stack_has_java(const struct snapshot_thread *thread, size_t depth, const char *const *methods);
+
+/* The name of the function that a frame called, which a tail call may have left no frame of. */
+const char *stack_callee(struct snapshot *snapshot, const struct stack_frame *frame);
+
+/* Whether that value is among the words of a native frame. */
+bool stack_frame_holds(struct snapshot *snapshot, const struct snapshot_thread *thread,
+                       const struct stack_frame *frame, uint64_t value);
+
+/* Whether it is in a library that Java called, and not in the JVM or the JDK. */
+bool stack_in_foreign_call(const struct snapshot_thread *thread);
+bool stack_is_exiting(const struct snapshot_thread *thread);
+/* Whether a Java debugger has suspended it. */
+bool stack_is_suspended(const struct snapshot_thread *thread);

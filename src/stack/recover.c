@@ -1,0 +1,74 @@
+#include "stack/recover.h"
+
+#include "native/machine-code.h"
+
+#define SCAN_MAX (128 * KIB)
+/* The longest function that is recognised with no symbol and no table, such as glibc's clone. */
+#define UNNAMED_FUNCTION_MAX 256
+
+bool recover_is_code(const struct snapshot *snapshot, uint64_t address)
+{
+	const struct mapping *mapping = maps_find(&snapshot->target->maps, address);
+	return (mapping && mapping->executable) || (snapshot->vm && code_cache_holds(snapshot->vm, address));
+}
+
+static enum call_kind call_before(struct snapshot *snapshot, uint64_t address, uint64_t *ret_target)
+{
+	return recover_is_code(snapshot, address)
+	               ? code_call_before(&snapshot->target->stable.memory, address, ret_target)
+	               : CALL_NONE;
+}
+
+/* A function's last act can be a jump to another, which then returns to the first one's caller. */
+static bool leads_to(struct snapshot *snapshot, uint64_t called, uint64_t function)
+{
+	return called == function || code_jumps_to(&snapshot->target->stable.memory, called, function);
+}
+
+bool recover_frame_pointer(struct snapshot *snapshot, const struct native_site *site, struct memory *stack,
+                           struct registers *registers)
+{
+	if (register_known(registers, CPU_FP))
+		return false;
+	/* Return addresses of earlier calls linger among the function's variables, so start above those. */
+	uint64_t function = site->rule.function_start, sp = registers->value[CPU_SP];
+	uint64_t start = roundup(sp + code_locals_size(&snapshot->target->stable.memory, function), 16);
+
+	uint64_t saved[2], called;
+	for (uint64_t fp = start; fp < start + SCAN_MAX && memory_read(stack, fp, saved, sizeof(saved)) >= 0;
+	     fp += 16) {
+		enum call_kind call = call_before(snapshot, saved[1], &called);
+		if (call == CALL_INDIRECT || (call == CALL_DIRECT && leads_to(snapshot, called, function))) {
+			register_set(registers, CPU_FP, fp);
+			return true;
+		}
+		/* Past a return address that is not this function's lie other frames. */
+		if (call == CALL_DIRECT && fp - start < 64 && saved[0] > fp && saved[0] - fp < SCAN_MAX)
+			break;
+	}
+	return false;
+}
+
+bool recover_caller(struct snapshot *snapshot, const struct native_site *site, bool innermost,
+                    struct memory *stack, struct registers *registers)
+{
+	uint64_t pc = registers->value[CPU_PC], sp = registers->value[CPU_SP], word, called;
+	/* After a call to an address that is no code, nothing but the return address was pushed. */
+	bool wild_call = innermost && !recover_is_code(snapshot, pc);
+	uint64_t end = sp + (site->symbol.name ? 8 * KIB : wild_call ? 8 : 64);
+
+	for (uint64_t at = sp; at < end && memory_read(stack, at, &word, sizeof(word)) >= 0; at += 8) {
+		enum call_kind call = call_before(snapshot, word, &called);
+		bool ours = site->symbol.name ? leads_to(snapshot, called, site->symbol.address)
+		                              : called <= pc && pc - called < UNNAMED_FUNCTION_MAX;
+		if (!(call == CALL_DIRECT && ours) && !(call != CALL_NONE && wild_call))
+			continue;
+		/* Nothing says where other registers were saved, unless nothing was. */
+		if (at != sp)
+			registers->known = 0;
+		register_set(registers, CPU_PC, word);
+		register_set(registers, CPU_SP, at + 8);
+		return true;
+	}
+	return false;
+}

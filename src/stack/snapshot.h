@@ -1,0 +1,74 @@
+/* What is known of a target's threads: filled in by stack/, and then given waits by locks/. */
+#pragma once
+
+#include "hotspot/frames.h"
+#include "native/unwind.h"
+
+/* One address in native code. Thousands of frames share a few dozen of them. */
+struct native_site {
+	struct module *module; /* NULL for generated code */
+	struct symbol symbol;
+	struct unwind_rule rule;
+	struct frame_vector frames; /* with its inlined calls, in an arena */
+	bool signal_return;
+};
+
+/* A frame as it lies on the stack: it has one of `native` and `java`. */
+struct stack_frame {
+	const struct native_site *native;
+	const struct java_code *java;
+	uint64_t pc;
+	uint64_t base; /* a native frame's stack pointer, or java_cursor_base */
+};
+
+struct snapshot_thread {
+	struct thread model; /* the wait is kept below until the report is made */
+	pid_t inner_tid;     /* in the target's pid namespace */
+	char state;
+	struct task_syscall syscall;
+	struct task_schedstat schedstat;
+	struct registers registers;
+	struct java_thread java;
+	VECTOR(struct stack_frame) stack;
+
+	bool waits;
+	struct wait wait;
+	/* Tells one lock from another over time; 0 for those that a collector moves. */
+	uint64_t lock_identity;
+	/* If not 0, changes whenever the lock is released. */
+	uint64_t lock_epoch;
+};
+
+struct snapshot {
+	struct target *target;
+	struct report *report;
+	struct modules modules;
+	struct unwinder *unwinder;
+	struct vm *vm; /* NULL unless it is a HotSpot that can be read */
+	struct java_thread_vector java_threads;
+	struct map java_by_tid;
+	VECTOR(struct snapshot_thread *) threads; /* by ascending tid */
+	struct map by_inner_tid;
+	struct map sites;
+	struct arena arena;
+};
+
+void snapshot_init(struct snapshot *snapshot, struct target *target, const struct symbol_options *options,
+                   struct report *report);
+void snapshot_done(struct snapshot *snapshot);
+
+/* Starts a new look: forgets cached memory, and finds the JVM and its threads again. */
+void snapshot_refresh(struct snapshot *snapshot);
+
+/* Adds a thread, which the snapshot then owns, or forgets one that has ended. */
+void snapshot_add(struct snapshot *snapshot, struct snapshot_thread *thread, pid_t tid, pid_t inner_tid);
+void snapshot_drop(struct snapshot *snapshot, struct snapshot_thread *thread);
+
+struct snapshot_thread *snapshot_find(const struct snapshot *snapshot, pid_t inner_tid);
+struct snapshot_thread *snapshot_find_java(const struct snapshot *snapshot, uint64_t java_thread);
+
+struct copy_hints snapshot_hints(const struct snapshot *snapshot, const struct snapshot_thread *thread);
+
+/* Gives the thread its name, state and stack from a copy. Returns false if the stack could not be walked
+ * to its end. */
+bool snapshot_take(struct snapshot *snapshot, struct snapshot_thread *thread, struct thread_copy *copy);

@@ -1,0 +1,12 @@
+/* The mixed walk: a native or a Java step for each frame, through any number of calls between the two. */
+#pragma once
+
+#include "stack/snapshot.h"
+
+/* Replaces the thread's stack and stack note. Returns false if frames may be missing. */
+bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struct memory *stack);
+
+static inline const struct frame_vector *stack_frame_calls(const struct stack_frame *frame)
+{
+	return frame->native ? &frame->native->frames : &frame->java->frames;
+}
