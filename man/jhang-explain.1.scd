@@ -46,7 +46,7 @@ Logs and tombstones may stand in the middle of other text, indented or quoted
 with *>*, behind the prefixes of a logger, with colour codes, CRLF or a byte
 order mark, in UTF-8 or UTF-16. Each one in a file gets its own report.
 
-A log that is cut short gives what can be read, and a warning. A compressed
+An input that is cut short gives what can be read, and a warning. A compressed
 file is not unpacked; the error names the command that does it.
 
 # FINDING SYMBOLS

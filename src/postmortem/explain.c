@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "postmortem/hs-err.h"
+#include "postmortem/json-repair.h"
 #include "postmortem/symbolise.h"
 #include "report/json-read.h"
 
@@ -68,6 +69,19 @@ static void explain_saved_report(const struct explain_input *input, struct repor
 	input->emit(input->context, report);
 }
 
+static struct report *read_cut_report(const char *text)
+{
+	_cleanup_(freep) char *closed = json_close_cut_text(text);
+	_cleanup_(report_freep) struct report *report = NULL;
+	struct error error;
+	/* Cut before its findings, it would pass for a report that has none. */
+	if (!closed || report_from_json(closed, strlen(closed), &report, NULL, &error) < 0 ||
+	    (!report->findings.count && !contains(closed, "\"findings\"")))
+		return NULL;
+	report_warn_partial(report, "the report is cut short, so threads and frames are missing");
+	return TAKE_PTR(report);
+}
+
 /* Reads the reports that start a line, or stand in an array. Returns how many there were, and describes the
  * first that is damaged. */
 static int explain_saved_reports(const struct explain_input *input, const char *text, size_t size,
@@ -84,8 +98,13 @@ static int explain_saved_reports(const struct explain_input *input, const char *
 			at += used;
 			continue;
 		}
-		if (*at == '{' && !*damage->message)
+		if (*at == '{' && !*damage->message) {
+			if ((report = read_cut_report(at))) {
+				explain_saved_report(input, report);
+				return count + 1;
+			}
 			*damage = error;
+		}
 		at += strcspn(at, "\r\n");
 	}
 	return count;

@@ -166,7 +166,8 @@ static void symbolise_crash(struct symboliser *symboliser, struct crash *crash)
 {
 	_cleanup_(vector_done) struct frame_vector frames = {0};
 	add_described(symboliser, crash->frame, &frames);
-	crash->frame = frames.items[0];
+	if (frames.count)
+		crash->frame = frames.items[0];
 }
 
 static void warn_of_missing_lines(struct symboliser *symboliser)

@@ -175,11 +175,11 @@ static enum code_origin android_origin(const struct frame *frame)
  * call, so none is a return address. */
 static bool parse_frame(struct parser *parser, const char *line)
 {
-	uint64_t number, pc;
+	uint64_t number = 0, pc = 0;
 	const char *rest = NULL;
 	while (!rest && (line = scan_past(line, "#")))
 		rest = scan_hex(scan_literal(scan_decimal(line, &number), "pc "), &pc);
-	if (!starts_with(rest, " "))
+	if (!rest || *rest != ' ')
 		return false;
 	/* Further stacks may follow, such as that of the call that freed the memory. */
 	parser->stack_ended |= number < parser->next_frame || parser->frames.count >= LOG_FRAMES_MAX;
@@ -262,6 +262,17 @@ static bool parse_line(struct parser *parser, const char *line)
 	return true;
 }
 
+/* Nothing marks the end of a tombstone, but a whole stack ends where threads start. */
+static bool ends_in_mid_stack(const struct parser *parser, const char *last_line)
+{
+	if (!parser->frames.count)
+		return parser->log->report->threads.count > 1;
+	const struct frame *outermost = parser->frames.items[parser->frames.count - 1];
+	return contains(last_line, "#") && !parser->stack_ended &&
+	       !equals_any(outermost->function, STRINGS("__start_thread", "__libc_init", "_start",
+	                                                "_start_main", "__bionic_clone"));
+}
+
 static void finish(struct parser *parser, bool has_first_line)
 {
 	struct crash_log *log = parser->log;
@@ -295,6 +306,8 @@ size_t tombstone_parse(const struct lines *lines, size_t start, struct crash_log
 	while (next < lines->count && !hs_err_starts_at(lines->items[next]) &&
 	       parse_line(&parser, lines->items[next]))
 		next++;
+	if (next == lines->count && ends_in_mid_stack(&parser, lines->items[next - 1]))
+		report_warn(log->report, "the tombstone seems to be cut short, in the middle of a stack");
 	end_thread(&parser);
 	free(parser.frames.items);
 	finish(&parser, has_first_line);

@@ -265,6 +265,14 @@ class SavedReports(ExplainTest):
         self.assertEqual(report["findings"][0]["fingerprint"], saved["findings"][0]["fingerprint"])
         self.assertEqual(self.explain(f"--debug-dir={self.symbols}", "-", input=json.dumps(report)), report)
 
+    def test_a_report_that_is_cut_short_gives_what_is_there(self):
+        saved = self.explain(self.crash())
+        text = json.dumps(saved)
+        report = self.explain("-", input=text[: text.index('"Crasher.enter"') + 5])
+        self.assertEqual(report["findings"], saved["findings"])
+        self.assertIn("Crasher.callback", functions(report))
+        self.assertRegex("\n".join(report["capture"]["warnings"]), "cut short")
+
 
 class BadInput(unittest.TestCase):
     def test_the_error_names_the_cause(self):

@@ -262,6 +262,17 @@ static void a_tombstone_is_read_in_each_logcat_format(void **state)
 	}
 }
 
+static void a_tombstone_cut_in_its_stack_says_so(void **state)
+{
+	_cleanup_(freep) char *text = sample("tombstone/abort.txt");
+	for (const char *end = scan_past(text, "(SIGABRT), code -1 (SI_QUEUE), fault addr");
+	     end < strstr(text, "#04"); end++) {
+		_cleanup_(parsed_done) struct parsed parsed = parse_bytes(text, end - text);
+		assert_int_equal(parsed.count, 1);
+		assert_true(warns(parsed.logs[0].report, "cut short"));
+	}
+}
+
 static void talk_about_crashes_is_no_crash(void **state)
 {
 	_cleanup_(parsed_done) struct parsed parsed =
@@ -282,6 +293,7 @@ int main(void)
 		cmocka_unit_test(an_ambiguous_time_zone_gives_no_time),
 		cmocka_unit_test(a_tombstone_gives_every_thread_and_skips_the_device_log),
 		cmocka_unit_test(a_tombstone_is_read_in_each_logcat_format),
+		cmocka_unit_test(a_tombstone_cut_in_its_stack_says_so),
 		cmocka_unit_test(talk_about_crashes_is_no_crash),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
