@@ -144,6 +144,7 @@ static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct
 	if (copy->syscall.number == SYSCALL_RUNNING)
 		return -EBUSY;
 
+	copy->transfers |= tracer_cuts_short(copy->syscall.number);
 	copy->registers = registers_at(copy->syscall.pc, copy->syscall.sp);
 	copy_memory(live, hints, copy);
 	r = pread_schedstat(schedstat_fd, &copy->schedstat);
@@ -163,6 +164,7 @@ int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hin
 		return schedstat_fd;
 
 	memcpy(ret->name, stat.name, sizeof(ret->name));
+	ret->transfers = false;
 	memory_cache_forget(&live->target.recent);
 	r = -EAGAIN;
 	for (int attempt = 0; attempt < 3 && r == -EAGAIN; attempt++)

@@ -33,6 +33,7 @@ struct thread_copy {
 	char state; /* as in task_stat */
 	struct task_syscall syscall;
 	struct task_schedstat schedstat;
+	bool transfers; /* though running, it was glimpsed in a call that a stop would cut short */
 	struct registers registers; /* none is known if it ran and was not stopped */
 	/* `stack` lies over `record`, which lies over the target's memory. Valid until the next copy. */
 	struct memory_overlay stack, record;

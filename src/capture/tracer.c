@@ -36,6 +36,13 @@ static bool fails_when_stopped(long number)
 	return false;
 }
 
+bool tracer_cuts_short(long number)
+{
+	return number == SYS_write || number == SYS_writev || number == SYS_sendto || number == SYS_sendmsg ||
+	       number == SYS_sendfile || number == SYS_splice || number == SYS_recvfrom ||
+	       number == SYS_recvmsg;
+}
+
 /* Leaves the stop uncollected: if we die now, the kernel still delivers the signal that it holds. */
 static int await_stop(pid_t tid, uint64_t deadline, siginfo_t *ret)
 {

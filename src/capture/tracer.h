@@ -9,3 +9,6 @@
 int tracer_visit(pid_t tid, uint64_t timeout_us,
                  void (*while_stopped)(const struct registers *, void *context), void *context,
                  uint64_t *ret_pause_us);
+
+/* Whether a stop in the middle of this system call makes it return a short count, which nothing repairs. */
+bool tracer_cuts_short(long number);

@@ -9,13 +9,13 @@
 /* Slow work can look stuck for the length of one window. */
 #define LOOKS_TO_CONVICT 2
 
-enum activity {
-	ACTIVITY_NONE,
-	ACTIVITY_RAN, /* perhaps only to check, perhaps to come back to the same place */
-	ACTIVITY_MOVED,
+enum motion {
+	MOTION_NONE,
+	MOTION_RAN, /* perhaps only to check, perhaps to come back to the same place */
+	MOTION_MOVED,
 };
 
-static enum activity activity_of(const struct hang *hang, const struct hangs *hangs,
+static enum motion motion_of(const struct hang *hang, const struct hangs *hangs,
                                  const struct tracker *tracker)
 {
 	size_t left = 0;
@@ -24,17 +24,17 @@ static enum activity activity_of(const struct hang *hang, const struct hangs *ha
 		left += thread->hang == hang->serial;
 		ran |= thread->hang == hang->serial && thread->ran_at > hangs->checked_at;
 	}
-	return left < hang->members ? ACTIVITY_MOVED : ran ? ACTIVITY_RAN : ACTIVITY_NONE;
+	return left < hang->members ? MOTION_MOVED : ran ? MOTION_RAN : MOTION_NONE;
 }
 
 bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker)
 {
 	bool due = tracker->now - hangs->checked_at > tracker_backoff(tracker, hangs->rechecks);
 	FOREACH (hang, hangs->open) {
-		enum activity activity =
-			hang->absorbed_by ? ACTIVITY_NONE : activity_of(hang, hangs, tracker);
-		if (activity == ACTIVITY_MOVED ||
-		    (due && (activity == ACTIVITY_RAN || !hang->announced || hang->doubts)))
+		enum motion motion =
+			hang->absorbed_by ? MOTION_NONE : motion_of(hang, hangs, tracker);
+		if (motion == MOTION_MOVED ||
+		    (due && (motion == MOTION_RAN || !hang->announced || hang->doubts)))
 			return true;
 	}
 	return false;
@@ -132,9 +132,9 @@ static unsigned find_absorber(struct hangs *hangs, const struct hang *hang, cons
 /* One inspection can miss a hang, as in the middle of a collection, so its threads must bear the end out. */
 static bool has_ended(struct hang *hang, const struct hangs *hangs, const struct tracker *tracker)
 {
-	enum activity activity = activity_of(hang, hangs, tracker);
-	hang->misses += activity == ACTIVITY_RAN;
-	return !hang->announced || activity == ACTIVITY_MOVED || hang->misses >= 2;
+	enum motion motion = motion_of(hang, hangs, tracker);
+	hang->misses += motion == MOTION_RAN;
+	return !hang->announced || motion == MOTION_MOVED || hang->misses >= 2;
 }
 
 /* Whether that hang goes on though the verdict lacks it. */

@@ -3,6 +3,7 @@
  * the cause is most likely one of the target's files: try again with symbols.no_files. */
 #pragma once
 
+#include "analysis/activity.h"
 #include "base/log.h"
 #include "base/timespan.h"
 #include "model/report.h"
@@ -11,17 +12,6 @@
 #include "proc/task.h"
 
 #define INSPECT_MEMORY_CAP (2048 * MIB)
-
-/* What a watcher has seen of one thread. */
-struct thread_age {
-	pid_t tid;
-	uint64_t still_us;  /* for how long every sample found it blocked in one place, though it may have
-	                       woken */
-	uint64_t asleep_us; /* for how long it has not run at all */
-	uint64_t quiet_us;  /* for how long it has read and written nothing (task_parse_io) */
-	bool nominated;     /* it is a reason for this inspection */
-	bool reported;      /* it is part of a hang already reported, so its age is not in question */
-};
 
 /* Lets a short window stand for a watcher's long threshold. */
 struct inspect_history {

@@ -21,6 +21,9 @@ struct futex_wait {
 /* Whether the name of one of those functions contains one of these parts. */
 bool futex_is_in(const struct futex_wait *futex, const char *const *parts);
 
+/* Whether it waits for one of the locks that libc keeps for itself, which have no owner field. */
+bool glibc_is_private_lock(const struct futex_wait *futex);
+
 /* Each returns true if the futex is its kind of object. */
 typedef bool futex_decoder(struct futex_wait *futex);
 futex_decoder glibc_mutex, glibc_broken_mutex, glibc_rwlock, glibc_condvar, glibc_semaphore, glibc_barrier,

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "locks/futex.h"
-#include "locks/glibc.h"
+#include "locks/libc.h"
 #include "stack/query.h"
 
 #define TID_MAX (4 * 1024 * 1024)
@@ -54,6 +54,8 @@ static void set_owner_by_tid(struct futex_wait *futex, uint32_t tid)
 	if (futex->wait->owner || !tid || has_unlisted_thread(snapshot->target, (pid_t)tid))
 		return;
 
+	/* Two reads must agree on which thread it is that cannot be found. */
+	futex->thread->lock_epoch = mapping && mapping->shared ? 0 : tid;
 	if (tid > TID_MAX)
 		futex->wait->owner_state = OWNER_INVALID;
 	else if (!target_is_live(snapshot->target))
@@ -211,19 +213,6 @@ bool glibc_semaphore(struct futex_wait *futex)
 	       is_ownerless(futex, WAIT_SEMAPHORE, 0);
 }
 
-pid_t glibc_thread_tid(struct modules *modules, struct module *libc, uint64_t pthread)
-{
-	/* For debuggers, glibc describes the field as a size, a count and an offset. */
-	struct memory *memory = modules->target->memory;
-	uint64_t offset =
-		memory_u32(memory, module_export(modules, libc, "_thread_db_pthread_tid") + 8) ?: 720;
-	/* A thread's control block starts with its own address. */
-	if (!pthread || memory_u64(memory, pthread) != pthread)
-		return -ENOENT;
-	pid_t tid = memory_i32(memory, pthread + offset);
-	return MAX(tid, 0);
-}
-
 bool glibc_join(struct futex_wait *futex)
 {
 	/* The kernel wakes the joiner through the word that holds the tid, and never as a private futex. */
@@ -250,7 +239,7 @@ bool glibc_stdio_lock(struct futex_wait *futex)
 	struct memory *memory = futex->context->memory;
 	/* A word, a depth and the owner's pthread_t. */
 	pid_t tid = glibc_is_private_lock(futex)
-	                    ? glibc_thread_tid(modules, futex->libc, memory_u64(memory, futex->word + 8))
+	                    ? libc_thread_tid(modules, memory_u64(memory, futex->word + 8))
 	                    : -ENOENT;
 	if (tid < 0)
 		return false;

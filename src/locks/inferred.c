@@ -2,7 +2,7 @@
 #include <linux/futex.h>
 
 #include "base/text.h"
-#include "locks/glibc.h"
+#include "locks/futex.h"
 #include "native/machine-code.h"
 #include "stack/query.h"
 

@@ -1,7 +1,9 @@
 #include "stack/query.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "native/machine-code.h"
+#include "stack/walk.h"
 
 const struct stack_frame *stack_find_native(const struct snapshot_thread *thread, const char *const *prefixes)
 {
@@ -88,4 +90,35 @@ bool stack_is_suspended(const struct snapshot_thread *thread)
 	                                         "_ZN14HandshakeState15do_self_suspend",
 	                                         "_ZN29ThreadSelfSuspensionHandshake",
 	                                         "_ZN36ThreadSelfSuspensionHandshakeClosure"));
+}
+
+static bool is_runtime_frame(const struct snapshot_thread *thread, const struct stack_frame *frame)
+{
+	const struct frame *call = stack_frame_calls(frame)->items[0];
+	if (call->origin == ORIGIN_APPLICATION)
+		return false;
+	return frame->java ? call->native_method
+	                   : call->origin == ORIGIN_SYSTEM || thread->model.role != ROLE_VM;
+}
+
+uint64_t stack_place(const struct snapshot_thread *thread, size_t skip)
+{
+	uint64_t hash = 0;
+	bool inside = false;
+	FOREACH (frame, thread->stack) {
+		inside = inside || !is_runtime_frame(thread, frame);
+		if (!inside || (skip && skip--))
+			continue;
+		const struct frame_vector *calls = stack_frame_calls(frame);
+		if (frame->native) {
+			hash = hash_number(hash ?: HASH_START,
+			                   hash ? frame->pc : frame->native->rule.function_start);
+			continue;
+		}
+		/* By name, since the JIT compiler moves code and merges frames. */
+		for (size_t i = hash ? 0 : calls->count - 1; i < calls->count; i++)
+			hash = hash_number(hash_string(hash ?: HASH_START, calls->items[i]->function),
+			                   hash ? calls->items[i]->line : 0);
+	}
+	return hash;
 }

@@ -57,18 +57,13 @@ void snapshot_add(struct snapshot *snapshot, struct snapshot_thread *thread, pid
 	map_put(&snapshot->by_inner_tid, inner_tid, thread);
 }
 
-void snapshot_drop(struct snapshot *snapshot, struct snapshot_thread *thread)
+void snapshot_drop(struct snapshot *snapshot, size_t index)
 {
-	map_put(&snapshot->by_inner_tid, thread->inner_tid, NULL);
+	struct snapshot_thread *thread = snapshot->threads.items[index];
+	if (snapshot_find(snapshot, thread->inner_tid) == thread)
+		map_put(&snapshot->by_inner_tid, thread->inner_tid, NULL);
 	free(TAKE_PTR(thread->stack.items));
-	FOREACH (slot, snapshot->threads) {
-		if (*slot != thread)
-			continue;
-		snapshot->threads.count--;
-		memmove(slot, slot + 1,
-		        (snapshot->threads.items + snapshot->threads.count - slot) * sizeof(*slot));
-		return;
-	}
+	snapshot->threads.items[index] = snapshot->threads.items[--snapshot->threads.count];
 }
 
 struct snapshot_thread *snapshot_find(const struct snapshot *snapshot, pid_t inner_tid)

@@ -47,7 +47,7 @@ struct snapshot {
 	struct vm *vm; /* NULL unless it is a HotSpot that can be read */
 	struct java_thread_vector java_threads;
 	struct map java_by_tid;
-	VECTOR(struct snapshot_thread *) threads; /* by ascending tid */
+	VECTOR(struct snapshot_thread *) threads;
 	struct map by_inner_tid;
 	struct map sites;
 	struct arena arena;
@@ -60,9 +60,9 @@ void snapshot_done(struct snapshot *snapshot);
 /* Starts a new look: forgets cached memory, and finds the JVM and its threads again. */
 void snapshot_refresh(struct snapshot *snapshot);
 
-/* Adds a thread, which the snapshot then owns, or forgets one that has ended. */
+/* Adds a thread, or forgets one that has ended. Neither keeps the order. */
 void snapshot_add(struct snapshot *snapshot, struct snapshot_thread *thread, pid_t tid, pid_t inner_tid);
-void snapshot_drop(struct snapshot *snapshot, struct snapshot_thread *thread);
+void snapshot_drop(struct snapshot *snapshot, size_t index);
 
 struct snapshot_thread *snapshot_find(const struct snapshot *snapshot, pid_t inner_tid);
 struct snapshot_thread *snapshot_find_java(const struct snapshot *snapshot, uint64_t java_thread);

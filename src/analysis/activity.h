@@ -1,0 +1,57 @@
+/* What one thread did over a series of looks. */
+#pragma once
+
+#include "model/report.h"
+
+/* Hashes of a stack that leave out where in its innermost function the thread is. 0 if unknown. */
+struct place {
+	uint64_t here;
+	uint64_t caller; /* what `here` would be once that function had returned */
+};
+
+struct sample {
+	uint64_t time_us;
+	uint64_t runs, cpu_ns;
+	uint64_t io_bytes;
+	bool has_io;
+	bool waits, exiting;
+	struct wait wait;
+	uint64_t lock_identity; /* tells one lock from another over time; 0 if a collector moves it */
+	uint64_t lock_epoch;    /* if not 0, changes whenever the lock is released */
+	uint64_t crash_mark;    /* not 0 in a crash, and the same for as long as that lasts */
+	struct place place;
+};
+
+/* A zeroed one has no samples. */
+struct activity {
+	struct sample first, last;
+	unsigned samples;
+	bool wait_changed, crash_changed, moved;
+	bool repeated; /* the last two samples agree on the wait, its owner and the crash */
+	pid_t owner;   /* the last that was known */
+	struct place place;
+	uint64_t io_start, bytes_moved;
+	bool has_io;
+};
+
+/* What a watcher saw of the thread before the first look. */
+struct thread_age {
+	pid_t tid;
+	uint64_t still_us;  /* blocked in one place at every sample, though it may have woken */
+	uint64_t asleep_us; /* has not run at all */
+	uint64_t quiet_us;  /* has read and written nothing */
+	bool nominated;     /* it is a reason for this inspection */
+	bool reported;      /* it is part of a hang already reported, so its age is not in question */
+};
+
+void activity_add(struct activity *activity, const struct sample *sample);
+
+uint64_t activity_span_us(const struct activity *activity);
+bool activity_ran(const struct activity *activity);
+unsigned activity_cpu_percent(const struct activity *activity);
+/* Whether it woke more often than a thread does that only checks a monitor which stays held. */
+bool activity_was_woken(const struct activity *activity);
+
+/* `age` may be NULL. What it says of the last `recent_us` counts as well. */
+enum progress activity_progress(const struct activity *activity, const struct thread_age *age,
+                                uint64_t recent_us);

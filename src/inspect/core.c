@@ -1,0 +1,80 @@
+#include "capture/core.h"
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "inspect/survey.h"
+#include "locks/libc.h"
+#include "stack/crash.h"
+
+/* A core has the first page of each library, with its build id, and mostly nothing else of its code. */
+static void add_files(struct core *core, const struct inspect_options *options, struct report *report)
+{
+	_cleanup_(modules_done) struct modules modules = {&core->target, &options->symbols, report};
+	const struct module *previous = NULL;
+	FOREACH (mapping, core->target.maps.mappings) {
+		const struct module *module = mapping->executable && mapping->path && *mapping->path != '['
+		                                      ? modules_find(&modules, mapping->start)
+		                                      : NULL;
+		if (!module || TAKE(previous, module) == module)
+			continue;
+		struct binary_request request = module_request(&modules, module);
+		int fd = options->symbols.no_files ? -ENOENT : binary_find_file(&request);
+		uint8_t byte;
+		if (fd >= 0)
+			core_add_file(core, mapping->path, fd);
+		else if (memory_read(&core->memory, module->eh_frame_hdr, &byte, 1) < 0)
+			report_warn_partial(
+				report,
+				"%s is not in the core and was not found, so stacks end there. Give "
+				"--sysroot or --debug-dir",
+				module->path);
+	}
+}
+
+static void take_threads(struct survey *survey, struct core *core)
+{
+	/* gcore writes the tids that it saw, and locks hold those of the process's own namespace. */
+	FOREACH (thread, core->threads) {
+		pid_t inner = libc_thread_tid(&survey->snapshot.modules, thread->registers.fs_base);
+		survey_add(survey, thread->tid, inner > 0 ? inner : thread->tid);
+	}
+	snapshot_refresh(&survey->snapshot);
+	const struct core_thread *saved = core->threads.items;
+	FOREACH_SURVEYED (thread, survey) {
+		struct thread_copy copy;
+		core_copy_thread(core, saved++, &copy);
+		survey_take(survey, thread, &copy);
+	}
+}
+
+int inspect_core(int fd, const struct inspect_options *options, struct report **ret, struct error *error)
+{
+	_cleanup_(core_closep) struct core *core = NULL;
+	int r = core_open(fd, &core, error);
+	if (r < 0)
+		return r;
+	_cleanup_(report_freep) struct report *report = report_new();
+	report->capture.source = SOURCE_CORE;
+	report->process = (struct process_info){core->target.pid, core->uid,
+	                                        utf8_repair_string(&report->arena, core->exe)};
+	if (core->truncated)
+		report_warn_partial(report, "the core file is cut short, so stacks and locks may be missing");
+	add_files(core, options, report);
+
+	_cleanup_(survey_done) struct survey survey;
+	survey_init(&survey, &core->target, options, report);
+	survey_identify(&survey);
+	take_threads(&survey, core);
+	struct surveyed *signalled = (struct surveyed *)survey.snapshot.threads.items[0];
+	survey_tidy(&survey);
+	survey_sample(&survey);
+	if (!signalled->observed.crash)
+		signalled->observed.crash =
+			crash_from_signal(&survey.snapshot, &signalled->thread, &core->signal);
+	/* A core is of one instant. */
+	FOREACH_SURVEYED (thread, &survey)
+		thread->observed.confirmation = 1;
+	survey_conclude(&survey);
+	*ret = TAKE_PTR(report);
+	return 0;
+}
