@@ -47,11 +47,16 @@ class Actor:
 
 
 class Soak(WatchCase):
+    cursor = None
+
     def new_entries(self):
-        cursor = f"--cursor-file={self.folder}/cursor"
+        # --cursor-file fails while there is no entry yet.
+        after = [f"--after-cursor={self.cursor}"] if self.cursor else []
         fields = "--output-fields=JHANG_KIND,JHANG_PID,JHANG_SUMMARY"
-        listing = run("journalctl", "-q", "-o", "json", "-t", "jhang", fields, cursor, sandbox=self.box, check=True)
-        return [json.loads(line) for line in listing.stdout.splitlines()]
+        listing = run("journalctl", "-q", "-o", "json", "-t", "jhang", fields, *after, sandbox=self.box, check=True)
+        entries = [json.loads(line) for line in listing.stdout.splitlines()]
+        self.cursor = entries[-1]["__CURSOR"] if entries else self.cursor
+        return entries
 
     def settle_accounts(self, actors, counts):
         for entry in self.new_entries():
