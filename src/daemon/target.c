@@ -123,7 +123,7 @@ static const char *read_pause(struct target *target)
 const char *target_check_pause(struct target *target)
 {
 	const char *pause = read_pause(target);
-	if (pause && *pause && !target->pause)
+	if (pause && *pause && !streq(pause, target->pause ?: ""))
 		notice(LOG_INFO, "%s is %s, and is not judged meanwhile", SUBJECT_LABEL(&target->subject),
 		       pause);
 	/* A pause is noted until a pass has started the ages again. */

@@ -225,7 +225,8 @@ class Discovery(unittest.TestCase):
             hung, idle = (stack.enter_context(Scenario(name).start(sandbox=box)) for name in ("native-mutex-abba", "healthy-idle"))
             # There is no systemd here to put the JVM in a unit.
             (hung.folder / "cgroup").write_text("0::/system.slice/shop.service\n")
-            run("mount", "--bind", hung.folder / "cgroup", f"/proc/{hung.inner_pid}/cgroup", sandbox=box, check=True)
+            cgroup = f"/proc/{hung.inner_pid}/task/{hung.inner_pid}/cgroup"
+            run("mount", "--bind", hung.folder / "cgroup", cgroup, sandbox=box, check=True)
             pids = [hung.inner_pid, idle.inner_pid]
 
             title, *rows = (line.split() for line in jhang("ps", sandbox=box).stdout.splitlines())
