@@ -27,6 +27,11 @@ one threshold and, on a JVM with many threads coming to rest, a third more, plus
 up to two intervals after it began. A JVM that is already hung when the daemon
 starts is reported after one threshold.
 
+Running threads are stopped for their stacks only once a wait has been seen to
+last. The one exception is a thread that has run for a whole threshold with a
+call of *pthread_spin_lock*(3) on a stack that does not change. Any other thread
+that spins is found only when something queues behind it, or by *jhang dump*.
+
 More threads queuing behind a known cause are no new hang; a stall that turns
 into a deadlock is. A JVM is not judged while it is stopped by a signal, traced
 by a debugger or in a frozen cgroup, and the threshold starts again afterwards.

@@ -27,6 +27,7 @@ struct activity {
 	struct sample first, last;
 	unsigned samples;
 	bool wait_changed, crash_changed, moved;
+	bool just_ran; /* between the last two samples */
 	bool repeated; /* the last two samples agree on the wait, its owner and the crash */
 	pid_t owner;   /* the last that was known */
 	struct place place;
@@ -37,7 +38,7 @@ struct activity {
 /* What a watcher saw of the thread before the first look. */
 struct thread_age {
 	pid_t tid;
-	uint64_t still_us;  /* blocked in one place at every sample, though it may have woken */
+	uint64_t still_us;  /* in one place at every sample, though it may have woken; or running at each */
 	uint64_t asleep_us; /* has not run at all */
 	uint64_t quiet_us;  /* has read and written nothing */
 	bool nominated;     /* it is a reason for this inspection */

@@ -152,13 +152,15 @@ bool waiter_is_abandoned(const struct waiters *waiters, size_t index)
 enum cycle_state waiters_cycle_state(const struct waiters *waiters, size_t member)
 {
 	unsigned confirmation = waiters->threads[member]->confirmation;
+	bool lasted = true;
 	size_t at = member;
 	do {
 		if (waiters->threads[at]->thread->wait->timed)
 			return CYCLE_TIMED;
 		if (waiters->threads[at]->confirmation != confirmation)
 			confirmation = 0;
+		lasted &= waiter_has_lasted(waiters, at);
 		at = waiters->nodes[at].next;
 	} while (at != member);
-	return confirmation ? CYCLE_CONFIRMED : CYCLE_UNCONFIRMED;
+	return confirmation || lasted ? CYCLE_CONFIRMED : CYCLE_UNCONFIRMED;
 }

@@ -13,6 +13,9 @@
 #define WORKING_SHARE 25
 #define RUNNING_SHARE 5
 
+/* A thread that never sleeps may be in a spin lock, so running counts as one place. Real sites are odd. */
+#define SITE_RUNNING 2
+
 void tracker_advance(struct tracker *tracker, uint64_t real_now, uint64_t interval_us)
 {
 	tracker->step = tracker->now ? real_now - tracker->passed_at : interval_us;
@@ -86,8 +89,12 @@ void tracker_observe(struct tracker *tracker, struct tracked_thread *thread,
 	if (call->number == SYSCALL_RUNNING) {
 		/* On a busy machine, a thread that woke only to check is often seen waiting for a CPU. */
 		thread->running_samples += thread->running_samples < UINT8_MAX;
-		if (!thread->site || share >= (thread->running_samples > 1 ? RUNNING_SHARE : WORKING_SHARE))
-			move(tracker, thread, 0);
+		bool works = !thread->site ||
+		             share >= (thread->running_samples > 1 ? RUNNING_SHARE : WORKING_SHARE);
+		if (works && thread->site != SITE_RUNNING) {
+			move(tracker, thread, SITE_RUNNING);
+			thread->open_ended = true;
+		}
 		return;
 	}
 	thread->running_samples = 0;

@@ -8,8 +8,7 @@ struct tracked_thread {
 	pid_t tid;
 	int schedstat_fd; /* the sampler's; -1 if none is kept */
 	struct task_schedstat counters;
-	uint64_t site; /* a hash of sp and pc where it was last seen blocked; 0 if it has moved on from there
-	                */
+	uint64_t site;   /* a hash of sp and pc where it was last seen blocked, or a mark for running */
 	uint64_t object; /* the call's first argument: a futex or a descriptor */
 	uint64_t io_bytes;
 	uint64_t still_since, ran_at, io_at, judged_at;

@@ -59,7 +59,7 @@ static bool try_to_take(const struct chase *chase, struct quarry *quarry)
 	struct copy_hints hints = snapshot_hints(&looker->survey.snapshot, &thread->thread);
 	int r = live_copy_blocked(looker->live, tid, &hints, &copy);
 
-	if (r == -EBUSY && chase->may_stop && !chase->last_round &&
+	if (r == -EBUSY && (chase->may_stop || thread->may_spin) && !chase->last_round &&
 	    is_safe_to_stop(chase, quarry, &copy, &tracer)) {
 		r = live_copy_running(looker->live, tid, &hints, &copy);
 		thread->was_stopped |= r >= 0;
@@ -85,18 +85,23 @@ static bool try_to_take(const struct chase *chase, struct quarry *quarry)
 void chase_running(struct looker *looker, const struct surveyed_vector *threads, bool may_stop)
 {
 	_cleanup_(vector_done) VECTOR(struct quarry) left = {0};
-	FOREACH (thread, *threads)
+	bool stops_any = may_stop;
+	FOREACH (thread, *threads) {
 		VECTOR_ADD(&left, (struct quarry){*thread});
+		stops_any |= (*thread)->may_spin;
+	}
 
 	uint64_t start = monotonic_us();
-	uint64_t limit = may_stop ? MAX(looker->stop_budget_us, PATIENCE_US) : UNSTOPPED_PATIENCE_US;
+	uint64_t limit = MAX(looker->stop_budget_us, PATIENCE_US);
 	struct chase chase = {looker, may_stop};
 	while (left.count) {
 		size_t kept = 0;
 		FOREACH (quarry, left) {
 			uint64_t spent = monotonic_us() - start;
 			chase.impatient = spent >= PATIENCE_US;
-			chase.last_round = spent >= limit;
+			chase.last_round =
+				spent >=
+				(may_stop || quarry->thread->may_spin ? limit : UNSTOPPED_PATIENCE_US);
 			if (!try_to_take(&chase, quarry))
 				left.items[kept++] = *quarry;
 		}
@@ -104,6 +109,6 @@ void chase_running(struct looker *looker, const struct surveyed_vector *threads,
 		if (kept)
 			sleep_us(ROUND_US);
 	}
-	if (may_stop)
+	if (stops_any)
 		looker->stop_budget_us -= MIN(monotonic_us() - start, looker->stop_budget_us);
 }

@@ -1,5 +1,7 @@
 #include "inspect/observe.h"
 
+#include "locks/spin.h"
+
 #define SAMPLES_PER_WINDOW 10
 /* The gap before a second read. A healthy thread has left any one signal handler by then. */
 #define CONFIRM_DELAY_US (20 * MSEC)
@@ -20,6 +22,16 @@ static bool mark_unseen_owners(struct survey *survey)
 	return any;
 }
 
+static bool find_spinners(struct looker *looker)
+{
+	bool any = false;
+	FOREACH_SURVEYED (thread, &looker->survey)
+		if (thread->thread.state == 'R' && thread->observed.age && thread->observed.age->nominated &&
+		    !looker->no_stop)
+			any |= thread->may_spin = spin_is_likely(&looker->survey.snapshot, &thread->thread);
+	return any;
+}
+
 bool observe_nominated(struct looker *looker)
 {
 	struct survey *survey = &looker->survey;
@@ -27,7 +39,7 @@ bool observe_nominated(struct looker *looker)
 		thread->observed.marked = thread->observed.age && thread->observed.age->nominated;
 	for (int looks = 0; looks < CHAIN_LOOKS_MAX; looks++) {
 		look(looker, 0);
-		if (analysis_mark_suspects(&survey->analysis))
+		if ((looks == 0 && find_spinners(looker)) || analysis_mark_suspects(&survey->analysis))
 			return true;
 		if (!mark_unseen_owners(survey))
 			return false;
@@ -35,26 +47,36 @@ bool observe_nominated(struct looker *looker)
 	return true;
 }
 
+/* A thread that polls has always run. Its wait still holds if its owner slept through this look and the last.
+ */
+static void mark_confirmed(struct looker *looker, unsigned round)
+{
+	_cleanup_(map_done) struct map asleep = {0};
+	FOREACH_SURVEYED (thread, &looker->survey)
+		if (thread->observed.marked && look_still_holds(looker, thread))
+			map_put(&asleep, thread->thread.model.tid, &thread->observed.activity);
+	FOREACH_SURVEYED (thread, &looker->survey) {
+		struct observed *observed = &thread->observed;
+		const struct activity *owner = map_get(&asleep, observed->activity.last.wait.owner);
+		if (observed->marked && observed->activity.repeated &&
+		    (observed->crash || map_get(&asleep, thread->thread.model.tid) ||
+		     (owner && !owner->just_ran)))
+			observed->confirmation = round;
+	}
+}
+
 /* The waits of one round held at one instant if no thread in it ran from its copy until every owner was read.
  */
 static void confirm(struct looker *looker, unsigned *round)
 {
-	struct survey *survey = &looker->survey;
-	/* A crash handler may spin, and a thread that is not stopped then shows no stack. */
-	enum look_flags flags = looker->history ? 0 : LOOK_STOP;
-	for (int i = 0; i < CONFIRM_ROUNDS && analysis_mark_unconfirmed(&survey->analysis); i++) {
+	for (int i = 0; i < CONFIRM_ROUNDS && analysis_mark_unconfirmed(&looker->survey.analysis); i++) {
 		sleep_us(CONFIRM_DELAY_US);
 		look_list(looker);
-		look(looker, flags);
+		/* A crash handler may spin, and a thread that is not stopped then shows no stack. */
+		look(looker, looker->history ? 0 : LOOK_STOP);
 		if (looker->ended)
 			return;
-		++*round;
-		FOREACH_SURVEYED (thread, survey) {
-			struct observed *observed = &thread->observed;
-			if (observed->marked && observed->activity.repeated &&
-			    (observed->crash || look_still_holds(looker, thread)))
-				observed->confirmation = *round;
-		}
+		mark_confirmed(looker, ++*round);
 	}
 }
 
@@ -88,6 +110,9 @@ void observe_window(struct looker *looker, uint64_t window_us)
 {
 	struct analysis *analysis = &looker->survey.analysis;
 	unsigned round = 0;
+	/* A look at the nominated threads alone lacks the stacks that some waits are told by. */
+	FOREACH (thread, analysis->threads)
+		(*thread)->activity = (struct activity){0};
 	look(looker, LOOK_ALL | stop_if_due(looker, 0));
 	uint64_t start = monotonic_us() + 1;
 	confirm(looker, &round);

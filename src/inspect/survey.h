@@ -13,6 +13,7 @@ struct surveyed {
 	bool has_io;
 	bool fresh; /* taken, and not yet sampled */
 	bool gone, was_stopped;
+	bool may_spin; /* so it may be stopped even in a look that stops no other */
 };
 
 struct survey {

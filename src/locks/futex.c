@@ -30,8 +30,8 @@ static void find_entries(struct futex_wait *futex)
 		bool inside = stack_frame_in_libc(frame);
 		if (inside && frame->native->signal_return)
 			break;
-		const char *name =
-			inside ? stack_frame_symbol(frame) : stack_callee(futex->context->snapshot, frame);
+		const char *name = inside ? stack_frame_symbol(frame)
+		                          : stack_callee(futex->context->snapshot, frame->pc);
 		if (name && count < FUTEX_ENTRIES_MAX)
 			futex->entries[count++] = name;
 		if (!inside)
@@ -76,29 +76,5 @@ bool decode_futex(struct wait_context *context, struct snapshot_thread *thread)
 	if (!thread->wait.object && thread->wait.kind != WAIT_JOIN)
 		wait_name_variable(context, &thread->wait);
 	thread->lock_identity = thread->wait.address;
-	return true;
-}
-
-bool decode_spin(struct wait_context *context, struct snapshot_thread *thread)
-{
-	const struct stack_frame *top = thread->stack.items;
-	if (!thread->stack.count || !stack_frame_in_libc(top) ||
-	    !streq(stack_frame_symbol(top), "pthread_spin_lock") ||
-	    !register_known(&thread->registers, CPU_RDI))
-		return false;
-
-	uint64_t lock = thread->registers.value[CPU_RDI];
-	struct memory *memory = context->snapshot->target->memory;
-	/* Every release and every new attempt changes the word, so a lock in use does not read the same for
-	 * long. */
-	uint32_t word = memory_u32(memory, lock);
-	for (int i = 0; i < 100; i++)
-		if (memory_u32(memory, lock) != word)
-			return false;
-
-	thread->wait = (struct wait){.kind = WAIT_SPIN, .address = lock};
-	thread->lock_identity = lock;
-	thread->lock_epoch = UINT64_C(1) << 32 | word;
-	wait_name_variable(context, &thread->wait);
 	return true;
 }

@@ -55,13 +55,6 @@ bool glibc_once(struct futex_wait *futex)
 	return true;
 }
 
-static const char *function_called(struct snapshot *snapshot, const struct stack_frame *frame,
-                                   uint64_t return_address)
-{
-	struct stack_frame call = {.native = frame->native, .pc = return_address};
-	return stack_callee(snapshot, &call);
-}
-
 /* The last guard call before the frame's own acquired this guard. */
 static bool runs_initialiser(struct futex_wait *futex, const struct snapshot_thread *thread,
                              const struct stack_frame *frame)
@@ -74,7 +67,7 @@ static bool runs_initialiser(struct futex_wait *futex, const struct snapshot_thr
 		return false;
 
 	for (uint64_t at = frame->pc; at > start; at--) {
-		const char *called = function_called(snapshot, frame, at);
+		const char *called = stack_callee(snapshot, at);
 		if (!starts_with(called, "__cxa_guard_"))
 			continue;
 		if (!code_refers_to(code, at - GUARD_ARGUMENT_REACH, at, futex->word))

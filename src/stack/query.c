@@ -29,11 +29,10 @@ bool stack_has_java(const struct snapshot_thread *thread, size_t depth, const ch
 	return false;
 }
 
-const char *stack_callee(struct snapshot *snapshot, const struct stack_frame *frame)
+const char *stack_callee(struct snapshot *snapshot, uint64_t return_address)
 {
 	uint64_t called;
-	if (!frame->native ||
-	    code_call_before(&snapshot->target->stable.memory, frame->pc, &called) != CALL_DIRECT)
+	if (code_call_before(&snapshot->target->stable.memory, return_address, &called) != CALL_DIRECT)
 		return NULL;
 	struct symbol symbol = modules_symbol_at(&snapshot->modules, called);
 	return symbol.address == called ? symbol.name : NULL;

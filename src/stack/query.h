@@ -20,8 +20,8 @@ const struct stack_frame *stack_find_native(const struct snapshot_thread *thread
 /* Whether one of the innermost `depth` Java frames is one of these methods. */
 bool stack_has_java(const struct snapshot_thread *thread, size_t depth, const char *const *methods);
 
-/* The name of the function that a frame called, which a tail call may have left no frame of. */
-const char *stack_callee(struct snapshot *snapshot, const struct stack_frame *frame);
+/* The name of the function whose call returns there, which a tail call may have left no frame of. */
+const char *stack_callee(struct snapshot *snapshot, uint64_t return_address);
 
 /* Whether that value is among the words of a native frame. */
 bool stack_frame_holds(struct snapshot *snapshot, const struct snapshot_thread *thread,

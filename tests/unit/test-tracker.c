@@ -83,11 +83,19 @@ static void work_between_samples_is_a_move(void **state)
 	assert_int_equal(passes_to_suspicion(&tracker), THRESHOLD);
 }
 
-static void a_running_thread_is_no_suspect(void **state)
+static void a_running_thread_is_a_suspect_once(void **state)
 {
 	TRACKER(1, &untimed_wait);
+	for (size_t i = 0; i < THRESHOLD; i++)
+		wake(&tracker, 1, SEC, &running);
+	assert_false(tracker_has_suspect(&tracker));
+	wake(&tracker, 1, SEC, &running);
+	assert_true(tracker_has_suspect(&tracker));
+
+	tracker_nominate(&tracker);
+	tracker_judge(&tracker, &(struct tid_list){0});
 	for (size_t i = 0; i < 3 * THRESHOLD; i++)
-		wake(&tracker, 1, 100 * MSEC, &running);
+		wake(&tracker, 1, SEC, &running);
 	assert_false(tracker_has_suspect(&tracker));
 }
 
@@ -141,7 +149,7 @@ int main(void)
 		cmocka_unit_test(a_timed_wait_is_judged_once_for_each_place),
 		cmocka_unit_test(waking_in_place_is_still_but_not_asleep),
 		cmocka_unit_test(work_between_samples_is_a_move),
-		cmocka_unit_test(a_running_thread_is_no_suspect),
+		cmocka_unit_test(a_running_thread_is_a_suspect_once),
 		cmocka_unit_test(the_undecided_come_back_ever_later),
 		cmocka_unit_test(gaps_and_pauses_do_not_count),
 		cmocka_unit_test(a_verdict_does_not_cover_a_thread_that_moved_meanwhile),
