@@ -33,8 +33,12 @@ call of *pthread_spin_lock*(3) on a stack that does not change. Any other thread
 that spins is found only when something queues behind it, or by *jhang dump*.
 
 More threads queuing behind a known cause are no new hang; a stall that turns
-into a deadlock is. A JVM is not judged while it is stopped by a signal, traced
-by a debugger or in a frozen cgroup, and the threshold starts again afterwards.
+into a deadlock is. A report's findings are the new hangs; those that were
+reported before and go on are among its warnings.
+
+A JVM is not judged while it is stopped by a signal, traced by a debugger,
+attached to a Java debugger or in a frozen cgroup, and the threshold starts again
+afterwards.
 Time in which the machine or the daemon was suspended does not count.
 
 When a JVM ends, its _hs_err_ log is looked for at *-XX:ErrorFile*, in its working

@@ -96,6 +96,14 @@ static bool first_sight(struct listing *listing, const char *first, const char *
 	return !known;
 }
 
+/* A host that collects journals may hold its own entries twice. Each hang of a report has its own end. */
+static bool is_repeat(struct listing *listing, const struct journal_entry *entry)
+{
+	const char *what =
+		arena_printf(&listing->table.arena, "%s %s", entry->kind ?: "", entry->fingerprint ?: "");
+	return entry->id && !first_sight(listing, entry->id, what);
+}
+
 static struct row *add_row(struct listing *listing, const struct journal_entry *entry)
 {
 	struct row *row = ARENA_NEW(&listing->table.arena, struct row);
@@ -129,8 +137,7 @@ static int collect(struct listing *listing)
 	int r = 0;
 	while ((listing->group || listing->rows.count < listing->query.limit) &&
 	       (r = query_next(&listing->query, &entry)) > 0) {
-		/* A host that collects journals may hold its own entries twice. */
-		if (entry.id && !first_sight(listing, entry.id, entry.kind))
+		if (is_repeat(listing, &entry))
 			continue;
 		if (listing->group)
 			add_to_group(listing, &entry);

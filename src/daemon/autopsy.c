@@ -104,6 +104,8 @@ static int examine(void *context, const struct symbol_options *symbols, struct v
 		if (path && (*ret = explain_log(autopsy, path, symbols)))
 			complete_report(autopsy, path, *ret);
 	}
+	if (*ret)
+		verdict_describe(verdict, *ret);
 	return 0;
 }
 

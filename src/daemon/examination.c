@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
+#include "report/render.h"
 
 /* The unit shields the daemon from the OOM killer. A child that grows should go before any JVM does. */
 static void volunteer_for_oom(void)
@@ -13,15 +14,28 @@ static void volunteer_for_oom(void)
 		write_all(fd, "1000", 4);
 }
 
+static int write_report(const struct report *report, int fd, struct error *error)
+{
+	_cleanup_(fclosep) FILE *out = fdopen(fd, "w");
+	if (out)
+		report_render(report, &(struct render_options){.format = FORMAT_JSON}, out);
+	if (!out || fflush(out) != 0 || ferror(out))
+		return error_set(error, EXIT_FAILURE, "cannot keep the report: %s", strerror(errno));
+	return EXIT_SUCCESS;
+}
+
 static int examine(void *context, void *shared)
 {
 	const struct examination *examination = context;
+	struct verdict *verdict = shared;
 	volunteer_for_oom();
 	_cleanup_(report_freep) struct report *report = NULL;
 	struct symbol_options symbols = {.no_files = examination->no_files};
-	if (examination->examine(examination->context, &symbols, shared, &report) < 0)
+	if (examination->examine(examination->context, &symbols, verdict, &report) < 0)
 		return EXIT_FAILURE;
-	return report ? verdict_write(shared, report, examination->report_fd) : EXIT_SUCCESS;
+	if (!report || !report->findings.count)
+		return EXIT_SUCCESS;
+	return write_report(report, examination->report_fd, &verdict->error);
 }
 
 static int launch(struct examination *examination);

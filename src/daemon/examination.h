@@ -5,8 +5,7 @@
 #include "daemon/worker.h"
 
 struct examination {
-	/* In the child. Leaves *ret NULL if there is nothing to report, and describes errors in the verdict.
-	 */
+	/* In the child. Fills in the verdict, and leaves *ret NULL if there is nothing to report. */
 	int (*examine)(void *context, const struct symbol_options *symbols, struct verdict *verdict,
 	               struct report **ret);
 	/* In the daemon: with `failure` or with a verdict. It may take report_fd, and may end the
@@ -16,7 +15,7 @@ struct examination {
 	uint64_t timeout_us;
 	int keep_fds[2];
 
-	int report_fd; /* a memfd with the JSON, if the verdict has findings */
+	int report_fd; /* a memfd with the JSON, if the report has findings */
 	struct workers *workers;
 	struct worker *worker; /* NULL unless it is under way */
 	bool no_files;

@@ -16,7 +16,7 @@ enum motion {
 };
 
 static enum motion motion_of(const struct hang *hang, const struct hangs *hangs,
-                                 const struct tracker *tracker)
+                             const struct tracker *tracker)
 {
 	size_t left = 0;
 	bool ran = hang->members == 0 || hang->misses;
@@ -31,8 +31,7 @@ bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker)
 {
 	bool due = tracker->now - hangs->checked_at > tracker_backoff(tracker, hangs->rechecks);
 	FOREACH (hang, hangs->open) {
-		enum motion motion =
-			hang->absorbed_by ? MOTION_NONE : motion_of(hang, hangs, tracker);
+		enum motion motion = hang->absorbed_by ? MOTION_NONE : motion_of(hang, hangs, tracker);
 		if (motion == MOTION_MOVED ||
 		    (due && (motion == MOTION_RAN || !hang->announced || hang->doubts)))
 			return true;
@@ -61,8 +60,8 @@ static bool has_cause_among(const struct hang *hang, struct tid_list tids)
 	return false;
 }
 
-static struct hang *find_same(struct hangs *hangs, const struct verdict *verdict,
-                              const struct verdict_finding *finding)
+struct hang *hangs_find(struct hangs *hangs, const struct verdict *verdict,
+                        const struct verdict_finding *finding)
 {
 	struct hang *alike = NULL;
 	FOREACH (hang, hangs->open) {
@@ -121,7 +120,7 @@ static void note_finding(struct hang *hang, const struct verdict *verdict,
 static unsigned find_absorber(struct hangs *hangs, const struct hang *hang, const struct verdict *verdict)
 {
 	FOREACH (finding, verdict->findings) {
-		const struct hang *other = find_same(hangs, verdict, finding);
+		const struct hang *other = hangs_find(hangs, verdict, finding);
 		if (other && (has_cause_among(hang, verdict_tids(verdict, finding->threads)) ||
 		              has_cause_among(hang, verdict_tids(verdict, finding->blocked))))
 			return other->serial;
@@ -206,7 +205,7 @@ struct hang_news hangs_update(struct hangs *hangs, struct tracker *tracker, cons
 	FOREACH (hang, hangs->open)
 		hang->seen = false;
 	FOREACH (finding, verdict->findings) {
-		struct hang *hang = find_same(hangs, verdict, finding);
+		struct hang *hang = hangs_find(hangs, verdict, finding);
 		bool is_new = !hang;
 		if (is_new) {
 			hang = add_hang(hangs);
@@ -222,7 +221,7 @@ struct hang_news hangs_update(struct hangs *hangs, struct tracker *tracker, cons
 	mark_ended(hangs, tracker, verdict);
 	retire_ended(hangs, tracker, &news.ended);
 	FOREACH (finding, verdict->findings) {
-		struct hang *hang = find_same(hangs, verdict, finding);
+		struct hang *hang = hangs_find(hangs, verdict, finding);
 		if (!hang)
 			continue;
 		claim_threads(tracker, hang, verdict_tids(verdict, finding->threads));

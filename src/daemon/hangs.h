@@ -47,6 +47,10 @@ void hangs_done(struct hangs *hangs);
 /* Takes over a hang that an earlier daemon reported. */
 void hangs_restore(struct hangs *hangs, const struct hang_record *record);
 
+/* The open hang that a finding is about, or NULL. */
+struct hang *hangs_find(struct hangs *hangs, const struct verdict *verdict,
+                        const struct verdict_finding *finding);
+
 /* Whether an inspection could show that a hang has ended, or let a report through that was held back. */
 bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker);
 

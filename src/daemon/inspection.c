@@ -1,5 +1,6 @@
 #include "daemon/inspection.h"
 
+#include "base/text.h"
 #include "daemon/notice.h"
 #include "daemon/outbox.h"
 
@@ -14,10 +15,33 @@ static struct inspect_options options_for(const struct target *target)
 	};
 }
 
+/* An entry is filed under its gravest finding, which must not be one that has had its entry. This plays the
+ * daemon's part on the child's copy of the target; the rate limit is the daemon's to apply. */
+static void keep_to_news(struct target *copy, const struct verdict *verdict, struct report *report)
+{
+	copy->settings.rate_burst = 0;
+	_cleanup_(hang_news_done) struct hang_news news =
+		hangs_update(&copy->hangs, &copy->tracker, verdict, &copy->settings, monotonic_us());
+	size_t kept = 0;
+	for (size_t i = 0; news.begun.count && i < report->findings.count; i++) {
+		const struct finding *finding = &report->findings.items[i];
+		const struct hang *known =
+			i < verdict->findings.count
+				? hangs_find(&copy->hangs, verdict, &verdict->findings.items[i])
+				: NULL;
+		if (known && !streq(known->record.finding.report_id, report->id))
+			report_warn(report, "an earlier hang goes on (jhang info %.12s): %s",
+			            known->record.finding.report_id, finding->summary);
+		else
+			report->findings.items[kept++] = *finding;
+	}
+	report->findings.count = kept;
+}
+
 static int examine(void *context, const struct symbol_options *symbols, struct verdict *verdict,
                    struct report **ret)
 {
-	const struct target *target = context;
+	struct target *target = context;
 	struct inspect_history history;
 	tracker_history(&target->tracker, &history);
 	struct inspect_options options = options_for(target);
@@ -27,7 +51,11 @@ static int examine(void *context, const struct symbol_options *symbols, struct v
 	verdict->undecided = verdict_add_tids(verdict, history.undecided.items, history.undecided.count);
 	free(history.threads.items);
 	free(history.undecided.items);
-	return r;
+	if (r < 0)
+		return r;
+	verdict_describe(verdict, *ret);
+	keep_to_news(target, verdict, *ret);
+	return 0;
 }
 
 static void take_verdict(struct target *target, const struct verdict *verdict)
@@ -70,6 +98,7 @@ static void on_examined(void *context, const struct verdict *verdict, const char
 {
 	struct target *target = context;
 	target->manager->inspectors--;
+	target->debugger = verdict ? verdict->debugger : 0;
 	/* This also finds a process that is gone, whose pid the child may have met in another's hands. */
 	target_check_pause(target);
 	if (!target->pause && failure)

@@ -117,6 +117,9 @@ static const char *read_pause(struct target *target)
 		return "stopped by a signal";
 	if (status.tracer && !target->inspection.worker)
 		return "traced by a debugger";
+	if (target->debugger && task_read_stat(target->proc_fd, target->debugger, &stat) >= 0)
+		return "attached to a Java debugger";
+	target->debugger = 0;
 	return proc_is_frozen(target->proc_fd, tid) ? "frozen" : NULL;
 }
 

@@ -16,6 +16,7 @@ struct target {
 	struct tracker tracker;
 	struct hangs hangs;
 	const char *pause; /* why its threads' stillness means nothing just now, or NULL */
+	pid_t debugger;    /* as in the last verdict */
 	bool told_of_failure;
 
 	struct examination inspection;

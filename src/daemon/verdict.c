@@ -1,6 +1,6 @@
 #include "daemon/verdict.h"
 
-#include "report/render.h"
+#include "base/text.h"
 
 void copy_text(char *buffer, size_t size, const char *text)
 {
@@ -27,10 +27,10 @@ struct tid_list verdict_tids(const struct verdict *verdict, struct tid_range ran
 	return (struct tid_list){(pid_t *)verdict->tids + range.first, range.count};
 }
 
-int verdict_write(struct verdict *verdict, const struct report *report, int report_fd)
+void verdict_describe(struct verdict *verdict, const struct report *report)
 {
 	if (!report->findings.count)
-		return EXIT_SUCCESS;
+		return;
 	verdict->findings.count = MIN(report->findings.count, VERDICT_FINDINGS_MAX);
 	const struct finding *finding = report->findings.items;
 	FOREACH (out, verdict->findings) {
@@ -42,14 +42,10 @@ int verdict_write(struct verdict *verdict, const struct report *report, int repo
 		out->blocked = verdict_add_tids(verdict, finding->blocked.items, finding->blocked.count);
 		finding++;
 	}
-
-	_cleanup_(fclosep) FILE *out = fdopen(report_fd, "w");
-	if (out)
-		report_render(report, &(struct render_options){.format = FORMAT_JSON}, out);
-	if (!out || fflush(out) != 0 || ferror(out))
-		return error_set(&verdict->error, EXIT_FAILURE, "cannot keep the report: %s",
-		                 strerror(errno));
-	return EXIT_SUCCESS;
+	/* It lives for as long as the connection does. The kernel's name for it is cut short. */
+	FOREACH (thread, report->threads)
+		if (starts_with(thread->name, "JDWP Command Re"))
+			verdict->debugger = thread->tid;
 }
 
 void finding_brief_sanitise(struct finding_brief *brief)

@@ -36,6 +36,8 @@ struct verdict {
 		size_t count;
 	} findings;
 	struct tid_range undecided;
+	pid_t debugger; /* the thread that serves a Java debugger, if there are findings and one is attached
+	                 */
 	uint32_t tid_count;
 	pid_t tids[VERDICT_TIDS_MAX];
 };
@@ -43,7 +45,7 @@ struct verdict {
 struct tid_range verdict_add_tids(struct verdict *verdict, const pid_t *tids, size_t count);
 struct tid_list verdict_tids(const struct verdict *verdict, struct tid_range range);
 
-/* In the child: fills in the findings and, if there are any, writes the JSON. Returns an exit status. */
-int verdict_write(struct verdict *verdict, const struct report *report, int report_fd);
+/* In the child. */
+void verdict_describe(struct verdict *verdict, const struct report *report);
 /* In the daemon: a target may have corrupted the child, and must not reach further. */
 void verdict_sanitise(struct verdict *verdict);

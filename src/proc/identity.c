@@ -1,6 +1,5 @@
 #include "proc/identity.h"
 
-#include <fcntl.h>
 #include <limits.h>
 
 #include "base/file.h"
@@ -41,35 +40,6 @@ int proc_is_jvm(int proc_fd, pid_t tid)
 	while (!found && fgets(line, sizeof(line), maps))
 		found = maps_jvm_code(line);
 	return found;
-}
-
-int proc_open_jvm(pid_t pid)
-{
-	_cleanup_(closep) int proc_fd = proc_open(pid);
-	if (proc_fd < 0)
-		return proc_fd;
-	pid_t tid = proc_live_thread(proc_fd, pid);
-	int r = tid < 0 ? tid : proc_is_jvm(proc_fd, tid);
-	if (r <= 0)
-		return r == 0 ? -ENOEXEC : r == -EPERM ? -EACCES : r;
-	return TAKE_FD(proc_fd);
-}
-
-int proc_list_jvms(struct pid_vector *pids)
-{
-	int r = proc_list_ids(AT_FDCWD, "/proc", pids);
-	if (r < 0)
-		return r;
-	size_t kept = 0;
-	int denied = 0;
-	FOREACH (pid, *pids) {
-		_cleanup_(closep) int proc_fd = proc_open_jvm(*pid);
-		if (proc_fd >= 0)
-			pids->items[kept++] = *pid;
-		denied += proc_fd == -EACCES;
-	}
-	pids->count = kept;
-	return denied;
 }
 
 static bool is_unit(const char *name)

@@ -16,10 +16,3 @@ const char *cgroup_parse_unit(const char *text, struct arena *arena);
 /* The main class, module or jar in a launcher's NUL-separated arguments, or NULL. Never an option's value
  * or a program argument, which may be secret. */
 const char *cmdline_parse_main_class(const char *text, size_t size, struct arena *arena);
-
-/* Opens /proc/PID if that process is a JVM. Returns -ENOEXEC if it is something else, -EACCES if we may not
- * look, and -ESRCH if it has ended. */
-int proc_open_jvm(pid_t pid);
-
-/* The JVMs that we may look at, by ascending pid. Returns how many processes we may not. */
-int proc_list_jvms(struct pid_vector *pids);

@@ -144,6 +144,13 @@ class Reading(unittest.TestCase):
             self.assertEqual(missing.returncode, 1)
             self.assertIn("no report matches 'mill'", missing.stderr)
 
+    def test_each_end_is_listed_but_no_copy(self):
+        with Sandbox(journal=True) as box:
+            entries = [("deadlock", "f00d"), ("recovered", "beef"), ("recovered", "f00d")]
+            for kind, fingerprint in entries * 2:
+                write_entry(box, ID="aaaa1111", kind=kind, FINGERPRINT=fingerprint)
+            self.assertEqual([(row["kind"], row["fingerprint"]) for row in rows(box)], entries)
+
     def test_only_root_and_the_reader_are_trusted(self):
         with Sandbox(journal=True) as box, scratch_folder() as folder:
             for uid in (0, 1001, 1002):

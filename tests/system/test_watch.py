@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -68,6 +69,19 @@ class Hangs(WatchCase):
         jvm.tell("stall")
         self.expect("stall", "recovered", "stall")
 
+    def test_a_second_hang_is_not_hidden_behind_a_graver_one(self):
+        self.watch()
+        jvm = self.jvm("deadlock")
+        first = self.expect("deadlock")
+        jvm.tell("stall")
+        second = self.expect("deadlock", "stall")
+        report = report_in(second)
+        self.assertEqual([finding["kind"] for finding in report["findings"]], ["stall"])
+        self.assertIn(first["JHANG_ID"][:12], " ".join(report["capture"]["warnings"]))
+        jvm.tell("release")
+        self.expect("deadlock", "stall", "recovered", "recovered")
+        self.assertCountEqual([entry["JHANG_ID"] for entry in self.box.entries()[2:]], [first["JHANG_ID"], report["id"]])
+
     def test_a_restart_repeats_nothing_and_misses_no_end(self):
         lasting, recovering, dying = (self.jvm("deadlock") for _ in range(3))
         daemon = self.watch()
@@ -109,6 +123,35 @@ class Hangs(WatchCase):
             self.await_log(self.watch(), "traced by a debugger")
             self.expect_no_more()
         self.expect("stall")
+
+    def test_nor_is_one_that_a_java_debugger_holds(self):
+        jvm = self.jvm("stall", java_flags=["-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"])
+        port = re.search(r"at address: (\d+)", jvm.stdout())[1]
+        with background(default_jdk().tool("jdb"), "-attach", f"127.0.0.1:{port}") as debugger:
+            debugger.wait_for("> ")
+            debugger.tell("suspend")
+            debugger.wait_for("All threads suspended")
+            self.await_log(self.watch(), "attached to a Java debugger")
+            self.expect_no_more()
+        self.expect("stall")
+
+    def test_the_heir_to_a_pid_inherits_no_hang(self):
+        self.configure("Action=kill")
+        daemon, jvm = self.watch(), self.jvm("stall")
+        self.expect("stall")
+        pid = jvm.inner_pid
+        daemon.send_signal(signal.SIGSTOP)
+        jvm.stop(signal.SIGKILL)
+        take_pid = ["sh", "-c", f'echo {pid - 1} >/proc/sys/kernel/ns_last_pid && "$@"; exit', "sh"]
+        heir = self.jvm(prefix=["unshare", "--mount", "--mount-proc", *take_pid])
+        self.assertEqual(heir.inner_pid, pid)
+        daemon.send_signal(signal.SIGCONT)
+        daemon.popen.send_signal(signal.SIGCONT)
+        self.await_log(daemon, f"watching {pid} ", count=2)
+        self.expect_no_more("stall", "recovered")
+        self.assertTrue(heir.running())
+        heir.tell("stall")
+        self.expect("stall", "recovered", "stall")
 
 
 class Adversity(WatchCase):

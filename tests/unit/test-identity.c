@@ -57,7 +57,8 @@ static void main_class_is_never_a_value_or_an_argument(void **state)
 
 static void this_process_is_no_jvm(void **state)
 {
-	assert_int_equal(proc_open_jvm(getpid()), -ENOEXEC);
+	_cleanup_(closep) int proc_fd = proc_open(getpid());
+	assert_int_equal(proc_is_jvm(proc_fd, 0), 0);
 }
 
 int main(void)
