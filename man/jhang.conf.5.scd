@@ -45,7 +45,8 @@ one character; nothing else is special. It may be put in quotes.
 A bad line gives a warning with its file and line number, and the rest applies.
 On a reload, the old settings stay in force altogether if a file cannot be read
 or has a bad value, a bad header or a line that is no assignment. An unknown key
-or user gives only the warning.
+or user, a program that cannot be run, and what looks like a comment after a rule
+or a program give only the warning.
 
 # SECTIONS
 

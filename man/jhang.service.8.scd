@@ -37,8 +37,8 @@ into a deadlock is. A report's findings are the new hangs; those that were
 reported before and go on are among its warnings.
 
 A JVM is not judged while it is stopped by a signal, traced by a debugger,
-attached to a Java debugger or in a frozen cgroup, and the threshold starts again
-afterwards.
+attached to a Java debugger, in a frozen cgroup or writing a core, and the
+threshold starts again afterwards.
 Time in which the machine or the daemon was suspended does not count.
 
 When a JVM ends, its _hs_err_ log is looked for at *-XX:ErrorFile*, in its working

@@ -193,6 +193,20 @@ static int add_selectors(struct config *config, struct config_section *section, 
 	return r;
 }
 
+/* Names such as "worker #3" are common, so there is no telling for sure. */
+static bool has_seeming_comment(const char *value)
+{
+	char quote = 0;
+	for (const char *c = value; *c; c++) {
+		if (quote ? *c == quote : *c == '"' || *c == '\'')
+			quote = quote ? 0 : *c;
+		else if (!quote && isblank((unsigned char)c[0]) && c[1] == '#' &&
+		         isblank((unsigned char)c[2]))
+			return true;
+	}
+	return false;
+}
+
 int config_assign(struct config *config, struct config_section *section, const char *name, const char *value,
                   struct error *error)
 {
@@ -210,6 +224,16 @@ int config_assign(struct config *config, struct config_section *section, const c
 	if (wanted)
 		return error_set(error, -EINVAL, "%s= takes %s, not \"%.100s\"", name, wanted, value);
 	VECTOR_ADD(&section->assignments, assignment);
+	if ((assignment.key->type == KEY_RULE || assignment.key->type == KEY_COMMAND) &&
+	    has_seeming_comment(value))
+		return error_set(
+			error, 1,
+			"the \"#\" and what follows are part of %s=; give a comment a line of its own, or quote the text",
+			name);
+	/* Or it would come to light only with the first hang. */
+	if (assignment.words && access(assignment.words[0], X_OK) < 0)
+		return error_set(error, 1, "Exec= cannot run %.200s: %s", assignment.words[0],
+		                 strerror(errno));
 	return 0;
 }
 

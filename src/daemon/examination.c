@@ -1,18 +1,9 @@
 #include "daemon/examination.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 
 #include "base/file.h"
 #include "report/render.h"
-
-/* The unit shields the daemon from the OOM killer. A child that grows should go before any JVM does. */
-static void volunteer_for_oom(void)
-{
-	_cleanup_(closep) int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-	if (fd >= 0)
-		write_all(fd, "1000", 4);
-}
 
 static int write_report(const struct report *report, int fd, struct error *error)
 {
@@ -28,7 +19,6 @@ static int examine(void *context, void *shared)
 {
 	const struct examination *examination = context;
 	struct verdict *verdict = shared;
-	volunteer_for_oom();
 	_cleanup_(report_freep) struct report *report = NULL;
 	struct symbol_options symbols = {.no_files = examination->no_files};
 	if (examination->examine(examination->context, &symbols, verdict, &report) < 0)

@@ -90,13 +90,18 @@ void target_act(struct target *target)
 	target->kill_at = abort ? monotonic_us() + target->settings.abort_timeout_us : 0;
 }
 
+static bool is_dumping_core(const char *status)
+{
+	return contains(status, "\nCoreDumping:\t1");
+}
+
 /* A handler can swallow SIGABRT, and the first process of a container never gets it. */
 static void kill_if_overdue(struct target *target)
 {
 	char status[16 * KIB];
 	if (!target->kill_at || monotonic_us() < target->kill_at ||
 	    task_read_file(target->proc_fd, 0, "status", status, sizeof(status)) < 0 ||
-	    contains(status, "\nCoreDumping:\t1"))
+	    is_dumping_core(status))
 		return;
 	notice(LOG_WARNING, "%s has outlived SIGABRT; sending SIGKILL", SUBJECT_LABEL(&target->subject));
 	send_signal(target, SIGKILL);
@@ -108,11 +113,16 @@ static const char *read_pause(struct target *target)
 	pid_t tid = proc_live_thread(target->proc_fd, target->subject.pid);
 	struct task_stat stat;
 	struct task_status status;
+	char text[16 * KIB];
 	if (tid < 0 || task_read_stat(target->proc_fd, tid, &stat) < 0 ||
-	    task_read_status(target->proc_fd, tid, &status) < 0)
+	    task_read_file(target->proc_fd, tid, "status", text, sizeof(text)) < 0 ||
+	    task_parse_status(text, &status) < 0)
 		return "";
 	crash_site_update(&target->site, target->proc_fd, tid, &status,
 	                  manager_fd_ceiling(target->manager) - 4);
+	/* That takes minutes for a large heap, and every thread is in kernel sleep meanwhile. */
+	if (is_dumping_core(text))
+		return "writing a core";
 	if (stat.state == 'T')
 		return "stopped by a signal";
 	if (status.tracer && !target->inspection.worker)

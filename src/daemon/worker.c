@@ -1,10 +1,12 @@
 #include "daemon/worker.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "base/child.h"
+#include "base/file.h"
 #include "base/timespan.h"
 
 /* How long a child gets to let go of a thread it holds, and then to die. */
@@ -46,6 +48,14 @@ static void close_other_fds(const struct worker_spec *spec)
 	closefrom(highest + 1);
 }
 
+/* The unit shields the daemon from the OOM killer. A child that grows should go before any JVM does. */
+static void volunteer_for_oom(void)
+{
+	_cleanup_(closep) int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+	if (fd >= 0)
+		write_all(fd, "1000", 4);
+}
+
 static int run_child(void *context)
 {
 	const struct worker *worker = context;
@@ -55,6 +65,7 @@ static int run_child(void *context)
 	if (worker->spec.own_group)
 		setsid();
 	close_other_fds(&worker->spec);
+	volunteer_for_oom();
 	return worker->spec.work(worker->spec.context, worker->shared);
 }
 

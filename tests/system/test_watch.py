@@ -1,5 +1,6 @@
 """The daemon, with real JVMs and a real journald."""
 
+import contextlib
 import fcntl
 import json
 import os
@@ -165,6 +166,33 @@ class Adversity(WatchCase):
             self.jvm("crowd", "deadlock")
         self.expect(*["deadlock"] * 3)
 
+    def test_a_stuck_inspector_delays_no_other_report(self):
+        self.configure("Threshold=2s")
+        daemon = self.watch()
+        self.await_watch(daemon, self.jvm("stall"))
+
+        def find_inspector():
+            for child in descendants(daemon.pid)[1:]:
+                with contextlib.suppress(OSError):
+                    if any("jhang-report" in os.readlink(fd) for fd in Path(f"/proc/{child}/fd").iterdir()):
+                        return child
+
+        inspector = wait_until(find_inspector, "an inspector", interval=0.01)
+        os.kill(inspector, signal.SIGSTOP)
+        self.jvm("deadlock")
+        self.expect("deadlock")
+        os.kill(inspector, signal.SIGKILL)
+        self.expect("deadlock", "stall")
+
+    def test_a_jvm_that_becomes_another_program_is_let_go(self):
+        self.watch()
+        jvm = self.jvm("deadlock")
+        self.expect("deadlock")
+        jvm.tell("exec")
+        self.expect("deadlock", "recovered")
+        self.expect_no_more("deadlock", "recovered")
+        self.assertTrue(jvm.running())
+
     def test_a_stalled_journald_stops_no_watching_and_allows_no_action(self):
         self.configure("Action=kill")
         journald, daemon = self.journald(), self.watch()
@@ -252,6 +280,13 @@ class Settings(WatchCase):
         self.reload(daemon, "")
         self.assertIn("asker", self.expect("stall")["JHANG_SUMMARY"])
 
+    def test_a_rule_opts_a_native_pool_in(self):
+        self.configure("WatchThread=pool-worker")
+        with Scenario("healthy-idle").start(sandbox=self.box):
+            self.watch()
+            self.assertIn("pool-worker", self.expect("stall")["JHANG_SUMMARY"])
+            self.expect_no_more("stall")
+
     def test_sections_choose_jvms(self):
         self.configure("Enabled=no\n[JVM]\nUser=nobody\nMainClass=Ma*\nEnabled=yes")
         self.jvm("deadlock")
@@ -268,7 +303,8 @@ class Actions(WatchCase):
         return self.folder / "hook"
 
     def test_the_program_gets_the_stored_report_and_then_the_jvm_is_aborted(self):
-        hook = self.hook('cat >report; echo "$1|$2|$JHANG_KIND" >words; kill -0 "$JHANG_PID" && touch alive')
+        hook = self.hook('cat >report; echo "$1|$2|$JHANG_KIND" >words; kill -0 "$JHANG_PID" && touch alive\n'
+                         "cat /proc/self/oom_score_adj >oom")
         self.configure(f"Exec={hook} 'a b' $HOME;id\nAction=abort")
         self.watch()
         jvm = self.jvm("deadlock", prefix=["prlimit", "--core=0"])
@@ -277,6 +313,7 @@ class Actions(WatchCase):
         self.assertEqual(json.loads((self.folder / "report").read_text())["id"], entry["JHANG_ID"])
         self.assertEqual((self.folder / "words").read_text(), "a b|$HOME;id|deadlock\n")
         self.assertTrue((self.folder / "alive").exists())
+        self.assertEqual((self.folder / "oom").read_text(), "1000\n")
 
     def test_a_stuck_program_is_ended_and_holds_nothing_up(self):
         hook = self.hook("trap '' TERM; sleep 600 & wait")

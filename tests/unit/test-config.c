@@ -76,7 +76,7 @@ static void a_bad_line_is_named_and_the_rest_applies(void **state)
 static void spelling_is_forgiven(void **state)
 {
 	PARSED("\xef\xbb\xbf[ watch ] # main\r\n  THRESHOLDSEC = \"1MIN 30s\" ; long\r\n\taction\t=\tAbort\r\n"
-	       "IgnoreThread = pool #1 ; a=b:c \r\nExec=/bin/hook 'a b' \\\r\n  c\\\"d $HOME");
+	       "IgnoreThread = pool #1 ; a=b:c \r\nExec=/bin/true 'a b' \\\r\n  c\\\"d $HOME");
 	SETTINGS(settings, NULL);
 	assert_int_equal(config.warnings.count, 0);
 	assert_int_equal(settings.threshold_us, 90 * SEC);
@@ -86,6 +86,19 @@ static void spelling_is_forgiven(void **state)
 	assert_string_equal(settings.exec[2], "c\"d");
 	assert_string_equal(settings.exec[3], "$HOME");
 	assert_null(settings.exec[4]);
+}
+
+static void a_doubtful_line_applies_with_a_warning(void **state)
+{
+	PARSED("IgnoreThread=import # it is slow\nIgnoreThread='a # b'\nExec=/no/such/hook\n");
+	SETTINGS(settings, NULL);
+	assert_false(config.broken);
+	assert_int_equal(config.warnings.count, 2);
+	assert_non_null(starts_with(config.warnings.items[0], "f:1: the \"#\" and what follows"));
+	assert_non_null(starts_with(config.warnings.items[1], "f:3: Exec= cannot run /no/such/hook"));
+	assert_string_equal(settings.rules.items[0].pattern, "import # it is slow");
+	assert_string_equal(settings.rules.items[1].pattern, "a # b");
+	assert_string_equal(settings.exec[0], "/no/such/hook");
 }
 
 static void utf16_is_read(void **state)
@@ -135,6 +148,7 @@ int main(void)
 		cmocka_unit_test(a_mistake_never_widens_an_action),
 		cmocka_unit_test(a_bad_line_is_named_and_the_rest_applies),
 		cmocka_unit_test(spelling_is_forgiven),
+		cmocka_unit_test(a_doubtful_line_applies_with_a_warning),
 		cmocka_unit_test(utf16_is_read),
 		cmocka_unit_test(a_long_line_is_read_whole),
 		cmocka_unit_test(rules_add_up_until_reset),

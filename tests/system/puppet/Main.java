@@ -14,6 +14,7 @@ public class Main {
     static native void lockEngine();
     static native void unlockEngine();
     static native void crash();
+    static native void exec();
 
     static void start(String name, Scene.Body body) {
         threads.add(Scene.start(name, () -> {
@@ -41,6 +42,11 @@ public class Main {
         new CountDownLatch(1).await();
     }
 
+    static void spin() {
+        while (!Thread.interrupted())
+            continue;
+    }
+
     static void queue(String name) {
         start(name, () -> { synchronized (MONITOR) { MONITOR.notify(); } });
     }
@@ -65,6 +71,11 @@ public class Main {
             Scene.meet();
             start("waiter", () -> { lockEngine(); unlockEngine(); });
             break;
+        case "spin":
+            start("owner", () -> { lockEngine(); Scene.meet(); spin(); unlockEngine(); });
+            Scene.meet();
+            start("waiter", () -> { lockEngine(); unlockEngine(); });
+            break;
         case "future":
             start("asker", () -> new FutureTask<>(() -> 1).get());
             break;
@@ -81,6 +92,9 @@ public class Main {
             break;
         case "crash":
             crash();
+            break;
+        case "exec":
+            exec();
             break;
         case "exit":
             System.exit(3);

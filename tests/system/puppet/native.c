@@ -17,3 +17,8 @@ NATIVE(crash)
 	static int *volatile nowhere;
 	*nowhere = 1;
 }
+
+NATIVE(exec)
+{
+	execlp("sleep", "sleep", "600", NULL);
+}
