@@ -39,7 +39,9 @@ int proc_is_jvm(int proc_fd, pid_t tid)
 	bool found = false;
 	while (!found && fgets(line, sizeof(line), maps))
 		found = maps_jvm_code(line);
-	return found;
+	/* The list just ends when the process exits, which says nothing of what it was. */
+	int r = found ? 0 : task_read_link(proc_fd, tid, "exe", line, sizeof(line));
+	return r == -ESRCH ? r : found;
 }
 
 static bool is_unit(const char *name)

@@ -4,7 +4,8 @@
 #include "model/report.h"
 #include "proc/task.h"
 
-/* Whether libjvm.so is mapped, whatever the executable is called. `tid` as for task_read_file. */
+/* Whether libjvm.so is mapped, whatever the executable is called. `tid` as for task_read_file.
+ * Returns -ESRCH for a process that is exiting. */
 int proc_is_jvm(int proc_fd, pid_t tid);
 
 /* Fills in pid, uid, exe, unit and, for a Java launcher, main_class. */

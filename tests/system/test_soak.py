@@ -58,15 +58,24 @@ class Soak(WatchCase):
         self.cursor = entries[-1]["__CURSOR"] if entries else self.cursor
         return entries
 
+    def fault(self, text, counts):
+        """The run goes on, so that a long one still gives its counts."""
+        print(time.strftime("%T"), text, file=sys.stderr, flush=True)
+        counts["faults"] += 1
+
     def settle_accounts(self, actors, counts):
         for entry in self.new_entries():
             owed = next((actor.owed for actor in actors if str(actor.pid) == entry["JHANG_PID"]), [])
-            self.assertIn(entry["JHANG_KIND"], owed, f"an entry that nothing called for: {entry}")
-            owed.remove(entry["JHANG_KIND"])
+            if entry["JHANG_KIND"] in owed:
+                owed.remove(entry["JHANG_KIND"])
+            else:
+                self.fault(f"an entry that nothing called for: {entry}", counts)
             counts[f"{entry['JHANG_KIND']} entries"] += 1
         for actor in actors:
-            late = actor.owed and time.monotonic() - actor.acted_at > PATIENCE
-            self.assertFalse(late, f"no entry {actor.owed} about {actor.pid}")
+            if actor.owed and time.monotonic() - actor.acted_at > PATIENCE:
+                state = "runs" if actor.jvm.running() else "has ended"
+                self.fault(f"no entry {actor.owed} about {actor.pid}, which {state}: {actor.jvm.stdout()}", counts)
+                actor.owed, actor.ended = [], True
 
     def play(self, daemon, seconds, random, counts):
         """Ends with no JVM left, and every entry accounted for."""
@@ -96,7 +105,7 @@ class Soak(WatchCase):
 
     def test_every_hang_is_reported_once_and_nothing_grows(self):
         seconds = float(os.environ.get("JHANG_SOAK_SECONDS", 15))
-        random, counts = seeded_random(), collections.Counter()
+        random, counts = seeded_random(), collections.Counter(faults=0)
         self.configure("RateLimitBurst=0")
         # AddressSanitizer would keep what is freed.
         daemon = self.watch(env={"ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"})
@@ -110,6 +119,7 @@ class Soak(WatchCase):
         summary = ", ".join(f"{count} {name}" for name, count in sorted(counts.items()))
         print(f"soak of {seconds:.0f}s: {summary}; memory {memory_before} then {memory} KiB, "
               f"descriptors {descriptors_before} then {descriptors}", file=sys.stderr)
+        self.assertEqual(counts["faults"], 0)
         self.assertGreater(counts["recovered entries"], 0)
         self.assertEqual(descriptors, descriptors_before)
         self.assertLess(memory - memory_before, 512)

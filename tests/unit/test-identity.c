@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/wait.h>
 
 #include <cmocka.h>
 
@@ -61,6 +62,18 @@ static void this_process_is_no_jvm(void **state)
 	assert_int_equal(proc_is_jvm(proc_fd, 0), 0);
 }
 
+static void a_process_without_memory_is_neither(void **state)
+{
+	pid_t child = fork();
+	if (child == 0)
+		_exit(0);
+	assert_int_equal(waitid(P_PID, child, &(siginfo_t){0}, WEXITED | WNOWAIT), 0);
+	_cleanup_(closep) int proc_fd = proc_open(child);
+	/* Without root, a zombie's files cannot even be opened. */
+	assert_true(proc_is_jvm(proc_fd, child) < 0);
+	waitpid(child, NULL, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -68,6 +81,7 @@ int main(void)
 		cmocka_unit_test(main_class_follows_the_options),
 		cmocka_unit_test(main_class_is_never_a_value_or_an_argument),
 		cmocka_unit_test(this_process_is_no_jvm),
+		cmocka_unit_test(a_process_without_memory_is_neither),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
