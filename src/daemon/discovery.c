@@ -65,7 +65,10 @@ static int probe(void *context, void *shared)
 	if (!result->is_jvm && !is_pinned(slot->manager))
 		return EXIT_SUCCESS;
 	error_files_read(proc_fd, tid, &result->error_files);
-	return subject_read(proc_fd, pid, &result->subject) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (subject_read(proc_fd, pid, &result->subject) < 0)
+		return EXIT_FAILURE;
+	/* What was known of it must not give way to the blanks that a dying process shows. */
+	return proc_is_exiting(proc_fd, tid) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 /* Returns whether the matter is settled. */

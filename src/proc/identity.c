@@ -24,6 +24,12 @@ static bool maps_jvm_code(char *line)
 	return ends_with(line, "/libjvm.so") && rights && rights[3] == 'x';
 }
 
+bool proc_is_exiting(int proc_fd, pid_t tid)
+{
+	char path[PATH_MAX];
+	return task_read_link(proc_fd, tid, "exe", path, sizeof(path)) == -ESRCH;
+}
+
 int proc_is_jvm(int proc_fd, pid_t tid)
 {
 	_cleanup_(closep) int fd = task_open_file(proc_fd, tid, "maps");
@@ -40,8 +46,7 @@ int proc_is_jvm(int proc_fd, pid_t tid)
 	while (!found && fgets(line, sizeof(line), maps))
 		found = maps_jvm_code(line);
 	/* The list just ends when the process exits, which says nothing of what it was. */
-	int r = found ? 0 : task_read_link(proc_fd, tid, "exe", line, sizeof(line));
-	return r == -ESRCH ? r : found;
+	return !found && proc_is_exiting(proc_fd, tid) ? -ESRCH : found;
 }
 
 static bool is_unit(const char *name)

@@ -4,6 +4,9 @@
 #include "model/report.h"
 #include "proc/task.h"
 
+/* Whether the thread has let go of the process's memory, which empties maps, cmdline and environ. */
+bool proc_is_exiting(int proc_fd, pid_t tid);
+
 /* Whether libjvm.so is mapped, whatever the executable is called. `tid` as for task_read_file.
  * Returns -ESRCH for a process that is exiting. */
 int proc_is_jvm(int proc_fd, pid_t tid);

@@ -380,6 +380,11 @@ class Crashes(WatchCase):
         self.assertEqual(finding["log_file"], f"{jvm.folder}/hs_err_pid{pid}.log")
         self.assertEqual((report["process"]["pid"], report["process"]["main_class"]), (pid, "Main"))
 
+    def test_a_jvm_that_takes_a_while_to_die(self):
+        self.configure("Interval=10ms")
+        self.watched_jvm(java_flags=["-Xms256m", "-XX:+AlwaysPreTouch"]).tell("crash")
+        self.assertEqual(self.expect("crash")["JHANG_MAIN_CLASS"], "Main")
+
     def test_the_log_is_found_in_a_container_that_is_gone(self):
         container = ["unshare", "--pid", "--fork", "--mount-proc", "sh", "-c", 'mount -t tmpfs none /mnt && "$@"', "sh"]
         jvm = self.watched_jvm(container, env={"JAVA_TOOL_OPTIONS": '-Da=b "-XX:ErrorFile=/mnt/my log.%p"'})
