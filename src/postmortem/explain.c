@@ -92,19 +92,19 @@ static int explain_saved_reports(const struct explain_input *input, const char *
 		_cleanup_(report_freep) struct report *report = NULL;
 		struct error error;
 		size_t used;
+		/* This comes first, since the reader would drop all of the thread that the cut is in. */
+		if (*at == '{' && !*damage->message && (report = read_cut_report(at))) {
+			explain_saved_report(input, report);
+			return count + 1;
+		}
 		if (*at == '{' && report_from_json(at, text + size - at, &report, &used, &error) >= 0) {
 			explain_saved_report(input, report);
 			count++;
 			at += used;
 			continue;
 		}
-		if (*at == '{' && !*damage->message) {
-			if ((report = read_cut_report(at))) {
-				explain_saved_report(input, report);
-				return count + 1;
-			}
+		if (*at == '{' && !*damage->message)
 			*damage = error;
-		}
 		at += strcspn(at, "\r\n");
 	}
 	return count;
