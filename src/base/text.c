@@ -1,9 +1,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
-
-#include "base/alloc.h"
 
 bool streq(const char *a, const char *b)
 {
@@ -47,15 +44,33 @@ bool contains_any(const char *text, const char *const *parts)
 	return *parts;
 }
 
+static const char *after_character(const char *text)
+{
+	for (text++; (*text & 0xc0) == 0x80;)
+		text++;
+	return text;
+}
+
+/* Not fnmatch, to which a character is a byte unless the locale says otherwise. */
 bool glob_matches(const char *pattern, const char *text)
 {
 	if (!text)
 		return false;
-	_cleanup_(freep) char *escaped = xcalloc(strlen(pattern) + 1, 2);
-	for (char *out = escaped; *pattern; *out++ = *pattern++)
-		if (*pattern == '[' || *pattern == '\\')
-			*out++ = '\\';
-	return fnmatch(escaped, text, 0) == 0;
+	const char *after_star = NULL, *star_reach = NULL;
+	while (*text) {
+		if (*pattern == '*') {
+			after_star = ++pattern;
+			star_reach = text;
+		} else if (*pattern == '?' || *pattern == *text) {
+			text = *pattern++ == '?' ? after_character(text) : text + 1;
+		} else if (after_star) {
+			pattern = after_star;
+			text = star_reach = after_character(star_reach);
+		} else {
+			return false;
+		}
+	}
+	return !pattern[strspn(pattern, "*")];
 }
 
 const char *path_basename(const char *path)

@@ -37,7 +37,7 @@ static uint64_t unit_size(const char *name, size_t length)
 		const char *names[5];
 		uint64_t size;
 	} units[] = {
-		{{"us", "usec"}, 1},
+		{{"us", "usec", "\u00b5s", "\u03bcs"}, 1},
 		{{"ms", "msec"}, MSEC},
 		{{"", "s", "sec", "second", "seconds"}, SEC},
 		{{"m", "min", "minute", "minutes"}, MINUTE},
@@ -78,7 +78,7 @@ int timespan_parse(const char *text, uint64_t *ret)
 			return -EINVAL;
 
 		const char *unit = text = skip_blanks(text);
-		while (isalpha((unsigned char)*text))
+		while (isalpha((unsigned char)*text) || !isascii(*text))
 			text++;
 		uint64_t size = unit_size(unit, text - unit);
 		if (!size)

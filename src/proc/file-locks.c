@@ -35,7 +35,7 @@ static bool parse_line(const char *start, size_t length, struct lock_line *ret)
 pid_t file_locks_parse_holder(const char *text, uint64_t inode, pid_t waiter)
 {
 	/* Waiters follow the holder that they wait for. */
-	pid_t holder = 0;
+	pid_t holder = 0, behind_unnamed = 0;
 	for (const char *end; *text; text = end + (*end == '\n')) {
 		end = strchrnul(text, '\n');
 		struct lock_line lock;
@@ -43,10 +43,12 @@ pid_t file_locks_parse_holder(const char *text, uint64_t inode, pid_t waiter)
 			continue;
 		if (!lock.waiting)
 			holder = lock.pid;
-		else if (lock.pid == waiter || lock.pid == FILE_LOCK_NO_PID)
+		else if (lock.pid == waiter)
 			return holder;
+		else if (lock.pid == FILE_LOCK_NO_PID)
+			behind_unnamed = behind_unnamed ?: holder;
 	}
-	return 0;
+	return behind_unnamed;
 }
 
 static int stat_descriptor(int proc_fd, pid_t tid, int fd, struct statx *ret)

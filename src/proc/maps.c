@@ -59,7 +59,9 @@ void maps_parse(const char *text, struct maps *maps)
 		struct mapping mapping = {0};
 		/* The file is read in pieces, so a range that changes meanwhile can appear twice. */
 		if (parse_line(text, end, &maps->arena, &mapping) && mapping.end > reached) {
-			mapping.start = MAX(mapping.start, reached);
+			uint64_t seen = reached - MIN(mapping.start, reached);
+			mapping.start += seen;
+			mapping.file_offset += mapping.inode ? seen : 0;
 			reached = mapping.end;
 			VECTOR_ADD(&maps->mappings, mapping);
 		}

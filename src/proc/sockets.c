@@ -48,12 +48,13 @@ static void parse_line(struct socket_names *names, const char *table, char *line
 	};
 	const char *fields[INET_INODE + 1] = {0};
 	char *rest;
+	bool is_unix = streq(table, "unix");
+	/* A path is the rest of its line, spaces included. */
 	for (size_t i = 0; i < ELEMENTS(fields); i++)
-		fields[i] = strtok_r(i ? NULL : line, " ", &rest);
+		fields[i] = strtok_r(i ? NULL : line, is_unix && i == UNIX_PATH ? "" : " ", &rest);
 
 	uint64_t inode;
 	struct endpoint local, remote;
-	bool is_unix = streq(table, "unix");
 	if (parse_u64(fields[is_unix ? UNIX_INODE : INET_INODE], 10, &inode) < 0 || !inode)
 		return;
 	if (is_unix && fields[UNIX_PATH])
