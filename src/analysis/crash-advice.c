@@ -94,15 +94,25 @@ static const char *sent_signal(const struct evidence *evidence)
 	return "The signal was sent with kill(), not raised by a fault, so the stack shows only where the thread happened to be: find the sender.";
 }
 
-static const char *stack_overflow(const struct evidence *evidence)
+static bool is_next_to_stack_pointer(const struct evidence *evidence)
 {
 	uint64_t sp, pc = 0, address = evidence->crash->fault_address;
 	find_register(evidence->crash, STRINGS("rip", "eip", "pc"), &pc);
-	if (!knows_address(evidence) || !find_register(evidence->crash, STRINGS("rsp", "esp", "sp"), &sp) ||
-	    address < NEAR_NULL || address == pc ||
-	    address - (sp - STACK_PROBE_REACH) >= STACK_PROBE_REACH + STACK_FRAME_REACH)
+	return knows_address(evidence) && find_register(evidence->crash, STRINGS("rsp", "esp", "sp"), &sp) &&
+	       address >= NEAR_NULL && address != pc &&
+	       address - (sp - STACK_PROBE_REACH) < STACK_PROBE_REACH + STACK_FRAME_REACH;
+}
+
+static const char *stack_overflow(const struct evidence *evidence)
+{
+	bool by_address = is_next_to_stack_pointer(evidence);
+	if (!by_address && !starts_with(evidence->crash->reason, "stack overflow"))
 		return NULL;
-	return "The address is next to the stack pointer, so the stack overflowed: look for runaway recursion or a large local array, or give the thread a larger stack (-Xss for Java threads).";
+	return advise(
+		evidence,
+		"%s, so the stack overflowed: look for runaway recursion or a large local array, or give the thread a larger stack (-Xss for Java threads).",
+		by_address ? "The address is next to the stack pointer"
+			   : "The stack pointer is at the stack's end");
 }
 
 static const char *wild_jump(const struct evidence *evidence)

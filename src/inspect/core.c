@@ -68,9 +68,7 @@ int inspect_core(int fd, const struct inspect_options *options, struct report **
 	struct surveyed *signalled = (struct surveyed *)survey.snapshot.threads.items[0];
 	survey_tidy(&survey);
 	survey_sample(&survey);
-	if (!signalled->observed.crash)
-		signalled->observed.crash =
-			crash_from_signal(&survey.snapshot, &signalled->thread, &core->signal);
+	signalled->observed.crash = crash_from_signal(&survey.snapshot, &signalled->thread, &core->signal);
 	/* A core is of one instant. */
 	FOREACH_SURVEYED (thread, &survey)
 		thread->observed.confirmation = 1;

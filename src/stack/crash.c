@@ -43,6 +43,10 @@ static bool is_deliberate(const struct snapshot *snapshot, const struct snapshot
 	if (!snapshot->vm || !code_cache_holds(snapshot->vm, saved->registers.value[CPU_PC]) ||
 	    reports_vm_error(thread))
 		return false;
+	/* A core cannot show that a handler lasts. One that runs, and not to abort, is taken to return. */
+	if (!target_is_live(snapshot->target) && thread->state == 'R' &&
+	    !stack_find_native(thread, STRINGS("abort")))
+		return true;
 	/* Without symbols, only time tells the error handler from the ordinary one. */
 	for (const struct stack_frame *frame = thread->stack.items; frame < trampoline; frame++) {
 		const struct frame *call = stack_frame_calls(frame)->items[0];
@@ -213,18 +217,33 @@ struct crash *crash_read(struct snapshot *snapshot, const struct snapshot_thread
 	return found.frame ? describe(snapshot, thread, &found, found.frame + 1) : NULL;
 }
 
+/* If the kernel cannot push a handler's frame, it ends the process with a SIGSEGV that has no address. */
+static bool left_no_room_for_handler(const struct snapshot *snapshot, const struct snapshot_thread *thread,
+                                     const siginfo_t *info)
+{
+	if (info->si_signo != SIGSEGV || info->si_code != SI_KERNEL)
+		return false;
+	uint64_t sp = thread->registers.value[CPU_SP];
+	const struct mapping *at = maps_find(&snapshot->target->maps, sp);
+	const struct mapping *below = maps_find(&snapshot->target->maps, sp - MEMORY_PAGE);
+	return (at && !at->readable) || (below && !below->readable);
+}
+
 struct crash *crash_from_signal(struct snapshot *snapshot, const struct snapshot_thread *thread,
                                 const siginfo_t *info)
 {
 	bool own_doing = info->si_code > 0 || info->si_pid == snapshot->target->pid;
-	if (!own_doing || !(is_fault(info->si_signo) || info->si_signo == SIGABRT))
-		return NULL;
-	struct evidence found = {
-		.signal = info->si_signo,
-		.saved = {.registers = thread->registers,
-	                  .code = info->si_code,
-	                  .address = (uintptr_t)info->si_addr},
-		.has_info = true,
-	};
-	return describe(snapshot, thread, &found, thread->stack.items);
+	struct evidence found = find_evidence(snapshot, thread);
+	bool has_earlier_cause =
+		found.frame && (found.signal != info->si_signo || found.saved.registers.known);
+	if (has_earlier_cause || !own_doing || !(is_fault(info->si_signo) || info->si_signo == SIGABRT))
+		return crash_read(snapshot, thread);
+
+	found.signal = info->si_signo;
+	found.saved = (struct signal_frame){
+		.registers = thread->registers, .code = info->si_code, .address = (uintptr_t)info->si_addr};
+	found.has_info = true;
+	if (left_no_room_for_handler(snapshot, thread, info))
+		found.reason = "stack overflow, with no room left for a signal handler";
+	return describe(snapshot, thread, &found, found.frame ? found.frame + 1 : thread->stack.items);
 }

@@ -11,6 +11,6 @@ uint64_t crash_mark(struct snapshot *snapshot, const struct snapshot_thread *thr
 /* The details, in the report's arena; NULL if it is in no crash. */
 struct crash *crash_read(struct snapshot *snapshot, const struct snapshot_thread *thread);
 
-/* For a core's thread that died of a signal which no handler took. NULL if another process sent it. */
+/* The same for the thread that took a core's last signal, which is no crash if another process sent it. */
 struct crash *crash_from_signal(struct snapshot *snapshot, const struct snapshot_thread *thread,
                                 const siginfo_t *info);

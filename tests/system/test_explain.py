@@ -1,20 +1,29 @@
-"""jhang explain, on the logs of real JVMs that crash in a stripped library."""
+"""jhang explain, on the logs and cores of real JVMs that crash in a stripped library or hang."""
 
 import gzip
 import json
 import os
 import re
 import shutil
+import signal
 import socket
 import struct
+import subprocess
 import unittest
 import urllib.request
+from pathlib import Path
 
-from support import ROOT, background, default_jdk, jdks, jhang, run, scratch_folder, wait_until
+from support import (
+    ROOT, Scenario, background, default_jdk, dump, jdks, jhang, report_faults, run, scratch_folder, thread_named,
+    wait_until,
+)
 from support.scenario import QUICK_JAVAC, cached_build
 from support.settings import PROGRAMS
 
 THREAD = 'crash "test" worker'
+# gcore writes out all that a JVM has reserved.
+SMALL_JVM = ["-Xmx32m", "-XX:CompressedClassSpaceSize=16m", "-XX:ReservedCodeCacheSize=16m", "-XX:+UseSerialGC"]
+WITH_CORES = ["prlimit", "--core=unlimited", "env", "MALLOC_ARENA_MAX=1"]
 
 
 def line_of(mark):
@@ -248,6 +257,151 @@ class FindingSymbols(ExplainTest):
             self.assert_has_no_lines(self.explain(tombstone, env=env), "no source lines")
             self.assertFalse((self.folder / "cache").exists())
             self.assert_has_lines(self.explain("--debuginfod", tombstone, env=env))
+
+
+def need_kernel_cores():
+    if not re.fullmatch(r"core[^/]*", Path("/proc/sys/kernel/core_pattern").read_text()):
+        raise unittest.SkipTest("the kernel does not write cores into the working directory")
+    if run(*WITH_CORES, "true").returncode:
+        raise unittest.SkipTest("the size of cores is limited")
+
+
+def gcore(jvm):
+    run("gcore", "-o", jvm.folder / "gcore", jvm.pid, env={"DEBUGINFOD_URLS": ""}, check=True, timeout=180)
+    return jvm.folder / f"gcore.{jvm.pid}"
+
+
+def kernel_core(jvm):
+    need_kernel_cores()
+    jvm.stop(signal.SIGABRT)
+    return next(jvm.folder.glob("**/core*"))
+
+
+class CoresOfHangs(unittest.TestCase):
+    parallel = True
+
+    def start(self, name, jdk=None):
+        self.scenario = Scenario(name)
+        jvm = self.enterContext(self.scenario.start(jdk, java_flags=SMALL_JVM, prefix=WITH_CORES))
+        self.live = dump(jvm.pid, "--window=0")
+        return jvm
+
+    def explain(self, *arguments, **options):
+        result = jhang("explain", "--format=json", *arguments, **options)
+        self.assertTrue(result.stdout, result.stderr)
+        return json.loads(result.stdout)
+
+    def assert_same_as_live(self, report):
+        self.assertEqual(report_faults(self.scenario, report), [])
+        for key in ("pid", "exe", "main_class", "jvm_version", "libc"):
+            self.assertEqual(report["process"][key], self.live["process"][key])
+        for key in ("kind", "threads", "blocked", "summary", "fingerprint"):
+            self.assertEqual(report["findings"][0][key], self.live["findings"][0][key])
+        for name in [*self.scenario.expect["threads"], "main", "Finalizer"]:
+            for key in ("tid", "frames", "wait"):
+                self.assertEqual(thread_named(report, name)[key], thread_named(self.live, name)[key])
+        self.assertEqual(report["capture"]["warnings"], [])
+
+    def check_each_jdk(self, name):
+        for jdk in jdks():
+            with self.subTest(jdk=jdk.major):
+                jvm = self.start(name, jdk)
+                self.assert_same_as_live(self.explain(gcore(jvm)))
+                self.assert_same_as_live(self.explain(kernel_core(jvm)))
+            self.doCleanups()
+
+    def test_a_monitor_and_a_mutex(self):
+        self.check_each_jdk("mixed-monitor-mutex")
+
+    def test_two_mutexes(self):
+        self.check_each_jdk("native-mutex-abba")
+
+    def test_a_crash_that_is_stuck_in_its_handler(self):
+        self.assert_same_as_live(self.explain(gcore(self.start("crash-in-library-handler"))))
+
+    def test_the_faults_that_hotspot_takes_on_purpose_are_no_crash(self):
+        self.assertEqual(self.explain(kernel_core(self.start("crash-none-deliberate-faults")))["findings"], [])
+
+    def test_from_a_pipe(self):
+        core = kernel_core(self.start("mixed-monitor-mutex"))
+        with background("cat", core, stdout=subprocess.PIPE) as cat, cat.popen.stdout:
+            self.assert_same_as_live(self.explain("-", stdin=cat.popen.stdout))
+
+    def test_after_the_library_has_moved(self):
+        jvm = self.start("mixed-monitor-mutex")
+        # The kernel's default, which leaves out the code of libraries. Some JVMs ask for more.
+        Path(f"/proc/{jvm.pid}/coredump_filter").write_text("0x33")
+        core, library, sysroot = kernel_core(jvm), jvm.folder / "libnative.so", jvm.folder / "sysroot"
+        for path in {frame["module"] for thread in self.live["threads"] for frame in thread["frames"] if "module" in frame}:
+            copy = sysroot / path.lstrip("/")
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, copy)
+        shutil.copy(build_library(), library)
+
+        report = self.explain(core)
+        self.assertEqual(report["findings"][0]["threads"], self.live["findings"][0]["threads"])
+        self.assertRegex("\n".join(report["capture"]["warnings"]), "libnative.so.*--sysroot")
+        self.assert_same_as_live(self.explain(f"--sysroot={sysroot}", core))
+        library.unlink()
+        self.assert_same_as_live(self.explain(f"--debug-dir={sysroot}", core))
+
+    def test_a_core_that_is_cut_short_says_so(self):
+        jvm = self.start("mixed-monitor-mutex")
+        for core in gcore(jvm), kernel_core(jvm):
+            size = core.stat().st_size
+            for kept in size * 99 // 100, size // 2, 1 << 20, 20000, 1000, 64:
+                with self.subTest(core=core.name, kept=kept):
+                    os.truncate(core, kept)
+                    result = jhang("explain", core)
+                    self.assertIn("cut short", result.stdout + result.stderr)
+                    self.assertRegex(result.stdout, "^(?!CRASH|ABANDONED)")
+
+
+class CoresOfCrashes(ExplainTest):
+    parallel = True
+
+    def setUp(self):
+        need_kernel_cores()
+        super().setUp()
+
+    def explain_core(self, folder, thread_name):
+        core = next(folder.glob("core*"))
+        report = self.explain(f"--debug-dir={self.symbols}", core)
+        core.unlink()
+        (finding,), thread = report["findings"], thread_named(report, thread_name)
+        self.assertEqual((finding["threads"], finding["core_file"]), ([thread["tid"]], str(core)))
+        return finding, [frame.get("function") for frame in thread["frames"]]
+
+    def die_unhandled(self, name, jdk=None):
+        with Scenario(name, cflags=["-DUNHANDLED"]).start(jdk, java_flags=SMALL_JVM, prefix=WITH_CORES, settle=False) as jvm:
+            wait_until(lambda: not jvm.running(), "the crash")
+            return self.explain_core(jvm.folder, "victim")
+
+    def test_the_fault_is_reported_and_not_the_abort_that_followed(self):
+        wanted = ["Java_Crasher_crash", "Crasher.crash", "Crasher.callback", "Java_Crasher_enter", "Crasher.enter"]
+        for jdk in jdks():
+            with self.subTest(jdk=jdk.major):
+                java = [jdk.tool("java"), *SMALL_JVM, "-Dpassword=SECRET", "-cp", build_classes()]
+                run(*WITH_CORES, *java, "Crasher", self.library, "null", "SECRET", cwd=self.folder, errors="replace")
+                finding, names = self.explain_core(self.folder, THREAD)
+                self.assertEqual(
+                    [finding[key] for key in ("signal", "code", "fault_address")], ["SIGSEGV", "SEGV_MAPERR", "0x8"]
+                )
+                self.assertEqual(finding["frame"]["line"], line_of("fault"))
+                self.assertEqual([name for name in names if name in wanted], wanted)
+
+    def test_a_stack_overflow_that_leaves_no_room_for_a_handler(self):
+        for jdk in jdks():
+            with self.subTest(jdk=jdk.major):
+                finding, names = self.die_unhandled("crash-stack-overflow", jdk)
+                self.assertEqual((finding["signal"], finding["frame"]["function"]), ("SIGSEGV", "descend"))
+                self.assertIn("stack overflowed", finding["advice"])
+                self.assertIn("Main.first", names)
+
+    def test_an_abort_that_no_handler_takes(self):
+        finding, _ = self.die_unhandled("crash-uncaught-exception")
+        self.assertEqual((finding["signal"], finding["code"]), ("SIGABRT", "SI_TKILL"))
+        self.assertIn("exception was not caught", finding["advice"])
 
 
 class SavedReports(ExplainTest):
