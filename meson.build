@@ -8,6 +8,7 @@ if host_machine.system() != 'linux' or host_machine.cpu_family() != 'x86_64'
   error('jhang runs on Linux on x86-64 only')
 endif
 
+fs = import('fs')
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -26,6 +27,7 @@ libraries = [
   dependency('json-c'),
   dependency('inih'),
   dependency('threads'),
+  cc.find_library('dl', required: false),
   dependency('zlib'),
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
 ]
@@ -33,12 +35,8 @@ cc.has_header('uthash.h', required: true)
 
 subdir('src')
 
-fs = import('fs')
-if fs.exists('src/cli/main.c')
-  jhang = executable('jhang', 'src/cli/main.c', dependencies: jhang_internals, install: true)
-endif
-foreach folder : ['man', 'systemd', 'completion', 'tests']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+executable('jhang', 'src/cli/main.c', dependencies: jhang_internals, install: true)
+subdir('man')
+subdir('systemd')
+subdir('completion')
+subdir('tests')

@@ -187,6 +187,12 @@ These are no findings: idle pools, event loops, I/O with nobody queued behind
 it, Thread.join on its own, contention in which the waiters take turns, a long
 computation that blocks nobody, and HotSpot's housekeeping.
 
+Data that a thread moves with *send*(2) or *recv*(2) is counted by the kernel
+for no thread. It shows only if the thread blocks in those calls or in *poll*(2).
+
+A wall-clock profiler wakes every thread. jhang discounts those wakes, and then
+finds no stall in a timed wait, a semaphore or a raw futex.
+
 With no finding, the verdict is *NO HANG*. It is *NO DEADLOCK* after a single
 look, which cannot show a stall, and *INCONCLUSIVE* if part of the process was
 not understood; the warnings then say which.

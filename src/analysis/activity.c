@@ -44,6 +44,7 @@ void activity_add(struct activity *activity, const struct sample *sample)
 	                                                        last->wait.owner_state != OWNER_UNKNOWN &&
 	                                                        !same_owner(&last->wait, &sample->wait);
 	activity->wait_changed |= !same_object(last, sample) || owner_changed;
+	activity->turn_changed |= !sample->wait_turn || sample->wait_turn != last->wait_turn;
 	activity->crash_changed |= sample->crash_mark != last->crash_mark;
 	activity->repeated = activity->samples > 1 && same_object(last, sample) &&
 	                     same_owner(&last->wait, &sample->wait) && sample->crash_mark == last->crash_mark;
@@ -63,9 +64,23 @@ uint64_t activity_span_us(const struct activity *activity)
 	return activity->last.time_us - activity->first.time_us;
 }
 
+uint64_t activity_runs(const struct activity *activity)
+{
+	return activity->last.runs - activity->first.runs;
+}
+
+static uint64_t own_runs(const struct activity *activity)
+{
+	uint64_t signals = activity->signal_runs, runs = activity_runs(activity);
+	return runs - MIN(runs, signals ? signals + signals / 8 + 3 : 0);
+}
+
 bool activity_ran(const struct activity *activity)
 {
-	return activity->last.runs != activity->first.runs || activity->last.cpu_ns != activity->first.cpu_ns;
+	const unsigned profiler_percent_max = 5;
+	return own_runs(activity) ||
+	       (activity->signal_runs ? activity_cpu_percent(activity) > profiler_percent_max
+	                              : activity->last.cpu_ns != activity->first.cpu_ns);
 }
 
 unsigned activity_cpu_percent(const struct activity *activity)
@@ -77,20 +92,31 @@ unsigned activity_cpu_percent(const struct activity *activity)
 bool activity_was_woken(const struct activity *activity)
 {
 	/* HotSpot checks after 1, 8, 64 and 512 ms and then every second, and each check may be preempted. */
-	return activity->last.runs - activity->first.runs > 5 + 2 * activity_span_us(activity) / SEC;
+	return own_runs(activity) > 5 + 2 * activity_span_us(activity) / SEC;
+}
+
+/* The kernel does not count what send and recv move, but only data ends a wait for I/O before its time. */
+static bool was_served(const struct activity *activity)
+{
+	const struct sample *last = &activity->last;
+	if (!last->waits || last->wait.kind != WAIT_IO)
+		return false;
+	return !last->wait.timed ||
+	       (last->wait_limit_us &&
+	        own_runs(activity) > 1 + 2 * activity_span_us(activity) / last->wait_limit_us);
 }
 
 enum progress activity_progress(const struct activity *activity, const struct thread_age *age,
                                 uint64_t recent_us)
 {
-	const struct sample *last = &activity->last;
-	bool ran = activity_ran(activity), ran_before = age && age->asleep_us < recent_us;
+	bool ran = activity_ran(activity);
+	bool ran_before = age && (activity->signal_runs ? MIN(age->still_us, age->quiet_us)
+	                                                : age->asleep_us) < recent_us;
 	if (!ran && !ran_before)
 		return PROGRESS_NONE;
 
-	/* The kernel does not count what send and recv move, but only data ends an untimed wait for I/O. */
-	bool was_served = last->waits && last->wait.kind == WAIT_IO && !last->wait.timed;
 	bool moved_before = age && (age->quiet_us < recent_us || (!ran && age->still_us < recent_us));
-	return activity->bytes_moved || activity->moved || was_served || moved_before ? PROGRESS_WORKING
-	                                                                              : PROGRESS_SPINNING;
+	return activity->bytes_moved || activity->moved || was_served(activity) || moved_before
+	               ? PROGRESS_WORKING
+	               : PROGRESS_SPINNING;
 }

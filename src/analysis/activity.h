@@ -18,6 +18,8 @@ struct sample {
 	struct wait wait;
 	uint64_t lock_identity; /* tells one lock from another over time; 0 if a collector moves it */
 	uint64_t lock_epoch;    /* if not 0, changes whenever the lock is released */
+	uint64_t wait_turn;     /* if not 0, changes whenever a thread starts a new wait on the object */
+	uint64_t wait_limit_us; /* the timeout of a wait for I/O, or 0 */
 	uint64_t crash_mark;    /* not 0 in a crash, and the same for as long as that lasts */
 	struct place place;
 };
@@ -26,13 +28,14 @@ struct sample {
 struct activity {
 	struct sample first, last;
 	unsigned samples;
-	bool wait_changed, crash_changed, moved;
+	bool wait_changed, turn_changed, crash_changed, moved;
 	bool just_ran; /* between the last two samples */
 	bool repeated; /* the last two samples agree on the wait, its owner and the crash */
 	pid_t owner;   /* the last that was known */
 	struct place place;
 	uint64_t io_start, bytes_moved;
 	bool has_io;
+	uint64_t signal_runs; /* how often a profiler's signals woke every thread */
 };
 
 /* What a watcher saw of the thread before the first look. */
@@ -48,6 +51,8 @@ struct thread_age {
 void activity_add(struct activity *activity, const struct sample *sample);
 
 uint64_t activity_span_us(const struct activity *activity);
+uint64_t activity_runs(const struct activity *activity);
+/* Whether it ran for anything but those signals. */
 bool activity_ran(const struct activity *activity);
 unsigned activity_cpu_percent(const struct activity *activity);
 /* Whether it woke more often than a thread does that only checks a monitor which stays held. */

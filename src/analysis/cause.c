@@ -22,7 +22,9 @@ static const char *clipped(struct arena *arena, const char *text)
 static const char *quoted_name(struct arena *arena, const struct observed *observed)
 {
 	const struct thread *thread = observed->thread;
-	return arena_printf(arena, "\"%s\"", clipped(arena, thread->virtual_thread ?: thread->name ?: ""));
+	const char *name = thread->virtual_thread ?: thread->name;
+	return name ? arena_printf(arena, "\"%s\"", clipped(arena, name))
+	            : arena_printf(arena, "thread %d", thread->tid);
 }
 
 static const char *names(struct arena *arena, const struct observed_vector *threads, size_t limit)

@@ -27,23 +27,51 @@ static uint64_t lock_key(const struct sample *sample)
 	return sample->lock_identity ?: sample->wait.address;
 }
 
-/* An unfair lock can go back to one owner again and again. Only the first in its queue shows that. */
+static bool is_native_signal(enum wait_kind kind)
+{
+	return kind == WAIT_CONDVAR || kind == WAIT_SEMAPHORE || kind == WAIT_BARRIER || kind == WAIT_FUTEX;
+}
+
+/* Those at the back of a long queue sleep on, and an unfair lock can go back to one owner again and again.
+ * Only those at the front show that the queue is served. */
 static void note_busy_lock(struct waiters *waiters, const struct activity *activity)
 {
 	const struct sample *first = &activity->first;
-	if (!first->waits || !is_lock(first->wait.kind) || first->wait.timed || !lock_key(first))
+	if (!first->waits || !(is_lock(first->wait.kind) || is_native_signal(first->wait.kind)) ||
+	    first->wait.timed || !lock_key(first))
 		return;
-	if (activity->wait_changed ? activity_ran(activity) : activity_was_woken(activity))
+	bool only_checks = first->wait.kind == WAIT_MONITOR && !activity->wait_changed;
+	if (only_checks ? activity_was_woken(activity) : activity_ran(activity))
 		map_put(&waiters->busy_locks, lock_key(activity->wait_changed ? first : &activity->last),
 		        waiters);
+}
+
+/* Every JVM has Java threads that sleep for good. If even those ran, a wall-clock profiler signals them all.
+ */
+static uint64_t count_signal_runs(const struct analysis *analysis)
+{
+	const size_t witnesses_min = 3;
+	uint64_t least = UINT64_MAX;
+	size_t witnesses = 0;
+	FOREACH (thread, analysis->threads) {
+		if ((*thread)->thread->role != ROLE_JAVA ||
+		    (*thread)->activity.first.time_us >= analysis->window_start_us ||
+		    activity_cpu_percent(&(*thread)->activity) > 1)
+			continue;
+		least = MIN(least, activity_runs(&(*thread)->activity));
+		witnesses++;
+	}
+	return witnesses >= witnesses_min ? least : 0;
 }
 
 void waiters_init(struct waiters *waiters, const struct analysis *analysis)
 {
 	*waiters = (struct waiters){analysis, analysis->threads.items, analysis->threads.count};
 	waiters->nodes = xcalloc(waiters->count, sizeof(*waiters->nodes));
+	uint64_t signal_runs = count_signal_runs(analysis);
 	for (size_t i = 0; i < waiters->count; i++) {
-		const struct observed *thread = waiters->threads[i];
+		struct observed *thread = waiters->threads[i];
+		thread->activity.signal_runs = signal_runs;
 		/* Whatever a crash handler waits for, the crash is the cause. */
 		waiters->nodes[i].next =
 			thread->activity.last.crash_mark ? GRAPH_NONE : owner_index(waiters, thread);
@@ -105,6 +133,10 @@ bool waiter_has_lasted(const struct waiters *waiters, size_t index)
 	const struct wait *wait = waiter->thread->wait;
 	if (!wait || activity->wait_changed || !was_seen_from_start(waiters, waiter))
 		return false;
+	/* Among signals, a wait that has ended and begun again does not show in how often the thread ran. */
+	if (activity->signal_runs && activity_runs(activity) &&
+	    (wait->timed || (is_native_signal(wait->kind) && activity->turn_changed)))
+		return false;
 	/* Either of these proves that nothing was released between two samples. */
 	if (activity->last.lock_epoch ||
 	    (owner && was_seen_from_start(waiters, owner) && !activity_ran(&owner->activity)))
@@ -128,7 +160,7 @@ bool waiter_is_old(const struct waiters *waiters, size_t index)
 	/* One that takes its turns between a watcher's samples is always seen in the same place too. */
 	return age && age->still_us >= threshold &&
 	       (last->wait.kind == WAIT_MONITOR || last->lock_epoch || last->exiting || last->crash_mark ||
-	        (owner && owner->age && owner->age->still_us >= threshold));
+	        waiter->activity.signal_runs || (owner && owner->age && owner->age->still_us >= threshold));
 }
 
 bool waiter_is_stalled(const struct waiters *waiters, size_t index)

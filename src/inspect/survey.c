@@ -67,6 +67,8 @@ static void add_sample(struct survey *survey, struct surveyed *surveyed)
 		.wait = thread->waits ? thread->wait : (struct wait){0},
 		.lock_identity = thread->lock_identity,
 		.lock_epoch = thread->lock_epoch,
+		.wait_turn = thread->wait_turn,
+		.wait_limit_us = thread->wait_limit_us,
 		.crash_mark = crash_mark(&survey->snapshot, thread),
 	};
 	/* Only the progress of a suspect is ever asked for. */

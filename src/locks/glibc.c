@@ -194,14 +194,20 @@ static bool is_ownerless(struct futex_wait *futex, enum wait_kind kind, uint64_t
 
 bool glibc_condvar(struct futex_wait *futex)
 {
-	/* Waiters alternate between the two words at its end. */
-	return futex_is_in(futex, STRINGS("pthread_cond_", "cnd_wait", "cnd_timedwait")) &&
-	       is_ownerless(futex, WAIT_CONDVAR, 40 + futex->word % 8);
+	if (!futex_is_in(futex, STRINGS("pthread_cond_", "cnd_wait", "cnd_timedwait")))
+		return false;
+	/* Waiters alternate between the two words at its end, and its first word counts them. */
+	is_ownerless(futex, WAIT_CONDVAR, 40 + futex->word % 8);
+	futex->thread->wait_turn = memory_u64(futex->context->memory, futex->wait->address);
+	return true;
 }
 
 bool glibc_barrier(struct futex_wait *futex)
 {
-	return futex_is_in(futex, STRINGS("pthread_barrier_wait")) && is_ownerless(futex, WAIT_BARRIER, 4);
+	if (!futex_is_in(futex, STRINGS("pthread_barrier_wait")))
+		return false;
+	futex->thread->wait_turn = (uint64_t)futex->expected + 1;
+	return is_ownerless(futex, WAIT_BARRIER, 4);
 }
 
 bool glibc_semaphore(struct futex_wait *futex)

@@ -1,4 +1,6 @@
 /* Java monitors: entering one, waiting on one, and Thread.join, which is built on that. */
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "locks/decoders.h"
 #include "stack/query.h"
@@ -66,8 +68,10 @@ static struct wait find_owner(struct wait_context *context, uint64_t monitor, ui
 	}
 	/* A thread cannot end with a monitor held, but a virtual thread can now leave its carrier with one.
 	 */
-	if (vm_has(vm, "JavaThread::_monitor_owner_id") && owner != MONITOR_ANONYMOUS)
+	if (vm_has(vm, "JavaThread::_monitor_owner_id") && owner != MONITOR_ANONYMOUS) {
 		wait.owner_state = OWNER_UNMOUNTED;
+		wait.owner_name = arena_printf(&snapshot->report->arena, "#%" PRIu64, owner);
+	}
 	return wait;
 }
 

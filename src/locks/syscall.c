@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "base/text.h"
+#include "base/timespan.h"
 #include "base/utf8.h"
 #include "locks/decoders.h"
 #include "proc/file-locks.h"
@@ -106,8 +107,11 @@ static void describe_special(struct wait_context *context, struct snapshot_threa
 	char path[PATH_MAX];
 	bool polls = number == SYS_poll || number == SYS_ppoll;
 
-	if (number == SYS_poll || number == SYS_epoll_wait || number == SYS_epoll_pwait)
-		wait->timed = (int)arguments[number == SYS_poll ? 2 : 3] >= 0;
+	if (number == SYS_poll || number == SYS_epoll_wait || number == SYS_epoll_pwait) {
+		int limit_ms = (int)arguments[number == SYS_poll ? 2 : 3];
+		wait->timed = limit_ms >= 0;
+		thread->wait_limit_us = MAX(limit_ms, 0) * MSEC;
+	}
 	if ((polls && (uint32_t)arguments[1] == 0) ||
 	    ((number == SYS_select || number == SYS_pselect6) && (int)arguments[0] == 0))
 		wait->kind = WAIT_SLEEP;
@@ -131,6 +135,9 @@ static bool decode_known_call(struct wait_context *context, struct snapshot_thre
 			continue;
 		thread->wait.kind = call->kind;
 		thread->wait.timed = call->timeout != NONE && arguments[call->timeout];
+		/* A timespec and a timeval both start with the seconds, which are enough. */
+		if (thread->wait.timed)
+			thread->wait_limit_us = memory_u32(context->memory, arguments[call->timeout]) * SEC;
 		if (call->fd != NONE)
 			thread->wait.object =
 				wait_describe_descriptor(context, thread, (int)arguments[call->fd]);

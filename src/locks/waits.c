@@ -36,7 +36,7 @@ void wait_decode(struct wait_context *context, struct snapshot_thread *thread)
 	thread->waits = false;
 	for (size_t i = 0; i < ELEMENTS(decoders) && !thread->waits; i++) {
 		thread->wait = (struct wait){0};
-		thread->lock_identity = thread->lock_epoch = 0;
+		thread->lock_identity = thread->lock_epoch = thread->wait_turn = thread->wait_limit_us = 0;
 		thread->waits = (context->snapshot->vm || !decoders[i].needs_jvm) &&
 		                decoders[i].decode(context, thread);
 	}

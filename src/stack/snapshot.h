@@ -37,6 +37,9 @@ struct snapshot_thread {
 	uint64_t lock_identity;
 	/* If not 0, changes whenever the lock is released. */
 	uint64_t lock_epoch;
+	/* If not 0, changes whenever it or another thread starts a new wait on that object. */
+	uint64_t wait_turn;
+	uint64_t wait_limit_us; /* the timeout of a wait for I/O, if it has one */
 };
 
 struct snapshot {
