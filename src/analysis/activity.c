@@ -48,7 +48,7 @@ void activity_add(struct activity *activity, const struct sample *sample)
 	activity->crash_changed |= sample->crash_mark != last->crash_mark;
 	activity->repeated = activity->samples > 1 && same_object(last, sample) &&
 	                     same_owner(&last->wait, &sample->wait) && sample->crash_mark == last->crash_mark;
-	activity->just_ran = sample->runs != last->runs || sample->cpu_ns != last->cpu_ns;
+	activity->latest_cpu_ns = sample->cpu_ns - last->cpu_ns;
 	activity->owner = owner ?: activity->owner;
 
 	if (sample->has_io && !TAKE(activity->has_io, true))

@@ -29,9 +29,9 @@ struct activity {
 	struct sample first, last;
 	unsigned samples;
 	bool wait_changed, turn_changed, crash_changed, moved;
-	bool just_ran; /* between the last two samples */
-	bool repeated; /* the last two samples agree on the wait, its owner and the crash */
-	pid_t owner;   /* the last that was known */
+	uint64_t latest_cpu_ns; /* between the last two samples */
+	bool repeated;          /* the last two samples agree on the wait, its owner and the crash */
+	pid_t owner;            /* the last that was known */
 	struct place place;
 	uint64_t io_start, bytes_moved;
 	bool has_io;

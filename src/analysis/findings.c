@@ -77,9 +77,10 @@ static void find_crashes_and_abandoned(struct conclusion *conclusion)
 		if (thread->crash && thread->confirmation) {
 			/* Threads that hit one bug together queue in the handler. */
 			const struct frame *frame = thread->crash->frame;
-			cause = cause_for(
-				conclusion, FINDING_CRASH,
-				frame ? hash_string(frame->line ?: frame->offset, FRAME_LABEL(frame)) : 0);
+			cause = cause_for(conclusion, FINDING_CRASH,
+			                  frame ? hash_string((uint64_t)frame->line ?: frame->offset,
+			                                      FRAME_LABEL(frame))
+			                        : 0);
 			cause->is_old = true;
 		} else if (thread->confirmation && waiter_is_abandoned(waiters, i)) {
 			cause = cause_for(conclusion, FINDING_ABANDONED, object_key(thread->thread->wait));

@@ -9,10 +9,15 @@
 /* Callers further out vary with the request that happened to hit the bug. */
 #define FRAMES_HASHED 3
 
-static bool is_generated(const struct frame *frame)
+/* Generated classes are numbered by chance, and JNA's own frames are alike in all its calls. */
+static bool is_glue(const struct frame *frame)
 {
-	return frame->kind == FRAME_JAVA &&
-	       contains_any(frame->function, STRINGS("$$", "$Proxy", "/0x", "+0x", "LambdaForm$"));
+	if (frame->kind == FRAME_NATIVE)
+		return starts_with_any(path_basename(frame->module),
+		                       STRINGS("libffi.", "libjnidispatch.", "jna"));
+	return starts_with(frame->function, "com.sun.jna.") ||
+	       contains_any(frame->function,
+	                    STRINGS("$$Lambda", "$Proxy", "CGLIB$$", "/0x", "+0x", "LambdaForm$"));
 }
 
 static uint64_t hash_frame(uint64_t hash, const struct frame *frame)
@@ -29,7 +34,7 @@ static bool hash_frames(const struct thread *thread, size_t first, enum code_ori
 	for (size_t i = first; i < thread->frames.count && count < FRAMES_HASHED; i++) {
 		const struct frame *frame = thread->frames.items[i];
 		/* A native inlined call shows only where there is debug information. */
-		if (frame->origin != origin || is_generated(frame) ||
+		if (frame->origin != origin || is_glue(frame) ||
 		    (frame->kind == FRAME_NATIVE && (frame->inlined || !frame->module)))
 			continue;
 		*hash = hash_frame(*hash, frame);

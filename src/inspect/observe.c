@@ -5,6 +5,7 @@
 #define SAMPLES_PER_WINDOW 10
 /* The gap before a second read. A healthy thread has left any one signal handler by then. */
 #define CONFIRM_DELAY_US (20 * MSEC)
+#define HANDLER_CPU_US (2 * MSEC)
 #define CONFIRM_ROUNDS 5
 #define CHAIN_LOOKS_MAX 16
 
@@ -58,9 +59,13 @@ static void mark_confirmed(struct looker *looker, unsigned round)
 	FOREACH_SURVEYED (thread, &looker->survey) {
 		struct observed *observed = &thread->observed;
 		const struct activity *owner = map_get(&asleep, observed->activity.last.wait.owner);
+		/* A handler that is about to return may just be waiting for a CPU. */
+		bool stuck_in_crash =
+			observed->crash && (thread->thread.state != 'R' ||
+		                            observed->activity.latest_cpu_ns / 1000 >= HANDLER_CPU_US);
 		if (observed->marked && observed->activity.repeated &&
-		    (observed->crash || map_get(&asleep, thread->thread.model.tid) ||
-		     (owner && !owner->just_ran)))
+		    (stuck_in_crash || map_get(&asleep, thread->thread.model.tid) ||
+		     (owner && !owner->latest_cpu_ns)))
 			observed->confirmation = round;
 	}
 }

@@ -25,6 +25,22 @@ static bool leads_to(struct snapshot *snapshot, uint64_t called, uint64_t functi
 	return called == function || code_jumps_to(&snapshot->target->stable.memory, called, function);
 }
 
+/* Memory in which each word holds its own address. */
+static int read_addresses(struct memory *memory, uint64_t address, void *buffer, size_t size)
+{
+	memcpy(buffer, &address, MIN(size, sizeof(address)));
+	return 0;
+}
+
+/* How far above the frame pointer the return address is: 8, but for assembly such as libffi's. */
+static uint64_t return_slot(struct snapshot *snapshot, const struct native_site *site, struct registers probe)
+{
+	uint64_t fp = probe.value[CPU_SP];
+	register_set(&probe, CPU_FP, fp);
+	int r = unwinder_step(snapshot->unwinder, &site->rule, &(struct memory){read_addresses}, &probe);
+	return r > 0 && probe.value[CPU_PC] - fp < 128 ? probe.value[CPU_PC] - fp : 8;
+}
+
 bool recover_frame_pointer(struct snapshot *snapshot, const struct native_site *site, struct memory *stack,
                            struct registers *registers)
 {
@@ -33,17 +49,21 @@ bool recover_frame_pointer(struct snapshot *snapshot, const struct native_site *
 	/* Return addresses of earlier calls linger among the function's variables, so start above those. */
 	uint64_t function = site->rule.function_start, sp = registers->value[CPU_SP];
 	uint64_t start = roundup(sp + code_locals_size(&snapshot->target->stable.memory, function), 16);
+	uint64_t slot = return_slot(snapshot, site, *registers), step = slot == 8 ? 16 : 8;
 
-	uint64_t saved[2], called;
-	for (uint64_t fp = start; fp < start + SCAN_MAX && memory_read(stack, fp, saved, sizeof(saved)) >= 0;
-	     fp += 16) {
+	uint64_t saved[2], called = 0;
+	for (uint64_t fp = start;
+	     fp < start + SCAN_MAX && memory_read(stack, fp + slot - 8, saved, sizeof(saved)) >= 0;
+	     fp += step) {
 		enum call_kind call = call_before(snapshot, saved[1], &called);
-		if (call == CALL_INDIRECT || (call == CALL_DIRECT && leads_to(snapshot, called, function))) {
+		if (call == CALL_INDIRECT ? slot == 8
+		                          : call == CALL_DIRECT && leads_to(snapshot, called, function)) {
 			register_set(registers, CPU_FP, fp);
 			return true;
 		}
 		/* Past a return address that is not this function's lie other frames. */
-		if (call == CALL_DIRECT && fp - start < 64 && saved[0] > fp && saved[0] - fp < SCAN_MAX)
+		if (slot == 8 && call == CALL_DIRECT && fp - start < 64 && saved[0] > fp &&
+		    saved[0] - fp < SCAN_MAX)
 			break;
 	}
 	return false;
@@ -52,7 +72,7 @@ bool recover_frame_pointer(struct snapshot *snapshot, const struct native_site *
 bool recover_caller(struct snapshot *snapshot, const struct native_site *site, bool innermost,
                     struct memory *stack, struct registers *registers)
 {
-	uint64_t pc = registers->value[CPU_PC], sp = registers->value[CPU_SP], word, called;
+	uint64_t pc = registers->value[CPU_PC], sp = registers->value[CPU_SP], word, called = 0;
 	/* After a call to an address that is no code, nothing but the return address was pushed. */
 	bool wild_call = innermost && !recover_is_code(snapshot, pc);
 	uint64_t end = sp + (site->symbol.name ? 8 * KIB : wild_call ? 8 : 64);
