@@ -104,22 +104,34 @@ static size_t count_symbols(struct memory *memory, const struct dynamic_tables *
 		return 0;
 	uint64_t buckets = tables->gnu_hash + sizeof(header) + UINT64_C(8) * header.filter_words;
 	uint64_t chains = buckets + UINT64_C(4) * header.buckets, last = 0;
-	for (uint64_t at = buckets; at < chains; at += 4) {
-		uint64_t first = memory_u32(memory, at);
-		last = MAX(last, first);
+	uint32_t word;
+	for (uint64_t at = buckets; at < chains; at += sizeof(word)) {
+		if (memory_read(memory, at, &word, sizeof(word)) < 0)
+			return 0;
+		last = MAX(last, word);
 	}
-	if (last < header.first_hashed)
-		return 0;
-	while (last < EXPORTS_MAX && !(memory_u32(memory, chains + 4 * (last - header.first_hashed)) & 1))
-		last++;
-	return last + 1;
+	for (; last >= header.first_hashed && last < EXPORTS_MAX; last++) {
+		if (memory_read(memory, chains + 4 * (last - header.first_hashed), &word, sizeof(word)) < 0)
+			return 0;
+		if (word & 1)
+			return last + 1;
+	}
+	return 0;
+}
+
+/* Asked first, so that a damaged size costs no memory. */
+static bool end_is_mapped(struct memory *memory, uint64_t start, uint64_t size)
+{
+	return memory_read(memory, start + size - 1, &(char){0}, 1) >= 0;
 }
 
 void image_read_exports(struct memory *memory, struct arena *arena, struct module *module)
 {
 	struct dynamic_tables tables = read_dynamic(memory, module);
 	size_t count = count_symbols(memory, &tables);
-	if (!count || count > EXPORTS_MAX || tables.strings_size > STRINGS_MAX)
+	if (!count || count > EXPORTS_MAX || tables.strings_size > STRINGS_MAX ||
+	    !end_is_mapped(memory, tables.strings, tables.strings_size) ||
+	    !end_is_mapped(memory, tables.symbols, count * sizeof(Elf64_Sym)))
 		return;
 
 	char *strings = arena_alloc(arena, tables.strings_size + 1, 1);
