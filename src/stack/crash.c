@@ -15,6 +15,7 @@ struct evidence {
 	const char *reason;
 	struct signal_frame saved;
 	bool has_info;
+	bool only_while_asleep; /* once the thread has run, this may be another fault */
 };
 
 static bool is_fault(int signal)
@@ -37,23 +38,25 @@ static bool reports_vm_error(const struct snapshot_thread *thread)
 }
 
 /* HotSpot lets its own code fault for null checks, safepoints and stack overflows, and deals with it. */
-static bool is_deliberate(const struct snapshot *snapshot, const struct snapshot_thread *thread,
-                          const struct stack_frame *trampoline, const struct signal_frame *saved)
+static bool may_be_deliberate(const struct snapshot *snapshot, const struct snapshot_thread *thread,
+                              const struct signal_frame *saved)
 {
-	if (!snapshot->vm || !code_cache_holds(snapshot->vm, saved->registers.value[CPU_PC]) ||
-	    reports_vm_error(thread))
-		return false;
-	/* A core cannot show that a handler lasts. One that runs, and not to abort, is taken to return. */
-	if (!target_is_live(snapshot->target) && thread->state == 'R' &&
-	    !stack_find_native(thread, STRINGS("abort")))
-		return true;
-	/* Without symbols, only time tells the error handler from the ordinary one. */
-	for (const struct stack_frame *frame = thread->stack.items; frame < trampoline; frame++) {
+	return snapshot->vm && code_cache_holds(snapshot->vm, saved->registers.value[CPU_PC]) &&
+	       !reports_vm_error(thread) && !stack_find_native(thread, STRINGS("abort"));
+}
+
+/* A loop can take one such fault again and again with equal registers, so a handler that runs proves nothing.
+ * Nor does one that sleeps in HotSpot's ordinary handling, which only symbols tell from its error report. */
+static bool sleeps_in_unknown_handler(const struct snapshot_thread *thread,
+                                      const struct stack_frame *trampoline)
+{
+	for (const struct stack_frame *frame = thread->stack.items;
+	     thread->state == 'S' && frame < trampoline; frame++) {
 		const struct frame *call = stack_frame_calls(frame)->items[0];
 		if (call->origin == ORIGIN_APPLICATION || (call->origin == ORIGIN_VM && !call->function))
-			return false;
+			return true;
 	}
-	return true;
+	return false;
 }
 
 static bool find_in_signal_frame(struct snapshot *snapshot, const struct snapshot_thread *thread,
@@ -76,7 +79,8 @@ static bool find_in_signal_frame(struct snapshot *snapshot, const struct snapsho
 		found.has_info = true;
 		found.signal = saved.signal;
 	}
-	if (!found.signal || is_deliberate(snapshot, thread, frame, &saved))
+	found.only_while_asleep = may_be_deliberate(snapshot, thread, &saved);
+	if (!found.signal || (found.only_while_asleep && !sleeps_in_unknown_handler(thread, frame)))
 		return false;
 	*ret = found;
 	return true;
@@ -123,8 +127,9 @@ uint64_t crash_mark(struct snapshot *snapshot, const struct snapshot_thread *thr
 	struct evidence found = find_evidence(snapshot, thread);
 	if (!found.frame)
 		return 0;
+	uint64_t hash = hash_number(HASH_START, found.only_while_asleep ? thread->schedstat.runs : 0);
 	/* With every register, so that a handler which is entered again and again does not count. */
-	return hash_bytes(hash_number(HASH_START, found.frame->base), found.saved.registers.value,
+	return hash_bytes(hash_number(hash, found.frame->base), found.saved.registers.value,
 	                  sizeof(found.saved.registers.value));
 }
 

@@ -1,0 +1,6 @@
+#include "stuck-handler.h"
+
+NATIVE(install)
+{
+	install_stuck_handler(SIGSEGV);
+}
