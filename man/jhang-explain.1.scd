@@ -35,7 +35,17 @@ of the environment, program arguments or system properties in the input.
 *Core dumps*
 	From the kernel, *gcore*(1) or *coredumpctl dump*, on x86-64. They give the
 	same mixed stacks and lock graph as a live process, except for stalls, which
-	take time to see. The JVM's and the libraries' files must be at hand.
+	take time to see. The JVM's and the libraries' files must be at hand; for a
+	container, give its root as *--sysroot*.
+
+	A core lacks what only the kernel knew: the names of threads that Java does
+	not know, the files and peers behind descriptors, and lock owners in other
+	processes. The report's time is the file's. A kernel core that is cut short
+	gives what is left. One from *gcore* gives an error, since its list of
+	threads comes last.
+
+	A stack overflow in native code mostly ends the JVM without an hs_err log.
+	Its core shows the overflow.
 
 *JSON reports*
 	As *jhang --format=json* writes them: one, one a line, or pretty-printed.

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "base/timespan.h"
 
 DEFINE_CLEANUP(Elf *, elf_end)
 
@@ -38,6 +39,9 @@ static int read_core(struct memory *memory, uint64_t address, void *buffer, size
 		if (!segment)
 			return -EFAULT;
 		step = MIN(size - done, segment->end - at);
+		/* The core may hold a stand-in's next page. */
+		if (segment->is_stand_in)
+			step = MIN(step, MEMORY_PAGE - at % MEMORY_PAGE);
 		char *into = (char *)buffer + done;
 		ssize_t got =
 			pread(segment->fd, into, step, (off_t)(segment->file_offset + at - segment->start));
@@ -178,6 +182,12 @@ static void read_program_headers(struct core *core, Elf *elf, int fd, uint64_t f
 			VECTOR_ADD(&core->segments,
 			           (struct core_segment){header.p_vaddr, header.p_vaddr + present,
 			                                 header.p_offset, fd});
+		/* The library's file has a variable's first value, and must not stand in for one that was cut
+		 * off. */
+		if (present < header.p_filesz && header.p_flags & PF_W)
+			VECTOR_ADD(&core->segments,
+			           (struct core_segment){header.p_vaddr + present,
+			                                 header.p_vaddr + header.p_filesz, .fd = -1});
 	}
 	VECTOR_SORT(&core->segments, compare_starts);
 	merge_mappings(core, &loaded, &auxiliary);
@@ -201,6 +211,7 @@ int core_open(int fd, struct core **ret, struct error *error)
 	_cleanup_(core_closep) struct core *core = xcalloc(1, sizeof(*core));
 	core->memory.read = read_core;
 	core->uid = (uid_t)-1;
+	core->time_us = status.st_mtim.tv_sec * SEC + status.st_mtim.tv_nsec / 1000;
 	core->target = (struct target){.memory = &core->memory, .proc_fd = -1};
 	memory_cache_init(&core->target.stable, &core->memory);
 	memory_cache_init(&core->target.recent, &core->memory);
@@ -234,7 +245,7 @@ void core_add_file(struct core *core, const char *path, int fd)
 	FOREACH (mapping, core->target.maps.mappings)
 		if (streq(mapping->path, path))
 			VECTOR_ADD(&core->stand_ins, (struct core_segment){mapping->start, mapping->end,
-			                                                   mapping->file_offset, fd});
+			                                                   mapping->file_offset, fd, true});
 	if (core->stand_ins.count == before)
 		close(fd);
 	memory_cache_forget(&core->target.stable);
@@ -256,5 +267,6 @@ void core_copy_thread(struct core *core, const struct core_thread *thread, struc
 		.registers = registers_from_kernel(saved),
 		.stack = memory_overlay(&core->target.recent.memory, 0, NULL, 0),
 	};
-	memcpy(ret->name, core->name, sizeof(core->name));
+	if (thread->tid == core->target.pid)
+		memcpy(ret->name, core->name, sizeof(core->name));
 }

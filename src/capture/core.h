@@ -15,7 +15,8 @@ struct core_thread {
 /* Memory that the core holds, or that a file can stand in for. */
 struct core_segment {
 	uint64_t start, end, file_offset;
-	int fd;
+	int fd; /* -1 for what is lost */
+	bool is_stand_in;
 };
 
 struct core {
@@ -23,7 +24,8 @@ struct core {
 	struct target target;
 	VECTOR(struct core_thread) threads; /* the one that took the signal comes first */
 	VECTOR(struct core_segment) segments, stand_ins;
-	char name[17];
+	char name[17];    /* of the first thread; a core has no other's */
+	uint64_t time_us; /* the file's, since a core records none */
 	const char *exe;
 	uid_t uid;
 	siginfo_t signal; /* what ended the process; si_signo is 0 or SIGSTOP if nothing did */

@@ -44,6 +44,8 @@ static void take_threads(struct survey *survey, struct core *core)
 		struct thread_copy copy;
 		core_copy_thread(core, saved++, &copy);
 		survey_take(survey, thread, &copy);
+		if (streq(thread->thread.model.name, ""))
+			thread->thread.model.name = NULL;
 	}
 }
 
@@ -55,6 +57,7 @@ int inspect_core(int fd, const struct inspect_options *options, struct report **
 		return r;
 	_cleanup_(report_freep) struct report *report = report_new();
 	report->capture.source = SOURCE_CORE;
+	report->time_us = core->time_us;
 	report->process = (struct process_info){core->target.pid, core->uid,
 	                                        utf8_repair_string(&report->arena, core->exe)};
 	if (core->truncated)

@@ -320,7 +320,18 @@ class CoresOfHangs(unittest.TestCase):
         self.assert_same_as_live(self.explain(gcore(self.start("crash-in-library-handler"))))
 
     def test_the_faults_that_hotspot_takes_on_purpose_are_no_crash(self):
-        self.assertEqual(self.explain(kernel_core(self.start("crash-none-deliberate-faults")))["findings"], [])
+        jvm = self.start("crash-none-deliberate-faults")
+        for _ in range(10):
+            self.assertEqual(dump(jvm.pid, "--window=0")["findings"], [])
+        self.assertEqual(self.explain(kernel_core(jvm))["findings"], [])
+
+    def test_what_a_core_does_not_record_is_not_made_up(self):
+        core = kernel_core(self.start("native-join-cycle"))
+        os.utime(core, (0, 86400))
+        report, worker = self.explain(core), thread_named(self.live, "queue-worker")["tid"]
+        self.assertEqual(report["time"], "1970-01-02T00:00:00.000Z")
+        self.assertEqual([thread.get("name") for thread in report["threads"] if thread["tid"] == worker], [None])
+        self.assertIn(f'"closer" and thread {worker} wait', report["findings"][0]["summary"])
 
     def test_from_a_pipe(self):
         core = kernel_core(self.start("mixed-monitor-mutex"))
