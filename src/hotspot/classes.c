@@ -147,7 +147,9 @@ static uint64_t bytecodes_of(struct vm *vm, uint64_t body)
 int method_bci(struct vm *vm, uint64_t method, uint64_t bytecode_pointer)
 {
 	uint64_t body = vm_pointer(vm, method, "Method::_constMethod");
-	uint64_t bci = bytecode_pointer - bytecodes_of(vm, body);
+	/* During a full collection, JDK 8 keeps the index in place of the pointer. */
+	bool is_index = vm->major == 8 && bytecode_pointer <= UINT16_MAX;
+	uint64_t bci = bytecode_pointer - (is_index ? 0 : bytecodes_of(vm, body));
 	return bci < vm_short(vm, body, "ConstMethod::_code_size") ? (int)bci : BCI_UNKNOWN;
 }
 

@@ -145,6 +145,22 @@ static void keep_frames(struct vm *vm, struct java_code *code, const struct fram
 	code->frames.count = count;
 }
 
+static bool describe_running_method(struct vm *vm, struct java_code *code, uint64_t pc)
+{
+	/* The stubs at a method's end are reached in ways that its instructions do not show. */
+	code->routine.end = code->blob + vm_int(vm, code->blob, "nmethod::_stub_offset");
+	code->routine.frame_size = code->frame_size;
+	/* The methods that link a method handle have no frame, and end in a jump. */
+	code->routine.dispatches = code->frame_size == 0;
+
+	/* Until its frame is built, a method may yet find that the call was meant for another class. The
+	 * offset's low half will do: it is a short in newer versions, and -1 for "never". */
+	int16_t built_at = (int16_t)vm_short(vm, code->blob, "CodeBlob::_frame_complete_offset");
+	if (code->routine.dispatches || (built_at > 0 && pc < code->routine.start + built_at))
+		code->kind = CODE_STUB;
+	return pc < code->routine.end;
+}
+
 static bool describe_compiled(struct vm *vm, struct java_code *code, uint64_t pc, bool approximate)
 {
 	uint64_t method = vm_pointer(vm, code->blob, "nmethod::_method|CompiledMethod::_method");
@@ -152,10 +168,16 @@ static bool describe_compiled(struct vm *vm, struct java_code *code, uint64_t pc
 	code->deoptimised = !native && is_deoptimisation_handler(vm, code->blob, pc);
 	if (code->deoptimised)
 		return true;
-	uint64_t record = native ? 0 : find_scope(vm, code->blob, pc, approximate);
+	if (approximate && !describe_running_method(vm, code, pc))
+		return false;
+	if (code->kind == CODE_STUB)
+		return true;
+
+	uint64_t record = code->scope = native ? 0 : find_scope(vm, code->blob, pc, false);
 	if (!record && !native && !approximate)
 		return false;
-	code->scope = approximate ? 0 : record;
+	if (!record && !native)
+		record = find_scope(vm, code->blob, pc, true);
 
 	const struct frame *frames[INLINE_DEPTH_MAX];
 	size_t count = 0;
@@ -165,7 +187,7 @@ static bool describe_compiled(struct vm *vm, struct java_code *code, uint64_t pc
 		if (depth + 1 >= INLINE_DEPTH_MAX)
 			return false;
 		/* A nearby record's inlined calls may not be those at this address, so they are left out. */
-		if (!scope.caller || approximate)
+		if (!scope.caller || !code->scope)
 			continue;
 		struct frame *inlined = method_frame(vm, scope.method, scope.bci);
 		if (!inlined)
@@ -178,6 +200,25 @@ static bool describe_compiled(struct vm *vm, struct java_code *code, uint64_t pc
 	return frames[count];
 }
 
+static enum java_code_kind stub_kind(const struct vm *vm, const char *name, uint64_t pc, bool approximate)
+{
+	if (pc == vm->call_stub_return)
+		return CODE_ENTRY;
+	if (approximate)
+		return CODE_STUB;
+	if (starts_with_any(name, STRINGS("upcall_stub", "UpcallStub")))
+		return CODE_UPCALL;
+	return starts_with(name, "StubRoutines") && contains(name, "continuation") ? CODE_RETURN_BARRIER
+	                                                                           : CODE_STUB;
+}
+
+/* In these stubs the slot for the return address is at times empty, or holds that of an earlier call. */
+static bool moves_return_address(const char *name)
+{
+	return contains_any(name,
+	                    STRINGS("xception", "rethrow", "adapters", "SafepointBlob", "continuation"));
+}
+
 static bool describe_blob(struct vm *vm, struct java_code *code, uint64_t pc, bool approximate)
 {
 	char name[64];
@@ -187,19 +228,18 @@ static bool describe_blob(struct vm *vm, struct java_code *code, uint64_t pc, bo
 		return false;
 
 	code->frame_size = INT64_C(8) * vm_int(vm, code->blob, "CodeBlob::_frame_size");
-	/* Its low half will do: it is a short in newer versions, and -1 for "never". */
-	int16_t complete_at = (int16_t)vm_short(vm, code->blob, "CodeBlob::_frame_complete_offset");
-	code->frame_complete = complete_at >= 0 && pc >= code_start(vm, code->blob) + complete_at;
-	if (equals_any(name, STRINGS("nmethod", "native nmethod"))) {
+	code->routine.start = code_start(vm, code->blob);
+	code->is_method = equals_any(name, STRINGS("nmethod", "native nmethod"));
+	if (code->is_method) {
 		code->kind = CODE_COMPILED;
 		return describe_compiled(vm, code, pc, approximate);
 	}
-	code->kind = pc == vm->call_stub_return                                    ? CODE_ENTRY
-	             : starts_with_any(name, STRINGS("upcall_stub", "UpcallStub")) ? CODE_UPCALL
-	             : starts_with(name, "StubRoutines") && contains(name, "continuation") && !approximate
-	                     ? CODE_RETURN_BARRIER
-	                     : CODE_STUB;
-	return true;
+
+	code->kind = stub_kind(vm, name, pc, approximate);
+	code->rebuilds_frames = starts_with_any(name, STRINGS("DeoptimizationBlob", "UncommonTrapBlob"));
+	code->routine.end = code->blob + vm_int(vm, code->blob, "CodeBlob::_size");
+	code->routine.dispatches = starts_with(name, "vtable chunks");
+	return !approximate || !(code->rebuilds_frames || moves_return_address(name));
 }
 
 static const struct java_code *remember(struct vm *vm, uint64_t key, const struct java_code *code)
@@ -225,7 +265,9 @@ const struct java_code *code_interpreted(struct vm *vm, uint64_t method, uint64_
 	if (known)
 		return known;
 
-	const struct frame *frame = method_frame(vm, method, method_bci(vm, method, bytecode_pointer));
+	int bci = method_bci(vm, method, bytecode_pointer);
+	const struct frame *frame =
+		bci != BCI_UNKNOWN || method_is_native(vm, method) ? method_frame(vm, method, bci) : NULL;
 	if (!frame)
 		return NULL;
 	struct java_code code = {.kind = CODE_INTERPRETED};

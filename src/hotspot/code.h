@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hotspot/classes.h"
+#include "hotspot/lookahead.h"
 
 enum java_code_kind {
 	CODE_INTERPRETED,
@@ -16,10 +17,12 @@ struct java_code {
 	enum java_code_kind kind;
 	struct frame_vector frames; /* innermost first, in an arena */
 	uint64_t blob;
-	int64_t frame_size;  /* in bytes, return address included */
-	bool frame_complete; /* the address is past the prologue */
-	bool deoptimised;    /* the address is a handler, and the true one is saved in the frame */
-	uint64_t scope;      /* the innermost scope's record, or 0 */
+	int64_t frame_size;     /* in bytes, return address included */
+	bool is_method;         /* compiled Java, even if it has no frames to show yet */
+	bool deoptimised;       /* the address is a handler, and the true one is saved in the frame */
+	bool rebuilds_frames;   /* a stub that turns its compiled caller into interpreted frames */
+	uint64_t scope;         /* the innermost scope's record, or 0 */
+	struct routine routine; /* for an approximate address */
 };
 
 bool code_cache_holds(const struct vm *vm, uint64_t pc);

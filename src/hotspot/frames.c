@@ -1,7 +1,5 @@
 #include "hotspot/frames.h"
 
-#include "native/machine-code.h"
-
 #define MONITORS_MAX 256
 
 /* Fixed: an interpreted frame's slots, in words from its frame pointer. */
@@ -9,7 +7,9 @@ enum {
 	SLOT_RETURN = 1,
 	SLOT_CALLER_FP = 0,
 	SLOT_CALLER_SP = -1,
+	SLOT_CALL_SP = -2, /* 0 unless the frame is calling Java code */
 	SLOT_METHOD = -3,
+	SLOT_LOCALS = -7,       /* since JDK 9 */
 	SLOT_CALL_WRAPPER = -6, /* in an entry frame */
 };
 
@@ -42,72 +42,121 @@ void java_cursor_from_anchor(struct java_cursor *cursor, const struct java_ancho
 	cursor->approximate = false;
 }
 
+void java_cursor_from_registers(struct java_cursor *cursor, const struct registers *registers)
+{
+	cursor->pc = registers->value[CPU_PC];
+	cursor->sp = registers->value[CPU_SP];
+	cursor->fp = register_known(registers, CPU_FP) ? registers->value[CPU_FP] : 0;
+	cursor->r13 = register_known(registers, CPU_R13) ? registers->value[CPU_R13] : 0;
+	cursor->approximate = true;
+}
+
+/* In the heap, a saved frame pointer is a count of words from where it is saved. */
+static uint64_t saved_fp(const struct java_cursor *cursor, uint64_t address)
+{
+	uint64_t value = memory_u64(cursor->stack, address);
+	return cursor->chunk_end ? address + 8 * value : value;
+}
+
+void java_cursor_from_chunk(struct java_cursor *cursor, const struct stack_chunk *chunk)
+{
+	cursor->stack = cursor->vm->recent;
+	cursor->chunk_end = chunk->end;
+	java_cursor_from_anchor(cursor, &(struct java_anchor){chunk->sp, saved_fp(cursor, chunk->sp - 16)});
+}
+
+/* A slot that points into the stack: by an address, or in newer versions by a count of words. */
+static uint64_t pointer_in_slot(const struct java_cursor *cursor, int64_t slot)
+{
+	uint64_t value = frame_slot(cursor, slot);
+	return (int64_t)value < 0 || cursor->chunk_end ? cursor->fp + 8 * value : value;
+}
+
+static bool is_half_built(const struct java_cursor *cursor)
+{
+	return cursor->fp >= cursor->sp && cursor->fp + INT64_C(8) * monitors_slot(cursor->vm) < cursor->sp;
+}
+
+/* On its way into and out of a method, the interpreter has the caller's frame pointer. Compiled code passes
+ * that on as it found it, so it may belong to a frame much further out. */
+static bool is_innermost(const struct java_cursor *cursor)
+{
+	uint64_t call_sp = pointer_in_slot(cursor, SLOT_CALL_SP);
+	return cursor->fp > cursor->sp &&
+	       (!call_sp || call_sp == cursor->sp || call_sp == cursor->sp + 8 || call_sp == cursor->r13);
+}
+
+static const struct java_code *interpreted_code(const struct java_cursor *cursor)
+{
+	static const struct java_code no_method_yet = {.kind = CODE_INTERPRETED};
+	struct vm *vm = cursor->vm;
+	uint64_t method = frame_slot(cursor, SLOT_METHOD), saved = frame_slot(cursor, bytecode_slot(vm));
+	if (!cursor->approximate)
+		return code_interpreted(vm, method, saved);
+	if (is_half_built(cursor))
+		return &no_method_yet;
+	if (!is_innermost(cursor))
+		return NULL;
+	/* The frame has the bytecode pointer only as of its last call. */
+	bool current = !frame_slot(cursor, SLOT_CALL_SP) && cursor->r13 > UINT16_MAX &&
+	               method_bci(vm, method, cursor->r13) != BCI_UNKNOWN;
+	return code_interpreted(vm, method, current ? cursor->r13 : saved);
+}
+
 const struct java_code *java_cursor_code(struct java_cursor *cursor)
 {
 	struct vm *vm = cursor->vm;
-	if (in_interpreter(vm, cursor->pc)) {
-		/* Until it has built the frame, the interpreter still has the caller's frame pointer. */
-		bool built = cursor->fp + INT64_C(8) * monitors_slot(vm) >= cursor->sp;
-		if (cursor->approximate && !built)
-			return NULL;
-		return code_interpreted(vm, frame_slot(cursor, SLOT_METHOD),
-		                        frame_slot(cursor, bytecode_slot(vm)));
-	}
+	if (in_interpreter(vm, cursor->pc))
+		return interpreted_code(cursor);
 
 	const struct java_code *code = code_at(vm, cursor->pc, cursor->approximate);
 	if (!code || !code->deoptimised)
 		return code;
 	cursor->pc =
 		memory_u64(cursor->stack, cursor->sp + vm_int(vm, code->blob, "nmethod::_orig_pc_offset"));
+	cursor->approximate = false;
 	const struct java_code *original = code_at(vm, cursor->pc, false);
 	return original && original->blob == code->blob && !original->deoptimised ? original : NULL;
 }
 
-static bool step_by_frame_pointer(struct java_cursor *cursor, uint64_t caller_sp)
+static bool step_interpreted(struct java_cursor *cursor)
 {
 	uint64_t fp = cursor->fp;
+	bool just_entered = cursor->approximate && fp == cursor->sp;
+	uint64_t caller_sp = just_entered ? cursor->r13 : pointer_in_slot(cursor, SLOT_CALLER_SP);
+	if (cursor->chunk_end && pointer_in_slot(cursor, SLOT_LOCALS) + 8 >= cursor->chunk_end)
+		caller_sp = MAX(cursor->chunk_end, fp + 16);
+
 	bool outwards = fp >= cursor->sp && caller_sp > fp;
 	cursor->pc = frame_slot(cursor, SLOT_RETURN);
-	cursor->fp = frame_slot(cursor, SLOT_CALLER_FP);
+	cursor->fp = saved_fp(cursor, fp);
 	cursor->sp = caller_sp;
+	cursor->approximate = false;
 	return outwards;
 }
 
-/* `size` includes the return address, and from 16 bytes on the saved frame pointer. */
-static bool step_by_size(struct java_cursor *cursor, int64_t size)
+static bool step_by_size(struct java_cursor *cursor, const struct java_code *code)
 {
-	cursor->sp += size;
+	cursor->sp += code->frame_size;
 	cursor->pc = memory_u64(cursor->stack, cursor->sp - 8);
-	if (size >= 16)
-		cursor->fp = memory_u64(cursor->stack, cursor->sp - 16);
-	return size > 0;
+	cursor->fp = saved_fp(cursor, cursor->sp - 16);
+	if (cursor->chunk_end && cursor->sp + 16 >= cursor->chunk_end)
+		cursor->sp = cursor->chunk_end;
+	/* The interpreted frames that such a stub has made are not filled in yet. */
+	return code->frame_size > 0 && !(code->rebuilds_frames && in_interpreter(cursor->vm, cursor->pc));
 }
 
-static bool returns_to_java(struct java_cursor *cursor)
+static bool step_by_lookahead(struct java_cursor *cursor, const struct java_code *code)
 {
-	uint64_t target;
-	struct java_cursor probe = *cursor;
-	const struct java_code *code = java_cursor_code(&probe);
-	/* The interpreter is returned to at entries that follow no call. */
-	return code && (code->kind == CODE_INTERPRETED || code->kind == CODE_ENTRY ||
-	                code_call_before(cursor->vm->stable, probe.pc, &target) != CALL_NONE);
-}
-
-/* In a prologue, an epilogue or a stub without a frame size, the caller is wherever a valid one is found. */
-static bool step_from_unfinished(struct java_cursor *cursor, const struct java_code *code)
-{
-	const int64_t sizes[] = {8, 16, code->frame_size};
-	for (size_t i = 0; i <= ELEMENTS(sizes); i++) {
-		struct java_cursor caller = *cursor;
-		bool stepped = i < ELEMENTS(sizes) ? step_by_size(&caller, sizes[i])
-		                                   : code->kind == CODE_STUB &&
-		                                             step_by_frame_pointer(&caller, caller.fp + 16);
-		if (stepped && returns_to_java(&caller)) {
-			*cursor = caller;
-			return true;
-		}
-	}
-	return false;
+	struct position position = {cursor->pc, cursor->sp, cursor->fp};
+	if (!lookahead_to_caller(cursor->vm->stable, cursor->stack, &code->routine, &position))
+		return false;
+	cursor->pc = position.pc;
+	cursor->sp = position.sp;
+	cursor->fp = position.fp;
+	/* Calls to stubs that cannot block are not recorded. */
+	cursor->approximate = !code->is_method;
+	return true;
 }
 
 static bool step_over_barrier(struct java_cursor *cursor)
@@ -124,20 +173,11 @@ static bool step_over_barrier(struct java_cursor *cursor)
 
 bool java_cursor_step(struct java_cursor *cursor, const struct java_code *code)
 {
-	bool approximate = TAKE(cursor->approximate, false);
 	if (code->kind == CODE_INTERPRETED)
-		return step_by_frame_pointer(cursor, frame_slot(cursor, SLOT_CALLER_SP));
+		return step_interpreted(cursor);
 	if (code->kind == CODE_RETURN_BARRIER)
 		return step_over_barrier(cursor);
-	if (!approximate)
-		return step_by_size(cursor, code->frame_size);
-
-	int depth = code_epilogue_depth(cursor->vm->stable, cursor->pc);
-	if (depth >= 0)
-		return step_by_size(cursor, depth + 8);
-	if (code->frame_complete && code->frame_size > 0)
-		return step_by_size(cursor, code->frame_size);
-	return step_from_unfinished(cursor, code);
+	return cursor->approximate ? step_by_lookahead(cursor, code) : step_by_size(cursor, code);
 }
 
 void java_cursor_leave(const struct java_cursor *cursor, const struct java_code *code, struct registers *ret,

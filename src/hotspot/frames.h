@@ -1,19 +1,25 @@
 /* Steps up a run of Java frames on x86-64. */
 #pragma once
 
+#include "hotspot/chunks.h"
 #include "hotspot/code.h"
-#include "hotspot/threads.h"
 
 struct java_cursor {
 	struct vm *vm;
 	struct memory *stack;
 	const struct java_thread *thread;
 	uint64_t pc, fp;
-	uint64_t sp;      /* as it was before the interpreter extended the frame */
-	bool approximate; /* the pc is no return address, and the frame may be half built */
+	uint64_t sp; /* as it was before the interpreter extended the frame */
+	/* The code may be anywhere, and not only at a call that the JVM has recorded. */
+	bool approximate;
+	uint64_t r13;       /* if approximate: the interpreter's bytecode pointer, or its caller's sp */
+	uint64_t chunk_end; /* 0 unless the frames are in the heap */
 };
 
 void java_cursor_from_anchor(struct java_cursor *cursor, const struct java_anchor *anchor);
+void java_cursor_from_registers(struct java_cursor *cursor, const struct registers *registers);
+/* The chunk's frames end when the cursor's sp reaches its chunk_end. */
+void java_cursor_from_chunk(struct java_cursor *cursor, const struct stack_chunk *chunk);
 
 /* The code of the frame at the cursor, or NULL if it is not understood. */
 const struct java_code *java_cursor_code(struct java_cursor *cursor);

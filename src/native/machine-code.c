@@ -89,23 +89,6 @@ bool code_refers_to(struct memory *memory, uint64_t start, uint64_t end, uint64_
 	return false;
 }
 
-int code_epilogue_depth(struct memory *memory, uint64_t pc)
-{
-	if (CODE_IS(memory, pc, "\x5d")) /* pop %rbp */
-		return 8;
-	/* The safepoint poll lies between that pop and the return, and is at most this long. */
-	const uint64_t poll_size = 16;
-	if (CODE_IS(memory, pc, "\xc3"))
-		return 0;
-	for (uint64_t back = 1; back <= poll_size; back++)
-		if (CODE_IS(memory, pc - back, "\x5d\x49\x3b") ||
-		    CODE_IS(memory, pc - back, "\x5d\x85\x05") || CODE_IS(memory, pc - back, "\x5d\x4d\x8b"))
-			for (uint64_t ahead = 1; ahead + back <= poll_size; ahead++)
-				if (CODE_IS(memory, pc + ahead, "\xc3"))
-					return 0;
-	return -1;
-}
-
 bool code_jumps_to(struct memory *memory, uint64_t start, uint64_t function)
 {
 	for (uint64_t at = start; start && at < start + 128; at++) {

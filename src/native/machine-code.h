@@ -21,9 +21,5 @@ uint64_t code_locals_size(struct memory *memory, uint64_t start);
 /* Whether an instruction in the range names `address` relative to the instruction pointer. */
 bool code_refers_to(struct memory *memory, uint64_t start, uint64_t end, uint64_t address);
 
-/* Whether the instruction at pc is one of those that HotSpot's compiled code runs between taking down its
- * frame and returning. Returns how far above the stack pointer the return address then is, or -1. */
-int code_epilogue_depth(struct memory *memory, uint64_t pc);
-
 /* Whether the short function at `start` ends in a jump to `function`. */
 bool code_jumps_to(struct memory *memory, uint64_t start, uint64_t function);

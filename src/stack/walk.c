@@ -1,5 +1,6 @@
 #include "stack/walk.h"
 
+#include "base/text.h"
 #include "native/machine-code.h"
 #include "stack/recover.h"
 
@@ -110,11 +111,84 @@ static bool step_native(struct walk *walk)
 	return r > 0;
 }
 
+static bool step_java(struct walk *walk, struct java_cursor *cursor, const struct java_code *code)
+{
+	struct stack_frame frame = {.java = code, .pc = cursor->pc, .base = java_cursor_base(cursor, code)};
+	return (!code->frames.count || add_frame(walk, frame)) && java_cursor_step(cursor, code);
+}
+
+/* Whether the thread's stack still is as it was copied. */
+static bool is_unchanged(struct walk *walk, uint64_t start, uint64_t end)
+{
+	uint8_t then[256], now[sizeof(then)];
+	for (uint64_t at = start; at < end; at += sizeof(then)) {
+		size_t size = MIN(end - at, sizeof(then));
+		if (memory_read(walk->stack, at, then, size) < 0 ||
+		    memory_read(walk->snapshot->target->memory, at, now, size) < 0 ||
+		    memcmp(then, now, size) != 0)
+			return false;
+	}
+	return true;
+}
+
+static bool add_chunk_frames(struct walk *walk, struct java_cursor cursor, struct stack_chunk chunk)
+{
+	const struct java_code *code = NULL;
+	for (size_t i = 0; chunk.object && i < FRAMES_MAX; i++, chunk = chunk_parent(cursor.vm, &chunk))
+		for (java_cursor_from_chunk(&cursor, &chunk); cursor.sp < chunk.end;)
+			if (!(code = java_cursor_code(&cursor)) || !code->frames.count ||
+			    !step_java(walk, &cursor, code))
+				return false;
+	return code && streq(code->frames.items[code->frames.count - 1]->function,
+	                     "jdk.internal.vm.Continuation.enter");
+}
+
+static bool is_yielding(const struct snapshot_thread *thread)
+{
+	FOREACH (frame, thread->stack)
+		if (frame->java)
+			return streq(frame->java->frames.items[0]->function,
+			             "jdk.internal.vm.Continuation.doYield");
+	return false;
+}
+
+/* The heap is read after the stack was copied, so what it holds counts only if no frame has moved between
+ * the two since. `callee_sp` is that of the last frame on the stack. */
+static void walk_heap(struct walk *walk, const struct java_cursor *cursor, uint64_t callee_sp)
+{
+	struct snapshot_thread *thread = walk->thread;
+	size_t count = thread->stack.count;
+	struct stack_chunk before = chunk_innermost(cursor->vm, &thread->java);
+	if (!is_yielding(thread) && add_chunk_frames(walk, *cursor, before) &&
+	    is_unchanged(walk, callee_sp, cursor->sp)) {
+		memory_cache_forget(&walk->snapshot->target->recent);
+		struct stack_chunk after = chunk_innermost(cursor->vm, &thread->java);
+		if (after.object == before.object && after.sp == before.sp)
+			return;
+	}
+	thread->stack.count = count;
+	fall_short(walk,
+	           "the virtual thread's outer frames could not be read from the heap, and are left out");
+}
+
+/* The JVM may have compiled the code since the pages around it were read. */
+static const struct java_code *code_at_cursor(struct walk *walk, struct java_cursor *cursor)
+{
+	struct java_cursor first_try = *cursor;
+	const struct java_code *code = java_cursor_code(cursor);
+	if (code)
+		return code;
+	memory_cache_forget(&walk->snapshot->target->stable);
+	*cursor = first_try;
+	return java_cursor_code(cursor);
+}
+
 /* Walks to the native code that called Java. */
 static bool walk_java(struct walk *walk, struct java_cursor *cursor)
 {
 	walk->anchor.sp = 0;
-	for (const struct java_code *code; (code = java_cursor_code(cursor));) {
+	uint64_t callee_sp = cursor->sp;
+	for (const struct java_code *code; (code = code_at_cursor(walk, cursor));) {
 		if (code->kind == CODE_ENTRY || code->kind == CODE_UPCALL) {
 			java_cursor_leave(cursor, code, &walk->registers, &walk->anchor);
 			walk->at_return_address = true;
@@ -124,19 +198,53 @@ static bool walk_java(struct walk *walk, struct java_cursor *cursor)
 			       fall_short(walk, "the stack is damaged: frames are missing");
 		}
 		if (code->kind == CODE_RETURN_BARRIER)
-			walk->thread->model.stack_note =
-				"the virtual thread's outer frames are in the heap, and are left out";
-		struct stack_frame frame = {
-			.java = code, .pc = cursor->pc, .base = java_cursor_base(cursor, code)};
-		if ((code->frames.count && !add_frame(walk, frame)) || !java_cursor_step(cursor, code))
+			walk_heap(walk, cursor, callee_sp);
+		callee_sp = cursor->sp;
+		if (!step_java(walk, cursor, code))
 			break;
 	}
-	return fall_short(walk, "a Java frame is not understood: its callers are missing");
+	return fall_short(walk, cursor->approximate
+	                                ? "it was caught between two Java frames: its callers are missing"
+	                                : "a Java frame is not understood: its callers are missing");
+}
+
+static struct java_cursor new_cursor(const struct walk *walk)
+{
+	return (struct java_cursor){walk->snapshot->vm, walk->stack, &walk->thread->java};
 }
 
 static bool in_java_code(const struct walk *walk)
 {
 	return walk->snapshot->vm && code_cache_holds(walk->snapshot->vm, walk->registers.value[CPU_PC]);
+}
+
+/* Native code calls generated stubs too: to copy memory, say, or on its way into Java. */
+static bool step_from_stub_to_native(struct walk *walk)
+{
+	if (walk->anchor.sp && walk->at_return_address)
+		return false;
+	struct java_cursor cursor = new_cursor(walk);
+	java_cursor_from_registers(&cursor, &walk->registers);
+	const struct java_code *code = java_cursor_code(&cursor);
+	if (!code || code->kind != CODE_STUB || !java_cursor_step(&cursor, code) ||
+	    code_cache_holds(cursor.vm, cursor.pc) || !recover_is_code(walk->snapshot, cursor.pc))
+		return false;
+	walk->registers = registers_at(cursor.pc, cursor.sp);
+	if (cursor.fp)
+		register_set(&walk->registers, CPU_FP, cursor.fp);
+	walk->at_return_address = true;
+	return true;
+}
+
+/* With no copy of its stack, a thread's Java frames hold still only while it stays in one native call. */
+static bool has_left_anchor(const struct walk *walk)
+{
+	struct vm *vm = walk->snapshot->vm;
+	const struct java_thread *java = &walk->thread->java;
+	struct java_anchor now = java_anchor_read(vm, walk->snapshot->target->memory,
+	                                          java->address + vm_entry(vm, "JavaThread::_anchor"));
+	return java->vm_state == VM_THREAD_IN_JAVA || now.sp != java->anchor.sp ||
+	       (java->anchor.pc && now.pc != java->anchor.pc);
 }
 
 bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struct memory *stack)
@@ -145,29 +253,30 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 	thread->stack.count = 0;
 	thread->model.stack_note = NULL;
 
+	bool copied = register_known(&walk.registers, CPU_PC);
 	/* The kernel's own workers in a process have no user stack. */
-	bool unwinding =
-		register_known(&walk.registers, CPU_PC)
-			? walk.registers.value[CPU_SP] != 0
-			: fall_short(&walk, "it was running and was not stopped: frames are missing");
+	bool unwinding = copied ? walk.registers.value[CPU_SP] != 0
+	                        : fall_short(&walk, "it was running and was not stopped: frames are missing");
 	for (size_t runs = 0; runs < FRAMES_MAX; runs++) {
 		while (unwinding && !in_java_code(&walk))
 			unwinding = step_native(&walk);
+		if (unwinding && step_from_stub_to_native(&walk))
+			continue;
 
 		/* An anchor is exact where the registers are not, and bridges native frames that were lost.
-		 */
-		struct java_cursor cursor = {snapshot->vm,
-		                             stack,
-		                             &thread->java,
-		                             walk.registers.value[CPU_PC],
-		                             walk.registers.value[CPU_FP],
-		                             walk.registers.value[CPU_SP],
-		                             true};
-		if (walk.anchor.sp)
+		 * But one without a pc relies on the return address of a call that may not have been made
+		 * yet. */
+		bool premature = !walk.anchor.pc && unwinding && !walk.at_return_address;
+		struct java_cursor cursor = new_cursor(&walk);
+		if (walk.anchor.sp && !premature)
 			java_cursor_from_anchor(&cursor, &walk.anchor);
-		else if (!unwinding)
+		else if (unwinding)
+			java_cursor_from_registers(&cursor, &walk.registers);
+		else
 			break;
 		unwinding = walk_java(&walk, &cursor);
 	}
+	if (!copied && thread->stack.count && has_left_anchor(&walk))
+		thread->stack.count = 0;
 	return walk.whole;
 }

@@ -15,7 +15,8 @@ def jstack_frames(jdk, pid):
     stacks = {}
     for block in run(jdk.tool("jstack"), pid, check=True).stdout.split("\n\n"):
         header = re.match(r'".* nid=(\w+)', block)
-        frames = re.findall(r"^\tat (.*)\((?:.*/)?(.*?)(?::(\d+))?\)$", block, re.M)
+        # Up to JDK 17, jstack does not end the line about a lock whose object was optimised away.
+        frames = re.findall(r"\tat (.*)\((?:.*/)?(.*?)(?::(\d+))?\)$", block, re.M)
         if header and frames:
             stacks[int(header[1], 0)] = [
                 (plain_name(function), *((file, int(line)) if line else (None, None))) for function, file, line in frames

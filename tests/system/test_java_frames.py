@@ -1,8 +1,9 @@
-"""jhang's Java frames are jstack's, frame for frame, for every thread of a JVM in which all are blocked."""
+"""jhang's Java frames are jstack's for every blocked thread, and a possible stack for one that runs."""
 
+import re
 import unittest
 
-from support import PROGRAMS, Scenario, dump, harm, java_frames, jdks, jstack_frames
+from support import PROGRAMS, Scenario, dump, harm, java_frames, jdks, jstack_frames, rounds
 
 BLOCKED_THREADS = 64
 MODES = {  # the JVM's flags, and how often each route runs before it blocks
@@ -31,10 +32,71 @@ class SameAsJstack(unittest.TestCase):
         print(f"{len(wanted)} threads, {sum(map(len, wanted.values()))} frames, {inlined} of them inlined")
 
 
+RUNNING = PROGRAMS / "frames/running"
+RUNNING_LINES = (RUNNING / "Main.java").read_text().split("\n")
+RUNNING_MODES = {  # the lowest JDK, the kind of thread, and the JVM's flags
+    "interpreted": (8, "platform", ["-Xint"]),
+    "c1": (8, "platform", ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]),
+    "g1": (8, "platform", ["-XX:+UseG1GC"]),
+    "zgc": (17, "platform", ["-XX:+UseZGC"]),
+    "shenandoah": (17, "platform", ["-XX:+UseShenandoahGC"]),
+    "virtual": (21, "virtual", []),
+}
+DESCENTS = 7
+
+
+def impossible_calls(thread):
+    """What cannot be true in the stack of a thread of the program in RUNNING."""
+    frames = java_frames(thread)[::-1]
+    names = [name for name, _, _ in frames]
+    if not thread.get("stack_note") and any(name.startswith("Main") for name in names):
+        if names[0] not in ("java.lang.Thread.run", "java.util.concurrent.ForkJoinWorkerThread.run"):
+            yield f"it starts at {names[0]}"
+        if "Main.run" not in names:
+            yield "Main.run is missing"
+        if "Main.calledRounds" in names and names.count("Main.calledDescent") != DESCENTS:
+            yield "its depth is wrong"
+
+    frames = [frame for frame in frames if not frame[0].startswith("java.lang.invoke.")]
+    for (caller, _, line), (callee, _, _) in zip(frames, frames[1:]):
+        if caller == "Main.nativeCaller":
+            possible = callee == "Main.calledBack"
+        elif caller.startswith("Main"):
+            named = line and re.search(rf"\b{callee.rpartition('.')[2]}\b", RUNNING_LINES[line - 1])
+            possible = named and callee != caller or not callee.startswith("Main") and "Loader" in callee
+        else:
+            gap = thread.get("stack_note") and caller.endswith(".enterSpecial")
+            possible = gap or callee == "Main.run" or not callee.startswith("Main")
+        if not possible:
+            yield f"{caller}:{line} does not call {callee}"
+
+
+class Running(unittest.TestCase):
+    busy = True
+
+    def sample(self, jdk, mode):
+        _, kind, flags = RUNNING_MODES[mode]
+        dumps, whole = rounds(15, 300), 0
+        with Scenario(RUNNING).start(jdk, [kind], flags, settle=False) as jvm:
+            for _ in range(dumps):
+                report = dump(jvm.pid, "--window=0")
+                self.assertEqual(report["findings"], [])
+                for thread in report["threads"]:
+                    if thread["name"] == "runner" or thread["name"].startswith("ForkJoinPool"):
+                        self.assertEqual(list(impossible_calls(thread)), [], java_frames(thread))
+                    whole += not thread.get("stack_note") and any(f[0] == "Main.run" for f in java_frames(thread))
+            self.assertEqual(harm(jvm), [])
+        self.assertGreater(whole, dumps / 3)
+        print(f"{whole} whole stacks in {dumps} dumps")
+
+
+def add_test(case, method, jdk, mode):
+    setattr(case, f"test_{mode}_jdk{jdk.major}", lambda self: method(self, jdk, mode))
+
+
 for each_jdk in jdks():
     for each_mode in MODES:
-        setattr(
-            SameAsJstack,
-            f"test_{each_mode}_jdk{each_jdk.major}",
-            lambda self, jdk=each_jdk, mode=each_mode: self.compare(jdk, mode),
-        )
+        add_test(SameAsJstack, SameAsJstack.compare, each_jdk, each_mode)
+    for each_mode, (lowest, _, _) in RUNNING_MODES.items():
+        if each_jdk.major >= lowest:
+            add_test(Running, Running.sample, each_jdk, each_mode)

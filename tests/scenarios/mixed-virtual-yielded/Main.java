@@ -24,7 +24,7 @@ public class Main {
         System.loadLibrary("native");
         Scene.start("reporter", () -> {
             lockEngine();
-            Thread.ofVirtual().name("querier").start(() -> descend(40));
+            Thread.ofVirtual().name("querier").start(() -> descend(40)); // @start
             Scene.sleep(500);
             query();
         });
