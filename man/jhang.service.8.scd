@@ -130,9 +130,12 @@ _/run/jhang_
 
 It needs Linux 5.3 or later, with CONFIG_SCHED_INFO.
 
-A hang in which every thread involved spins, and none blocks, is not noticed;
-*jhang* _PID_ finds it. Nor is a crash that leaves no _hs_err_ log, or that comes
-before the JVM is found, which takes up to 5 seconds.
+A hang in which every thread involved spins, and none blocks, is noticed only if
+one of them is in *pthread_spin_lock*(3). A crash is missed if it leaves no
+_hs_err_ log, or comes before the JVM is found, which takes up to 5 seconds.
+
+A Java debugger is recognised by HotSpot's JDWP agent. While one is attached, not
+even a deadlock is reported; *jhang* _PID_ finds it.
 
 Each JVM takes four descriptors, and where the limit is above 512, up to half of
 it goes to making samples cheaper. The limit must be at least 32.

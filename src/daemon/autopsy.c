@@ -120,7 +120,7 @@ static void on_examined(void *context, const struct verdict *verdict, const char
 {
 	struct autopsy *autopsy = context;
 	struct manager *manager = autopsy->manager;
-	if (failure) {
+	if (!verdict) {
 		notice(LOG_WARNING, "cannot tell whether %s crashed: %s", SUBJECT_LABEL(&autopsy->subject),
 		       failure);
 	} else if (verdict->findings.count && outbox_is_full(manager)) {

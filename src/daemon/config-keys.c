@@ -22,7 +22,7 @@ enum key_type {
 struct key {
 	const char *name;
 	enum key_type type;
-	size_t offset; /* in struct settings */
+	unsigned offset; /* in struct settings */
 	enum rule_kind rule;
 };
 

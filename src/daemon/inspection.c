@@ -101,7 +101,7 @@ static void on_examined(void *context, const struct verdict *verdict, const char
 	target->debugger = verdict ? verdict->debugger : 0;
 	/* This also finds a process that is gone, whose pid the child may have met in another's hands. */
 	target_check_pause(target);
-	if (!target->pause && failure)
+	if (!target->pause && !verdict)
 		take_failure(target, failure);
 	else if (!target->pause)
 		take_verdict(target, verdict);

@@ -155,6 +155,26 @@ class Hangs(WatchCase):
         self.expect("stall", "recovered", "stall")
 
 
+class Healthy(WatchCase):
+    busy = True
+
+    def test_a_running_thread_is_never_stopped(self):
+        jvm = self.jvm("compute", "future")
+        tasks = Path(f"/proc/{jvm.pid}/task")
+
+        def computing():
+            """Past its first half second, it is in native code for good."""
+            for task in tasks.iterdir():
+                if (task / "comm").read_text() == "computer\n" and int((task / "schedstat").read_text().split()[0]) > 5e8:
+                    return task
+
+        status = wait_until(computing, "the thread to get going") / "status"
+        sleeps = re.search(r"\nvoluntary_ctxt_switches:.*\n", status.read_text())[0]
+        self.await_watch(self.watch(), jvm)
+        self.expect_no_more()
+        self.assertIn(sleeps, status.read_text())
+
+
 class Adversity(WatchCase):
     def journald(self):
         holder = int(Path(f"/proc/{self.box.member}/stat").read_text().rpartition(")")[2].split()[1])

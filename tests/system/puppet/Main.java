@@ -15,6 +15,7 @@ public class Main {
     static native void unlockEngine();
     static native void crash();
     static native void exec();
+    static native void compute();
 
     static void start(String name, Scene.Body body) {
         threads.add(Scene.start(name, () -> {
@@ -75,6 +76,9 @@ public class Main {
             start("owner", () -> { lockEngine(); Scene.meet(); spin(); unlockEngine(); });
             Scene.meet();
             start("waiter", () -> { lockEngine(); unlockEngine(); });
+            break;
+        case "compute":
+            start("computer", Main::compute);
             break;
         case "future":
             start("asker", () -> new FutureTask<>(() -> 1).get());

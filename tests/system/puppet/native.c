@@ -22,3 +22,9 @@ NATIVE(exec)
 {
 	execlp("sleep", "sleep", "600", NULL);
 }
+
+NATIVE(compute)
+{
+	for (volatile unsigned sum = 0;;)
+		sum++;
+}
