@@ -4,18 +4,24 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support import ROOT, SUPPORT, needs_root, run, scratch_folder
 from watching import PUPPET, report_in
 
+GUEST = {"GUEST_PACKAGES": "libdw1,libunwind8,libinih1,libjson-c5,systemd-coredump", "GUEST_TIMEOUT": "1500"}
+
 
 def build_package(folder):
     source = folder / "source"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".git", "build", "build-*", "obj-*", "tests"))
+    # The unit tests have their own run.
+    left_out = shutil.ignore_patterns(".git", "build", "build-*", "obj-*", "unit", "fuzz")
+    shutil.copytree(ROOT, source, ignore=left_out)
     build = run("dpkg-buildpackage", "-b", "--no-sign", cwd=source, timeout=1800, stderr=subprocess.STDOUT)
-    assert build.returncode == 0, build.stdout[-4000:]
+    assert build.returncode == 0, build.stdout[-2000:]
     return next(folder.glob("jhang_*.deb"))
 
 
@@ -24,14 +30,16 @@ class Guest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         with scratch_folder() as work, scratch_folder() as share:
-            shutil.copy(build_package(work), share / "jhang.deb")
+            with ThreadPoolExecutor() as pool:
+                image = pool.submit(run, SUPPORT / "with-systemd", "--image", env=GUEST, timeout=1800)
+                shutil.copy(build_package(work), share / "jhang.deb")
+            assert image.result().returncode == 0, image.result().stderr
             shutil.copy(Path(__file__).parent / "guest/checks", share)
             (share / "puppet").mkdir()
             PUPPET.install(share / "puppet")
             (share / "results").mkdir()
             boot = run(SUPPORT / "with-systemd", share, "bash", "checks", timeout=2400, stderr=subprocess.STDOUT,
-                       env={"GUEST_PACKAGES": "libdw1,libunwind8,libinih1,libjson-c5,systemd-coredump",
-                            "GUEST_TIMEOUT": "1500"})
+                       env=GUEST)
             assert boot.returncode == 0, boot.stdout[-8000:]
             cls.results = {path.name: path.read_text() for path in (share / "results").iterdir()}
 
@@ -47,7 +55,9 @@ class Guest(unittest.TestCase):
             self.assertIn(part, self.results["files"])
 
     def test_the_unit_is_confined(self):
-        self.assertLessEqual(float(re.search(r"exposure level for \S+ (\d+\.\d)", self.results["security"])[1]), 1.5)
+        exposure = float(re.search(r"exposure level for \S+ (\d+\.\d)", self.results["security"])[1])
+        print(f"exposure of the unit: {exposure}", file=sys.stderr)
+        self.assertLessEqual(exposure, 1.5)
 
     def test_another_users_deadlock_is_filed_under_its_unit(self):
         self.assertEqual(self.kinds("deadlock"), ["deadlock"])
@@ -73,6 +83,28 @@ class Guest(unittest.TestCase):
         self.assertEqual(self.kinds("frozen"), [])
         self.assertEqual(self.kinds("frozen-v1"), [])
         self.assertEqual(self.kinds("thawed"), ["stall"])
+
+    def test_nor_is_a_slow_core_dump(self):
+        self.assertIn("is writing a core", self.results["jhang-log"])
+        self.assertEqual(self.kinds("slow-core"), [])
+
+    def assert_mixed_stacks(self, report, doing):
+        threads = {thread["name"]: thread for thread in report["threads"]}
+        waiter, owner = threads["waiter"], threads["owner"]
+        self.assertEqual((waiter["wait"]["object"], waiter["wait"]["owner"]), ("engine_lock", owner["tid"]))
+        places = {frame.get("function"): frame for frame in waiter["frames"] + owner["frames"]}
+        for function, file in (("Java_Main_lockEngine", "native.c"), (doing, "Main.java")):
+            self.assertTrue(places[function]["file"].endswith(file) and places[function]["line"], places[function])
+        self.assertEqual(report["capture"]["warnings"], [])
+
+    def test_the_sandbox_hides_nothing_of_another_users_jvm(self):
+        self.assert_mixed_stacks(report_in(self.entries("thawed")[0]), "Main.doze")
+
+    def test_nor_of_one_in_a_container(self):
+        report, pid = report_in(self.entries("boxed")[0]), int(self.results["boxed-pid"])
+        self.assert_mixed_stacks(report, "Main.spin")
+        self.assertEqual(report["process"]["pid"], pid)
+        self.assertRegex(self.results["ps"], rf"{pid} +100000 +boxed.service +Main +17")
 
     def test_a_crash_points_to_its_core(self):
         finding = report_in(self.entries("crash")[0])["findings"][0]
