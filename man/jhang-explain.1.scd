@@ -40,8 +40,11 @@ of the environment, program arguments or system properties in the input.
 
 	A core lacks what only the kernel knew: the names of threads that Java does
 	not know, the files and peers behind descriptors, and lock owners in other
-	processes. The report's time is the file's. A kernel core that is cut short
-	gives what is left. One from *gcore* gives an error, since its list of
+	processes. The report's time is the file's.
+
+	A kernel core that is cut short has mostly lost the libraries' variables, and
+	with them the Java frames. It gives the native frames that are left, from
+	files matched by name. One from *gcore* gives an error, since its list of
 	threads comes last.
 
 	A stack overflow in native code mostly ends the JVM without an hs_err log.

@@ -31,6 +31,12 @@ static const struct core_segment *find_segment(const struct core *core, uint64_t
 	return NULL;
 }
 
+bool core_holds(const struct core *core, uint64_t address)
+{
+	const struct core_segment *segment = find_segment(core, address);
+	return segment && segment->fd >= 0 && !segment->is_stand_in;
+}
+
 static int read_core(struct memory *memory, uint64_t address, void *buffer, size_t size)
 {
 	for (size_t done = 0, step; done < size; done += step) {

@@ -41,4 +41,7 @@ DEFINE_CLEANUP(struct core *, core_close)
  */
 void core_add_file(struct core *core, const char *path, int fd);
 
+/* Whether the core itself has that memory. */
+bool core_holds(const struct core *core, uint64_t address);
+
 void core_copy_thread(struct core *core, const struct core_thread *thread, struct thread_copy *ret);

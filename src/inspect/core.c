@@ -6,6 +6,23 @@
 #include "locks/libc.h"
 #include "stack/crash.h"
 
+/* A core that is cut short has lost the libraries first, since they lie at the highest addresses. */
+static void add_files_by_name(struct core *core, const struct inspect_options *options, struct report *report)
+{
+	FOREACH (mapping, core->target.maps.mappings) {
+		if (!starts_with(mapping->path, "/") || mapping->file_offset || mapping->deleted ||
+		    memory_read(&core->memory, mapping->start, &(char){0}, 1) >= 0)
+			continue;
+		int fd = binary_find_file(&(struct binary_request){
+			mapping->path, .options = &options->symbols, .report = report});
+		if (fd < 0)
+			continue;
+		core_add_file(core, mapping->path, fd);
+		report_warn(report,
+		            "the core lacks the build ids of libraries, so they were matched by name alone");
+	}
+}
+
 /* A core has the first page of each library, with its build id, and mostly nothing else of its code. */
 static void add_files(struct core *core, const struct inspect_options *options, struct report *report)
 {
@@ -49,6 +66,15 @@ static void take_threads(struct survey *survey, struct core *core)
 	}
 }
 
+/* A lock or an owner that the core leaves out looks the same as one that is gone. */
+static void doubt_missing_owner(struct core *core, struct wait *wait)
+{
+	if ((wait->owner_state == OWNER_ENDED || wait->owner_state == OWNER_INVALID) &&
+	    (core->truncated ||
+	     (maps_find(&core->target.maps, wait->address) && !core_holds(core, wait->address))))
+		wait->owner_state = OWNER_UNKNOWN;
+}
+
 int inspect_core(int fd, const struct inspect_options *options, struct report **ret, struct error *error)
 {
 	_cleanup_(core_closep) struct core *core = NULL;
@@ -62,6 +88,8 @@ int inspect_core(int fd, const struct inspect_options *options, struct report **
 	                                        utf8_repair_string(&report->arena, core->exe)};
 	if (core->truncated)
 		report_warn_partial(report, "the core file is cut short, so stacks and locks may be missing");
+	if (!options->symbols.no_files)
+		add_files_by_name(core, options, report);
 	add_files(core, options, report);
 
 	_cleanup_(survey_done) struct survey survey;
@@ -72,9 +100,11 @@ int inspect_core(int fd, const struct inspect_options *options, struct report **
 	survey_tidy(&survey);
 	survey_sample(&survey);
 	signalled->observed.crash = crash_from_signal(&survey.snapshot, &signalled->thread, &core->signal);
-	/* A core is of one instant. */
-	FOREACH_SURVEYED (thread, &survey)
+	FOREACH_SURVEYED (thread, &survey) {
+		doubt_missing_owner(core, &thread->thread.wait);
+		/* A core is of one instant. */
 		thread->observed.confirmation = 1;
+	}
 	survey_conclude(&survey);
 	*ret = TAKE_PTR(report);
 	return 0;

@@ -1,9 +1,8 @@
 #include "native/image.h"
 
-#include <elf.h>
+#include "native/elf-file.h"
 
 #define PROGRAM_HEADERS_MAX 64
-#define BUILD_ID_MAX 64
 #define EXPORTS_MAX (1024 * KIB)
 #define STRINGS_MAX (128 * MIB)
 
@@ -59,6 +58,24 @@ int image_read_headers(struct memory *memory, struct arena *arena, struct module
 			module->build_id = read_build_id(memory, arena, address, segment);
 	}
 	return module->end > module->start ? 0 : -ENOEXEC;
+}
+
+const char *image_object_to_file(const void *module, const struct elf_file *file)
+{
+	const struct module *loaded = module;
+	GElf_Phdr segment;
+	bool same = true;
+	uint64_t end = 0;
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+		uint64_t address = loaded->bias + segment.p_vaddr;
+		if (segment.p_type == PT_LOAD)
+			end = MAX(end, address + segment.p_memsz);
+		else if (segment.p_type == PT_GNU_EH_FRAME)
+			same &= address == loaded->eh_frame_hdr;
+		else if (segment.p_type == PT_DYNAMIC)
+			same &= address == loaded->dynamic;
+	}
+	return same && end == loaded->end ? NULL : "it is another build than the one that was loaded";
 }
 
 struct dynamic_tables {

@@ -105,6 +105,14 @@ static void find_in_function(const struct stack_frame *frame, struct evidence *f
 	found->reason = reason ?: found->reason;
 }
 
+/* In the words of an hs_err log. */
+static const char *vm_error_reason(const struct snapshot_thread *thread)
+{
+	return stack_find_native(thread, STRINGS("_Z25report_java_out_of_memory")) ? "OutOfMemory encountered"
+	       : stack_find_native(thread, STRINGS("_Z23report_vm_out_of_memory")) ? "Out of Memory Error"
+	                                                                           : "Internal Error";
+}
+
 /* The outermost sign of a crash is its cause: a handler may well crash again, or abort. */
 static struct evidence find_evidence(struct snapshot *snapshot, const struct snapshot_thread *thread)
 {
@@ -115,7 +123,7 @@ static struct evidence find_evidence(struct snapshot *snapshot, const struct sna
 		if (frame->native->signal_return)
 			find_in_signal_frame(snapshot, thread, frame, &found);
 		else if (starts_with_any(stack_frame_symbol(frame), VM_ERROR_FUNCTIONS))
-			found = (struct evidence){.frame = frame, .reason = "fatal error in the JVM"};
+			found = (struct evidence){.frame = frame, .reason = vm_error_reason(thread)};
 		else
 			find_in_function(frame, &found);
 	}

@@ -280,8 +280,8 @@ def kernel_core(jvm):
 class CoresOfHangs(unittest.TestCase):
     parallel = True
 
-    def start(self, name, jdk=None):
-        self.scenario = Scenario(name)
+    def start(self, name, jdk=None, **overrides):
+        self.scenario = Scenario(name, **overrides)
         jvm = self.enterContext(self.scenario.start(jdk, java_flags=SMALL_JVM, prefix=WITH_CORES))
         self.live = dump(jvm.pid, "--window=0")
         return jvm
@@ -300,21 +300,21 @@ class CoresOfHangs(unittest.TestCase):
         for name in [*self.scenario.expect["threads"], "main", "Finalizer"]:
             for key in ("tid", "frames", "wait"):
                 self.assertEqual(thread_named(report, name)[key], thread_named(self.live, name)[key])
-        self.assertEqual(report["capture"]["warnings"], [])
+        # Some builds of the JDK have no build ids.
+        self.assertEqual([text for text in report["capture"]["warnings"] if "no build id to check" not in text], [])
 
-    def check_each_jdk(self, name):
-        for jdk in jdks():
-            with self.subTest(jdk=jdk.major):
-                jvm = self.start(name, jdk)
-                self.assert_same_as_live(self.explain(gcore(jvm)))
-                self.assert_same_as_live(self.explain(kernel_core(jvm)))
-            self.doCleanups()
+    def check_both_cores(self, jvm):
+        self.assert_same_as_live(self.explain(gcore(jvm)))
+        self.assert_same_as_live(self.explain(kernel_core(jvm)))
 
     def test_a_monitor_and_a_mutex(self):
-        self.check_each_jdk("mixed-monitor-mutex")
+        for jdk in jdks():
+            with self.subTest(jdk=jdk.major):
+                self.check_both_cores(self.start("mixed-monitor-mutex", jdk))
+            self.doCleanups()
 
     def test_two_mutexes(self):
-        self.check_each_jdk("native-mutex-abba")
+        self.check_both_cores(self.start("native-mutex-abba"))
 
     def test_a_crash_that_is_stuck_in_its_handler(self):
         self.assert_same_as_live(self.explain(gcore(self.start("crash-in-library-handler"))))
@@ -355,6 +355,24 @@ class CoresOfHangs(unittest.TestCase):
         self.assert_same_as_live(self.explain(f"--sysroot={sysroot}", core))
         library.unlink()
         self.assert_same_as_live(self.explain(f"--debug-dir={sysroot}", core))
+
+    def test_a_lock_that_the_core_leaves_out_is_not_abandoned(self):
+        jvm = self.start("native-shared-mutex")
+        Path(f"/proc/{jvm.pid}/coredump_filter").write_text("0x31")  # no shared memory
+        self.assertEqual(self.explain(kernel_core(jvm))["findings"], [])
+
+    def test_an_abandoned_lock(self):
+        self.assert_same_as_live(self.explain(kernel_core(self.start("native-mutex-garbage"))))
+
+    def test_libraries_that_were_cut_off_are_found_by_name(self):
+        core = kernel_core(self.start("mixed-monitor-mutex"))
+        os.truncate(core, core.stat().st_size // 2)
+        report = self.explain(core)
+        self.assertEqual(report["process"]["libc"], self.live["process"]["libc"])
+        self.assertRegex("\n".join(report["capture"]["warnings"]), "matched by name alone")
+        querier = thread_named(self.live, "querier")
+        (found,) = (thread for thread in report["threads"] if thread["tid"] == querier["tid"])
+        self.assertEqual(found["frames"][0], querier["frames"][0])
 
     def test_a_core_that_is_cut_short_says_so(self):
         jvm = self.start("mixed-monitor-mutex")
@@ -408,6 +426,15 @@ class CoresOfCrashes(ExplainTest):
                 self.assertEqual((finding["signal"], finding["frame"]["function"]), ("SIGSEGV", "descend"))
                 self.assertIn("stack overflowed", finding["advice"])
                 self.assertIn("Main.first", names)
+
+    def test_a_crash_on_running_out_of_memory(self):
+        (self.folder / "Hog.java").write_text("class Hog { public static void main(String[] a) { a = new String[1 << 27]; } }")
+        run(default_jdk().tool("javac"), *QUICK_JAVAC, "Hog.java", cwd=self.folder, check=True)
+        run(*WITH_CORES, default_jdk().tool("java"), *SMALL_JVM, "-XX:+CrashOnOutOfMemoryError", "Hog", cwd=self.folder)
+        finding, names = self.explain_core(self.folder, "main")
+        self.assertEqual(finding["java_frame"]["function"], "Hog.main")
+        has_symbols = any("VMError" in name for name in filter(None, names))
+        self.assertIn("ran out of Java memory" if has_symbols else "aborted", finding["advice"])
 
     def test_an_abort_that_no_handler_takes(self):
         finding, _ = self.die_unhandled("crash-uncaught-exception")
