@@ -5,8 +5,9 @@
 
 typedef bool wait_decoder(struct wait_context *context, struct snapshot_thread *thread);
 
-wait_decoder decode_safepoint, decode_jni_critical, decode_class_init, decode_monitor, decode_park,
-	decode_sleep, decode_spin, decode_futex, decode_file_lock, decode_kernel_sleep, decode_system_call;
+wait_decoder decode_safepoint, decode_handshake, decode_jni_critical, decode_class_init, decode_monitor,
+	decode_park, decode_sleep, decode_spin, decode_futex, decode_file_lock, decode_kernel_sleep,
+	decode_system_call;
 
 void wait_set_owner(struct wait *wait, const struct snapshot_thread *owner);
 
@@ -25,6 +26,9 @@ long wait_system_call(const struct snapshot_thread *thread);
 /* A path or a peer for one of the thread's descriptors, in the report's arena. */
 const char *wait_describe_descriptor(struct wait_context *context, const struct snapshot_thread *thread,
                                      int fd);
+
+/* Whether it runs Java or VM code, and so must stop itself when the JVM asks. */
+bool holds_up_safepoint(struct vm *vm, const struct snapshot_thread *thread);
 
 /* The Java object that an ObjectMonitor belongs to. */
 uint64_t monitor_object(struct vm *vm, uint64_t monitor);

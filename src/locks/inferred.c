@@ -55,26 +55,36 @@ bool glibc_once(struct futex_wait *futex)
 	return true;
 }
 
-/* The last guard call before the frame's own acquired this guard. */
+/* The nearest call of a __cxa_guard function on this guard, from one return address towards another. */
+static const char *find_guard_call(struct futex_wait *futex, uint64_t from, uint64_t to)
+{
+	struct snapshot *snapshot = futex->context->snapshot;
+	for (uint64_t at = from; at != to; at += from < to ? 1 : -1) {
+		const char *called = stack_callee(snapshot, at);
+		if (starts_with(called, "__cxa_guard_") &&
+		    code_refers_to(&snapshot->target->stable.memory, at - GUARD_ARGUMENT_REACH, at,
+		                   futex->word))
+			return called;
+	}
+	return NULL;
+}
+
+/* The frame's own call comes after the one that acquires the guard. In code that the compiler has set aside
+ * as cold there is no such call, and it comes before the one that releases it. */
 static bool runs_initialiser(struct futex_wait *futex, const struct snapshot_thread *thread,
                              const struct stack_frame *frame)
 {
-	struct snapshot *snapshot = futex->context->snapshot;
-	struct memory *code = &snapshot->target->stable.memory;
-	uint64_t start = MAX(frame->native->rule.function_start, frame->pc - FUNCTION_SCAN_MAX);
-	if (!frame->native->module || frame->native->module->origin != ORIGIN_APPLICATION ||
-	    !frame->native->rule.state)
+	const struct native_site *site = frame->native;
+	if (!site->module || site->module->origin != ORIGIN_APPLICATION || !site->rule.state ||
+	    streq(stack_callee(futex->context->snapshot, frame->pc), "__cxa_guard_acquire"))
 		return false;
-
-	for (uint64_t at = frame->pc; at > start; at--) {
-		const char *called = stack_callee(snapshot, at);
-		if (!starts_with(called, "__cxa_guard_"))
-			continue;
-		if (!code_refers_to(code, at - GUARD_ARGUMENT_REACH, at, futex->word))
-			continue;
-		return streq(called, "__cxa_guard_acquire") && at != frame->pc;
-	}
-	return false;
+	const char *before = find_guard_call(futex, frame->pc,
+	                                     MAX(site->rule.function_start, frame->pc - FUNCTION_SCAN_MAX));
+	if (before)
+		return streq(before, "__cxa_guard_acquire");
+	return streq(find_guard_call(futex, frame->pc,
+	                             MIN(site->rule.function_end, frame->pc + FUNCTION_SCAN_MAX) + 1),
+	             "__cxa_guard_release");
 }
 
 bool cxx_static_guard(struct futex_wait *futex)

@@ -30,7 +30,7 @@ static const char *operation_name(struct wait_context *context)
 	return table ? demangle(&vm->report->arena, table + strspn(table, "0123456789")) : NULL;
 }
 
-static bool holds_up_safepoint(struct vm *vm, const struct snapshot_thread *thread)
+bool holds_up_safepoint(struct vm *vm, const struct snapshot_thread *thread)
 {
 	uint32_t state =
 		memory_u32(vm->recent, thread->java.address + vm_entry(vm, "JavaThread::_thread_state"));
@@ -89,8 +89,14 @@ bool decode_safepoint(struct wait_context *context, struct snapshot_thread *thre
 	if (safepoint->state == SAFEPOINT_NONE || thread == safepoint->cause)
 		return false;
 	bool gathers = thread == safepoint->vm_thread && safepoint->state == SAFEPOINT_GATHERING;
-	if (!gathers && !stack_find_native(thread, STRINGS(BLOCKS_FOR_SAFEPOINT, "_ZN8VMThread7execute",
-	                                                   "_ZN8VMThread19wait_until_executed")))
+	/* A thread that gets one of the VM's own locks, such as the heap's, must then wait for the safepoint.
+	 */
+	bool queues = thread->model.role == ROLE_JAVA &&
+	              stack_find_native(thread, STRINGS("_ZN5Mutex4lock", "_ZN5Mutex14lock_contended",
+	                                                "_ZN7Monitor4lock", "_ZN7Monitor5ILock"));
+	if (!gathers && !queues &&
+	    !stack_find_native(thread, STRINGS(BLOCKS_FOR_SAFEPOINT, "_ZN8VMThread7execute",
+	                                       "_ZN8VMThread19wait_until_executed")))
 		return false;
 
 	thread->wait = (struct wait){.kind = WAIT_SAFEPOINT, .object = safepoint->operation};

@@ -12,9 +12,9 @@ static const struct {
 	bool needs_jvm;
 } decoders[] = {
 	{decode_kernel_sleep, false}, {decode_jni_critical, true}, {decode_safepoint, true},
-	{decode_class_init, true},    {decode_monitor, true},      {decode_park, true},
-	{decode_sleep, true},         {decode_spin, false},        {decode_futex, false},
-	{decode_file_lock, false},    {decode_system_call, false},
+	{decode_handshake, true},     {decode_class_init, true},   {decode_monitor, true},
+	{decode_park, true},          {decode_sleep, true},        {decode_spin, false},
+	{decode_futex, false},        {decode_file_lock, false},   {decode_system_call, false},
 };
 
 void wait_context_init(struct wait_context *context, struct snapshot *snapshot)

@@ -100,14 +100,31 @@ static bool is_runtime_frame(const struct snapshot_thread *thread, const struct 
 	                   : call->origin == ORIGIN_SYSTEM || thread->model.role != ROLE_VM;
 }
 
+static bool is_library_frame(const struct stack_frame *frame)
+{
+	const struct frame_vector *calls = stack_frame_calls(frame);
+	return frame->java ? calls->items[calls->count - 1]->origin == ORIGIN_JDK
+	                   : starts_with_any(stack_frame_symbol(frame), STRINGS("_ZSt", "_ZNSt", "_ZNKSt"));
+}
+
+/* A shallow call into a standard library is part of its caller, as it would be once inlined. */
+static size_t first_own_frame(const struct snapshot_thread *thread)
+{
+	const size_t shallow = 3;
+	size_t first = 0;
+	while (first < thread->stack.count && is_runtime_frame(thread, &thread->stack.items[first]))
+		first++;
+	for (size_t at = first; at < thread->stack.count && at <= first + shallow; at++)
+		if (!is_library_frame(&thread->stack.items[at]))
+			return at;
+	return first;
+}
+
 uint64_t stack_place(const struct snapshot_thread *thread, size_t skip)
 {
 	uint64_t hash = 0;
-	bool inside = false;
-	FOREACH (frame, thread->stack) {
-		inside = inside || !is_runtime_frame(thread, frame);
-		if (!inside || (skip && skip--))
-			continue;
+	for (size_t at = first_own_frame(thread) + skip; at < thread->stack.count; at++) {
+		const struct stack_frame *frame = &thread->stack.items[at];
 		const struct frame_vector *calls = stack_frame_calls(frame);
 		if (frame->native) {
 			hash = hash_number(hash ?: HASH_START,

@@ -33,6 +33,6 @@ bool stack_is_exiting(const struct snapshot_thread *thread);
 /* Whether a Java debugger has suspended it. */
 bool stack_is_suspended(const struct snapshot_thread *thread);
 
-/* A hash of where it is, which leaves out the runtimes' innermost frames, `skip` frames more, and the
- * position in the innermost function that remains. 0 if there is no such function. */
+/* A hash of where it is, which leaves out the innermost frames of runtimes and standard libraries, `skip`
+ * frames more, and the position in the innermost function that remains. 0 if there is no such function. */
 uint64_t stack_place(const struct snapshot_thread *thread, size_t skip);
