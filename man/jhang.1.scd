@@ -260,7 +260,18 @@ characters in a target's names are shown as escapes.
 
 Unless *--all* is given, threads with equal stacks are folded into one with a
 count, recursion is collapsed, long C++ names are shortened, and the JVM's own
-frames and idle threads are hidden where they have no part in a finding.
+frames and idle threads are hidden where they have no part in a finding. So are
+the frames that Java's stack traces leave out, such as those of the classes
+generated for lambdas and method handles.
+
+A thread that is running compiled Java code is shown in the method that was
+compiled, at a nearby line. Calls that were inlined at that very spot may be
+missing. One that is caught between two frames is stopped again, three times at
+most, and otherwise has a note in place of its Java frames.
+
+A mounted virtual thread's frames come first, and then its carrier's. Those that
+it left in the heap when it last yielded are included, or a note says that they
+were on the move.
 
 ## json
 
@@ -269,8 +280,10 @@ One object a line, described in *jhang-report*(5).
 ## jstack
 
 For thread-dump analysers and IDEs. Native frames and waits are extra lines that
-start with "- ". Only contended locks are listed as held. In a thread's header,
-tid and nid are both the kernel's thread id, and os_prio is always 0.
+start with "- ". No Java frame is hidden, but none names its module. Only
+contended locks are listed as held. The JVM's own idle threads have no stack
+unless *--all* is given. In a thread's header, tid and nid are both the kernel's
+thread id, and os_prio is always 0.
 
 ## dot
 

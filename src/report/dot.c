@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "report/formats.h"
 #include "report/phrases.h"
+#include "report/plumbing.h"
 
 /* Older versions of dot refuse a string of more than 16 KiB, and escaping can make one 6 times as long. */
 #define LABEL_LINE_MAX 300
@@ -40,6 +41,13 @@ static void print_label(struct graph *graph, const char *first, const char *seco
 	fputc('"', graph->out);
 }
 
+/* A plain label would touch its arrow, so this one is a padded table. `words` are never a target's. */
+static void print_edge_label(struct graph *graph, const char *words, bool inferred)
+{
+	fprintf(graph->out, "label=<<table border=\"0\" cellpadding=\"3\"><tr><td>%s%s</td></tr></table>>",
+	        words, inferred ? "<br/>(inferred)" : "");
+}
+
 static bool first_time(struct graph *graph, uint64_t key)
 {
 	bool known = map_get(&graph->drawn, key);
@@ -57,6 +65,7 @@ static const struct frame *telling_frame(const struct thread *thread)
 {
 	FOREACH (frame, thread->frames)
 		if ((*frame)->origin == ORIGIN_APPLICATION && !(*frame)->native_method &&
+		    !is_java_plumbing(*frame) &&
 		    !starts_with_any((*frame)->function, STRINGS("std::", "__g")))
 			return *frame;
 	return NULL;
@@ -95,7 +104,7 @@ static void draw_owner(struct graph *graph, const struct wait *wait, uint64_t lo
 		print_label(graph, phrase_owner(&graph->outline, wait), NULL, NULL);
 		fprintf(graph->out, "];\n\tlock%" PRIx64 " -> owner%" PRIx64 " [", lock, lock);
 	}
-	print_label(graph, phrase_relation(wait), wait->inferred ? "(inferred)" : NULL, NULL);
+	print_edge_label(graph, phrase_relation(wait), wait->inferred);
 	fprintf(graph->out, "%s%s];\n", look, wait->inferred ? ", style=dashed" : "");
 }
 
@@ -119,8 +128,9 @@ static void draw_waiters(struct graph *graph, struct thread_set threads)
 		if (owned)
 			draw_owner(graph, wait, lock, look);
 	}
-	fprintf(graph->out, "\tthread%zu -> lock%" PRIx64 " [label=\"%s\"%s];\n", node_of(graph, thread),
-	        lock, threads.count == 1 ? "waits" : "wait", look);
+	fprintf(graph->out, "\tthread%zu -> lock%" PRIx64 " [", node_of(graph, thread), lock);
+	print_edge_label(graph, threads.count == 1 ? "waits" : "wait", false);
+	fprintf(graph->out, "%s];\n", look);
 }
 
 /* An owner gets a box of its own, so that the arrow to it means one thread. */

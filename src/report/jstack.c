@@ -87,14 +87,18 @@ static void print_stack(struct page *page, const struct thread *thread)
 	struct frame_selection shown = {indexes};
 	outline_select_frames(&page->outline, thread, &shown);
 
-	/* Readers expect the wait just below the first Java frame. */
+	/* Readers expect every Java frame, and the wait just below the first. */
 	bool wait_told = false;
-	FOREACH (index, shown) {
-		const struct frame *frame = thread->frames.items[*index];
+	for (size_t i = 0, next_shown = 0; i < thread->frames.count; i++) {
+		const struct frame *frame = thread->frames.items[i];
+		if (next_shown < shown.count && shown.items[next_shown] == i)
+			next_shown++;
+		else if (frame->kind != FRAME_JAVA)
+			continue;
 		print_frame(page, frame);
 		if (frame->kind == FRAME_JAVA && !TAKE(wait_told, true))
 			print_wait(page, thread);
-		print_holds(page, thread, (int)*index);
+		print_holds(page, thread, (int)i);
 	}
 	if (!wait_told)
 		print_wait(page, thread);
@@ -113,10 +117,22 @@ static const char *condition_of(const struct thread *thread)
 	                                                                    : "waiting on condition";
 }
 
+/* The kernel's name for it is cut short, and on some builds of JDK 8 is only "java". */
+static bool is_periodic_thread(const struct thread *thread)
+{
+	if (thread->role != ROLE_VM)
+		return false;
+	FOREACH (frame, thread->frames)
+		if (streq((*frame)->function, "WatcherThread::run()"))
+			return true;
+	return streq(thread->name, "VM Periodic Tas");
+}
+
 /* jstack's tid is an address in the VM that only has to be unique, so the kernel's tid stands in for it. */
 static void print_header(struct page *page, const struct thread *thread)
 {
-	page_printf(page, STYLE_PLAIN, "\"%s\" ", thread->name ?: "");
+	page_printf(page, STYLE_PLAIN, "\"%s\" ",
+	            is_periodic_thread(thread) ? "VM Periodic Task Thread" : thread->name ?: "");
 	if (thread->java_id)
 		fprintf(page->out, "#%" PRIu64 " ", thread->java_id);
 	if (thread->daemon)
@@ -155,8 +171,11 @@ static void find_owned_locks(const struct report *report, struct map *by_owner)
 
 static void print_thread(struct page *page, const struct thread *thread, const struct owned_lock *locks)
 {
+	const struct render_options *options = page->outline.options;
 	print_header(page, thread);
-	print_stack(page, thread);
+	if (options->all || options->thread ||
+	    outline_standing(&page->outline, thread) != STANDING_HOUSEKEEPING)
+		print_stack(page, thread);
 	if (locks)
 		fputs("\n   Locked ownable synchronizers:\n", page->out);
 	for (; locks; locks = locks->next)
@@ -220,6 +239,19 @@ static void print_findings(struct page *page)
 		line(page, "jhang: ", "warning: %s", *warning);
 }
 
+/* jstack's order. Some readers take the periodic thread for the end of the list. */
+enum section {
+	SECTION_JAVA,
+	SECTION_OTHER,
+	SECTION_LAST,
+	SECTIONS,
+};
+
+static enum section section_of(const struct thread *thread)
+{
+	return thread->java_state ? SECTION_JAVA : is_periodic_thread(thread) ? SECTION_LAST : SECTION_OTHER;
+}
+
 void render_jstack(const struct report *report, const struct render_options *options, FILE *out)
 {
 	struct page page = {.outline = outline_of(report, options), .out = out};
@@ -234,9 +266,10 @@ void render_jstack(const struct report *report, const struct render_options *opt
 	line(&page, "", "Full thread dump %s (%s):", report->process.jvm_name ?: "Unknown VM",
 	     report->process.jvm_version ?: "unknown version");
 	page_end_line(&page);
-	FOREACH (thread, report->threads)
-		if (render_selects(thread, options))
-			print_thread(&page, thread, map_get(&locks_by_owner, thread->tid));
+	for (enum section section = 0; section < SECTIONS; section++)
+		FOREACH (thread, report->threads)
+			if (section_of(thread) == section && render_selects(thread, options))
+				print_thread(&page, thread, map_get(&locks_by_owner, thread->tid));
 	print_findings(&page);
 	outline_done(&page.outline);
 }

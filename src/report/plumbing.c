@@ -10,6 +10,18 @@ static bool is_program(const struct frame *frame)
 	       (frame->origin == ORIGIN_APPLICATION && !streq(frame->function, "_start"));
 }
 
+bool is_java_plumbing(const struct frame *frame)
+{
+	const char *name = frame->function;
+	if (frame->kind != FRAME_JAVA)
+		return false;
+	if (starts_with(name, "java.lang.invoke."))
+		return contains_any(name, STRINGS(".LambdaForm$", "$Holder."));
+	return contains_any(name, STRINGS("$$Lambda$", "$$Lambda/")) ||
+	       starts_with_any(name, STRINGS("java.lang.Thread.runWith", "jdk.internal.vm.Continuation.enter",
+	                                     "java.lang.VirtualThread$VThreadContinuation$"));
+}
+
 /* The frames from here outwards only start the thread. */
 static size_t thread_start(const struct thread *thread)
 {
@@ -40,13 +52,13 @@ static bool is_libc_inside(const struct frame *frame)
 }
 
 /* The frames before here only carry out a wait that the next one, or the wait's own line, names better. */
-static size_t wait_start(const struct thread *thread, size_t end, bool hide_vm)
+static size_t wait_start(const struct thread *thread, size_t end, bool hide_vm_wait)
 {
 	const struct frame **frames = thread->frames.items;
 	size_t system = 0, first = 0;
 	while (system < end && frames[system]->origin == ORIGIN_SYSTEM)
 		system++;
-	if (hide_vm && system < end && frames[system]->origin == ORIGIN_VM && is_java_wait(thread->wait))
+	if (hide_vm_wait && system < end && frames[system]->origin == ORIGIN_VM)
 		return system;
 	while (thread->wait && first + 1 < system && is_libc_inside(frames[first]) &&
 	       frames[first + 1]->function)
@@ -66,9 +78,11 @@ void select_telling_frames(const struct thread *thread, const struct finding *fa
 	bool inside_vm = crashed || (fault && !is_java_wait(thread->wait));
 
 	ret->count = 0;
-	for (size_t i = crashed ? 0 : wait_start(thread, end, hide_vm); i < end; i++) {
+	for (size_t i = crashed ? 0 : wait_start(thread, end, hide_vm && !inside_vm); i < end; i++) {
 		inside_vm &= crashed ? frames[i]->kind != FRAME_JAVA : !is_program(frames[i]);
-		if (frames[i]->origin != ORIGIN_VM || frames[i]->kind == FRAME_JAVA || !hide_vm || inside_vm)
+		if (frames[i]->kind == FRAME_JAVA
+		            ? !is_java_plumbing(frames[i]) || (i + 1 == end && !ret->count)
+		            : frames[i]->origin != ORIGIN_VM || !hide_vm || inside_vm)
 			ret->items[ret->count++] = i;
 	}
 }

@@ -7,5 +7,8 @@
 void select_telling_frames(const struct thread *thread, const struct finding *fault,
                            struct frame_selection *ret);
 
+/* A Java frame that the JDK's own stack traces leave out, such as that of a lambda's generated class. */
+bool is_java_plumbing(const struct frame *frame);
+
 /* A long C++ name without its template arguments and, if need be, its parameters. */
 const char *shorten_function(struct arena *arena, const char *name);

@@ -80,6 +80,14 @@ static bool step_over_signal(struct walk *walk)
 	return true;
 }
 
+/* A program's entry point has no caller, and some toolchains give it no table to say so. */
+static bool is_program_entry(const struct snapshot_thread *thread)
+{
+	const struct native_site *callee =
+		thread->stack.count > 1 ? thread->stack.items[thread->stack.count - 2].native : NULL;
+	return callee && starts_with(callee->symbol.name, "__libc_start_main");
+}
+
 /* Returns false at the end of what can be unwound. */
 static bool step_native(struct walk *walk)
 {
@@ -95,6 +103,8 @@ static bool step_native(struct walk *walk)
 		return step_over_signal(walk);
 
 	bool innermost = !TAKE(walk->at_return_address, true);
+	if (!site->rule.state && is_program_entry(walk->thread))
+		return false;
 	if (!site->rule.state)
 		return recover_caller(snapshot, site, innermost, walk->stack, &walk->registers) ||
 		       fall_short(walk, "some code has no unwind table: native frames are missing");

@@ -10,10 +10,10 @@ def plain_name(function):
     return re.sub(r"[/+.](0x[0-9a-f]+|\d+)(?=\.)", "", function)
 
 
-def jstack_frames(jdk, pid):
+def parse_thread_dump(text):
     """For each tid that has Java frames, their (function, file, line), innermost first."""
     stacks = {}
-    for block in run(jdk.tool("jstack"), pid, check=True).stdout.split("\n\n"):
+    for block in text.split("\n\n"):
         header = re.match(r'".* nid=(\w+)', block)
         # Up to JDK 17, jstack does not end the line about a lock whose object was optimised away.
         frames = re.findall(r"\tat (.*)\((?:.*/)?(.*?)(?::(\d+))?\)$", block, re.M)
@@ -22,6 +22,10 @@ def jstack_frames(jdk, pid):
                 (plain_name(function), *((file, int(line)) if line else (None, None))) for function, file, line in frames
             ]
     return stacks
+
+
+def jstack_frames(jdk, pid):
+    return parse_thread_dump(run(jdk.tool("jstack"), pid, check=True).stdout)
 
 
 def java_frames(thread):

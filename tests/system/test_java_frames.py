@@ -3,7 +3,8 @@
 import re
 import unittest
 
-from support import PROGRAMS, Scenario, dump, harm, java_frames, jdks, jstack_frames, rounds
+from support import PROGRAMS, Scenario, dump, harm, java_frames, jdks, jhang, jstack_frames, rounds
+from support.jstack import parse_thread_dump
 
 BLOCKED_THREADS = 64
 MODES = {  # the JVM's flags, and how often each route runs before it blocks
@@ -30,6 +31,27 @@ class SameAsJstack(unittest.TestCase):
         inlined = sum(f["kind"] == "java" and f.get("inlined", False) for t in threads.values() for f in t["frames"])
         self.assertEqual(inlined > 0, mode != "interpreted")
         print(f"{len(wanted)} threads, {sum(map(len, wanted.values()))} frames, {inlined} of them inlined")
+
+
+class Formats(unittest.TestCase):
+    parallel = True
+
+    def check(self, jdk, _):
+        with Scenario("java-lock-abandoned").start(jdk) as jvm:
+            wanted = jstack_frames(jdk, jvm.pid)
+            text, every, jstack, dot = (
+                jhang("--window=0", option, jvm.pid).stdout
+                for option in ("--format=text", "--all", "--format=jstack", "--format=dot")
+            )
+
+        for plumbing in ("$$Lambda", "pthread_cond_wait"):
+            self.assertIn(plumbing, every)
+            self.assertNotIn(plumbing, text + dot)
+        self.assertNotIn("frames are missing", every)
+
+        self.assertEqual(parse_thread_dump(jstack), wanted)
+        self.assertEqual(re.findall(r'^"(.*)" .*nid=', jstack, re.M)[-1], "VM Periodic Task Thread")
+        self.assertNotRegex(jstack, r"- native .*libjvm")
 
 
 RUNNING = PROGRAMS / "frames/running"
@@ -95,6 +117,7 @@ def add_test(case, method, jdk, mode):
 
 
 for each_jdk in jdks():
+    add_test(Formats, Formats.check, each_jdk, "plumbing")
     for each_mode in MODES:
         add_test(SameAsJstack, SameAsJstack.compare, each_jdk, each_mode)
     for each_mode, (lowest, _, _) in RUNNING_MODES.items():
