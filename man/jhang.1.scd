@@ -225,7 +225,8 @@ as inferred was deduced, not read from the lock.
 	A class that another thread is initialising.
 
 *safepoint*, *jni-critical*
-	The VM, stopping all threads or waiting for a JNI critical region to end.
+	The VM, stopping all threads or one in a handshake, or waiting for a JNI
+	critical region to end.
 
 *file-lock*, *child*, *io*
 	A flock or fcntl lock, a child process, and a file, pipe or socket.

@@ -55,36 +55,38 @@ bool glibc_once(struct futex_wait *futex)
 	return true;
 }
 
-/* The nearest call of a __cxa_guard function on this guard, from one return address towards another. */
-static const char *find_guard_call(struct futex_wait *futex, uint64_t from, uint64_t to)
+/* Whether the last guard call before the frame's own acquired this guard. */
+static bool follows_acquire(struct futex_wait *futex, const struct stack_frame *frame)
 {
 	struct snapshot *snapshot = futex->context->snapshot;
-	for (uint64_t at = from; at != to; at += from < to ? 1 : -1) {
+	uint64_t start = MAX(frame->native->rule.function_start, frame->pc - FUNCTION_SCAN_MAX);
+	for (uint64_t at = frame->pc; at > start; at--) {
 		const char *called = stack_callee(snapshot, at);
 		if (starts_with(called, "__cxa_guard_") &&
 		    code_refers_to(&snapshot->target->stable.memory, at - GUARD_ARGUMENT_REACH, at,
 		                   futex->word))
-			return called;
+			return streq(called, "__cxa_guard_acquire") && at != frame->pc;
 	}
-	return NULL;
+	return false;
 }
 
-/* The frame's own call comes after the one that acquires the guard. In code that the compiler has set aside
- * as cold there is no such call, and it comes before the one that releases it. */
+/* gcc may move an initialiser away from that call, into a cold part of the waiter's function.
+ */
+static bool is_in_cold_part(struct futex_wait *futex, const struct stack_frame *frame)
+{
+	const struct snapshot_thread *waiter = futex->thread;
+	const struct stack_frame *caller = stack_find_native(waiter, STRINGS("__cxa_guard_acquire")) + 1;
+	const char *function =
+		caller < waiter->stack.items + waiter->stack.count ? stack_frame_symbol(caller) : NULL;
+	return function && starts_with(starts_with(stack_frame_symbol(frame), function), ".cold");
+}
+
 static bool runs_initialiser(struct futex_wait *futex, const struct snapshot_thread *thread,
                              const struct stack_frame *frame)
 {
 	const struct native_site *site = frame->native;
-	if (!site->module || site->module->origin != ORIGIN_APPLICATION || !site->rule.state ||
-	    streq(stack_callee(futex->context->snapshot, frame->pc), "__cxa_guard_acquire"))
-		return false;
-	const char *before = find_guard_call(futex, frame->pc,
-	                                     MAX(site->rule.function_start, frame->pc - FUNCTION_SCAN_MAX));
-	if (before)
-		return streq(before, "__cxa_guard_acquire");
-	return streq(find_guard_call(futex, frame->pc,
-	                             MIN(site->rule.function_end, frame->pc + FUNCTION_SCAN_MAX) + 1),
-	             "__cxa_guard_release");
+	return site->module && site->module->origin == ORIGIN_APPLICATION && site->rule.state &&
+	       (follows_acquire(futex, frame) || is_in_cold_part(futex, frame));
 }
 
 bool cxx_static_guard(struct futex_wait *futex)
