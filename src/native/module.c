@@ -97,8 +97,15 @@ struct module *modules_find_named(struct modules *modules, const char *name)
 
 struct binary_request module_request(const struct modules *modules, const struct module *module)
 {
-	return (struct binary_request){module->first_mapping.path, module->build_id, modules->options,
-	                               modules->target->view, modules->report};
+	return (struct binary_request){
+		.path = module->first_mapping.path,
+		.build_id = module->build_id,
+		.options = modules->options,
+		.view = modules->target->view,
+		.report = modules->report,
+		.object = image_object_to_file,
+		.context = module,
+	};
 }
 
 /* The very file that is mapped, even if it was deleted. It takes CAP_CHECKPOINT_RESTORE. */

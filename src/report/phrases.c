@@ -107,6 +107,8 @@ static void family_add(struct name_family *family, const char *name)
 
 static const char *family_name(struct outline *outline, const struct name_family *family)
 {
+	if (!*family->first && !family->differs)
+		return "(no name)";
 	size_t length = family->common;
 	while (family->differs && length && isdigit((unsigned char)family->first[length - 1]))
 		length--;

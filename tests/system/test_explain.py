@@ -356,6 +356,14 @@ class CoresOfHangs(unittest.TestCase):
         library.unlink()
         self.assert_same_as_live(self.explain(f"--debug-dir={sysroot}", core))
 
+    def test_a_rebuilt_library_without_a_build_id_is_not_used(self):
+        jvm = self.start("native-mutex-abba", cflags=["-Wl,--build-id=none"])
+        core = kernel_core(jvm)
+        shutil.copy(build_library("g++", "-Wl,--build-id=none"), jvm.folder / "libnative.so")
+        report = self.explain(core)
+        self.assertRegex("\n".join(report["capture"]["warnings"]), "libnative.so was not used: it is another build")
+        self.assertNotIn("crasher.cpp", json.dumps(report))
+
     def test_a_lock_that_the_core_leaves_out_is_not_abandoned(self):
         jvm = self.start("native-shared-mutex")
         Path(f"/proc/{jvm.pid}/coredump_filter").write_text("0x31")  # no shared memory

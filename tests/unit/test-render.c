@@ -97,6 +97,16 @@ static void equal_stacks_fold_and_others_do_not(void **state)
 	assert_int_equal(occurrences(text, "Pool.take"), 2);
 }
 
+static void threads_without_names_fold_too(void **state)
+{
+	_cleanup_(report_freep) struct report *report = fixture();
+	FOREACH (thread, report->threads)
+		if (starts_with(thread->name, "pool-worker"))
+			thread->name = NULL;
+	_cleanup_(freep) char *text = RENDER(report);
+	assert_has(text, "3 idle threads (no name)");
+}
+
 static void a_huge_hang_still_fits_one_screen(void **state)
 {
 	_cleanup_(report_freep) struct report *report = fixture();
@@ -245,6 +255,7 @@ int main(void)
 		cmocka_unit_test(vm_frames_stay_where_they_are_the_story),
 		cmocka_unit_test(a_brief_report_has_only_those_at_fault),
 		cmocka_unit_test(equal_stacks_fold_and_others_do_not),
+		cmocka_unit_test(threads_without_names_fold_too),
 		cmocka_unit_test(a_huge_hang_still_fits_one_screen),
 		cmocka_unit_test(nothing_found_is_qualified),
 		cmocka_unit_test(each_owner_has_its_words),
