@@ -33,7 +33,8 @@ jhang reads such a report, and refuses one of a higher schema.
 ## process
 
 *pid*, *uid*, *exe*, *unit*
-	The process, its user, its executable and its systemd unit.
+	The process, its user, its executable and its systemd unit. A unit of a
+	user's own is named as in user@1000.service/ide.service.
 
 *main_class*
 	The main class, module or jar.

@@ -336,6 +336,15 @@ say.
 - Each process is inspected in a child that has 2 GiB of memory and the window
   plus 30 seconds, or 10 minutes with *--debuginfod*. If the child dies or runs
   out of time, a second one tries without reading any binary or debug file.
+- A stop makes a few calls fail with EINTR, such as *epoll_wait*(2), and jhang
+  restarts them. Ctrl-C and Ctrl-Z wait for that. If jhang gets SIGKILL during a
+  stop, or a thread takes over half a second to stop, that one call of that one
+  thread can return EINTR. No thread stays stopped, and no signal is lost.
+- A thread that is seen in a transfer is not stopped, since a large write would
+  return short. One that enters its first at the instant of a stop cannot be
+  foreseen; *--no-stop* rules that out.
+- A process-shared mutex names its owner by a thread id. If its memory is shared
+  between pid namespaces, the owner is unknown and a hang shows as a stall.
 - A report in the journal holds at most 1 MiB. A larger one loses its idle
   threads first, and says so.
 

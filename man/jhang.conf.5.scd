@@ -63,7 +63,9 @@ separated by spaces or commas. A JVM matches if, for every key that is given,
 one item matches. *jhang ps* shows the values.
 
 *Unit=*_pattern_...
-	The systemd unit. *.service* may be left out.
+	The systemd unit. *.service* may be left out. A unit that a user started is
+	named with that user's manager, as in user@1000.service/ide.service, so that
+	it cannot pass for a service of the system.
 
 *User=*_name_|_uid_...
 	The real user, as the host sees it.
@@ -131,7 +133,8 @@ signal. *jhang watch --dry-run* logs what they would be.
 *Action=*none|abort|kill
 	End the JVM, so that its supervisor restarts it. *abort* sends SIGABRT, which
 	leaves a core; *kill* sends SIGKILL. It applies to deadlocks, abandoned locks
-	and JVMs stuck in a crash. Default: none.
+	and JVMs stuck in a crash. Once the report is stored and *Exec=* has ended, the
+	JVM is inspected again, and is ended only if it still hangs. Default: none.
 
 *ActOnStalls=*yes|no
 	Whether *Action=* applies to stalls too. It never applies while a stall is

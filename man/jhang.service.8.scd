@@ -137,6 +137,9 @@ _hs_err_ log, or comes before the JVM is found, which takes up to 5 seconds.
 A Java debugger is recognised by HotSpot's JDWP agent. While one is attached, not
 even a deadlock is reported; *jhang* _PID_ finds it.
 
+The service, with its children, has 4 GiB of memory (*MemoryMax=*). A report on
+stdout or for *Exec=* holds at most 16 MiB, and is cut as for the journal.
+
 Each JVM takes four descriptors, and where the limit is above 512, up to half of
 it goes to making samples cheaper. The limit must be at least 32.
 

@@ -4,7 +4,7 @@ sources = files(
 
   'model/names.c', 'model/origin.c', 'model/report.c', 'model/rule.c',
 
-  'proc/file-locks.c', 'proc/freezer.c', 'proc/identity.c', 'proc/maps.c', 'proc/sockets.c', 'proc/task.c',
+  'proc/file-locks.c', 'proc/freezer.c', 'proc/identity.c', 'proc/maps.c', 'proc/sharers.c', 'proc/sockets.c', 'proc/task.c',
   'proc/view.c',
 
   'capture/core.c', 'capture/live.c', 'capture/refusal.c', 'capture/registers.c', 'capture/tracer.c',
@@ -40,7 +40,7 @@ sources = files(
   'postmortem/hs-err-stack.c', 'postmortem/hs-err.c', 'postmortem/json-repair.c', 'postmortem/lines.c',
   'postmortem/scan.c', 'postmortem/symbolise.c', 'postmortem/tombstone.c',
 
-  'daemon/autopsy.c', 'daemon/config-keys.c', 'daemon/config.c', 'daemon/crash-site.c', 'daemon/daemon.c',
+  'daemon/action.c', 'daemon/autopsy.c', 'daemon/config-keys.c', 'daemon/config.c', 'daemon/crash-site.c', 'daemon/daemon.c',
   'daemon/delivery.c', 'daemon/discovery.c', 'daemon/examination.c', 'daemon/hangs.c', 'daemon/inspection.c',
   'daemon/notice.c', 'daemon/outbox.c', 'daemon/reaction.c', 'daemon/sampler.c', 'daemon/state.c',
   'daemon/subject.c', 'daemon/target.c', 'daemon/tracker.c', 'daemon/verdict.c', 'daemon/worker.c',

@@ -81,7 +81,6 @@ static void find_crashes_and_abandoned(struct conclusion *conclusion)
 			                  frame ? hash_string((uint64_t)frame->line ?: frame->offset,
 			                                      FRAME_LABEL(frame))
 			                        : 0);
-			cause->is_old = true;
 		} else if (thread->confirmation && waiter_is_abandoned(waiters, i)) {
 			cause = cause_for(conclusion, FINDING_ABANDONED, object_key(thread->thread->wait));
 			/* Who comes for the lock is chance, so its name says more than their stacks. */

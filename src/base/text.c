@@ -105,3 +105,13 @@ int parse_pid(const char *text, pid_t *ret)
 	*ret = (pid_t)value;
 	return 0;
 }
+
+void copy_text(char *buffer, size_t size, const char *text)
+{
+	text = text ?: "";
+	size_t length = strnlen(text, size - 1);
+	while (length && (text[length] & 0xc0) == 0x80)
+		length--;
+	memcpy(buffer, text, length);
+	buffer[length] = '\0';
+}

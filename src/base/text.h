@@ -24,3 +24,7 @@ const char *path_basename(const char *path);
 /* The whole text as a number in that base. Returns -EINVAL or -ERANGE. */
 int parse_u64(const char *text, int base, uint64_t *ret);
 int parse_pid(const char *text, pid_t *ret);
+
+#define COPY_TEXT(array, text) copy_text(array, sizeof(array), text)
+/* Cuts between characters. NULL gives the empty string. */
+void copy_text(char *buffer, size_t size, const char *text);

@@ -40,7 +40,8 @@ bool tracer_cuts_short(long number)
 {
 	return number == SYS_write || number == SYS_writev || number == SYS_sendto || number == SYS_sendmsg ||
 	       number == SYS_sendfile || number == SYS_splice || number == SYS_recvfrom ||
-	       number == SYS_recvmsg;
+	       number == SYS_recvmsg || number == SYS_pwritev2 || number == SYS_sendmmsg ||
+	       number == SYS_recvmmsg;
 }
 
 /* Leaves the stop uncollected: if we die now, the kernel still delivers the signal that it holds. */

@@ -165,8 +165,3 @@ int jobs_run(struct job *jobs, size_t count)
 	}
 	return highest;
 }
-
-int job_run(struct job *job)
-{
-	return jobs_run(job, 1);
-}

@@ -24,8 +24,5 @@ struct job {
 /* Renders a report, which stays the caller's. */
 void job_emit(struct job *job, struct report *report);
 
-/* Runs the job, prints its reports and errors, and returns the exit status. */
-int job_run(struct job *job);
-
-/* Runs a few at a time, prints them in order, and returns the highest exit status. */
+/* Runs a few at a time, prints their reports and errors in order, and returns the highest exit status. */
 int jobs_run(struct job *jobs, size_t count);

@@ -9,7 +9,9 @@
 bool unit_matches(const char *pattern, const char *unit)
 {
 	_cleanup_(freep) char *service = xasprintf("%s.service", pattern);
-	return glob_matches(pattern, unit) || glob_matches(service, unit);
+	/* A user's unit may be named without its manager. */
+	const char *name = contains(pattern, "/") ? unit : path_basename(unit);
+	return glob_matches(pattern, name) || glob_matches(service, name);
 }
 
 static void consider(struct jvm_list *list, pid_t pid, const char *unit)

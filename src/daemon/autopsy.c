@@ -16,6 +16,9 @@
 #define COREDUMP_PATIENCE_US (30 * SEC)
 #define COREDUMP_DIRECTORY "/var/lib/systemd/coredump/"
 
+/* More wait their turn, though a supervisor may clear a JVM's private /tmp meanwhile. */
+#define AUTOPSIES_AT_ONCE 8
+
 struct autopsy {
 	struct manager *manager;
 	struct subject subject;
@@ -116,9 +119,8 @@ static void autopsy_free(struct autopsy *autopsy)
 	free(autopsy);
 }
 
-static void on_examined(void *context, const struct verdict *verdict, const char *failure)
+static void conclude(struct autopsy *autopsy, const struct verdict *verdict, const char *failure)
 {
-	struct autopsy *autopsy = context;
 	struct manager *manager = autopsy->manager;
 	if (!verdict) {
 		notice(LOG_WARNING, "cannot tell whether %s crashed: %s", SUBJECT_LABEL(&autopsy->subject),
@@ -137,7 +139,29 @@ static void on_examined(void *context, const struct verdict *verdict, const char
 	autopsy_free(autopsy);
 }
 
-/* It waits for no turn: the supervisor is about to clear the JVM's private /tmp. */
+/* Those that run are always at the front. */
+static void advance(struct manager *manager)
+{
+	for (size_t i = 0; i < MIN(manager->autopsies.count, AUTOPSIES_AT_ONCE);) {
+		struct autopsy *autopsy = manager->autopsies.items[i];
+		int r = autopsy->examination.worker
+		                ? 0
+		                : examination_start(&autopsy->examination, &manager->workers);
+		if (r < 0)
+			conclude(autopsy, NULL, strerror(-r));
+		else
+			i++;
+	}
+}
+
+static void on_examined(void *context, const struct verdict *verdict, const char *failure)
+{
+	struct autopsy *autopsy = context;
+	struct manager *manager = autopsy->manager;
+	conclude(autopsy, verdict, failure);
+	advance(manager);
+}
+
 void autopsy_start(struct manager *manager, const struct subject *subject, struct crash_site *site)
 {
 	if (site->view.root_fd < 0)
@@ -150,11 +174,10 @@ void autopsy_start(struct manager *manager, const struct subject *subject, struc
 		.context = autopsy,
 		.timeout_us = inspect_deadline_us(&(struct inspect_options){0}) + COREDUMP_PATIENCE_US,
 		.keep_fds = {autopsy->site.view.root_fd},
+		.report_fd = -1,
 	};
 	VECTOR_ADD(&manager->autopsies, autopsy);
-	int r = examination_start(&autopsy->examination, &manager->workers);
-	if (r < 0)
-		on_examined(autopsy, NULL, strerror(-r));
+	advance(manager);
 }
 
 void autopsies_done(struct manager *manager)

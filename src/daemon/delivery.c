@@ -88,6 +88,7 @@ int delivery_run(const struct delivery *delivery, struct delivery_result *result
 {
 	_cleanup_(report_freep) struct report *report = NULL;
 	int r = delivery->report_fd < 0 ? 0 : load_report(delivery->report_fd, &report);
+	result->loaded = r >= 0;
 	if (r >= 0)
 		r = (delivery->options->to_stdout ? print_rest : send_to_journal)(delivery, report, result);
 	result->error = r < 0 ? -r : 0;

@@ -15,8 +15,8 @@ struct delivery {
 /* Kept up to date throughout, since the child may be ended at any moment. */
 struct delivery_result {
 	size_t written;
-	int error; /* a positive errno; EBADMSG if trying again is pointless */
-	bool journal_seen;
+	int error; /* a positive errno */
+	bool loaded, journal_seen;
 };
 
 /* Returns an exit status. */

@@ -122,13 +122,22 @@ static struct probe *free_slot(struct manager *manager)
 	return NULL;
 }
 
+/* So that processes whose probes are slow cannot keep the others waiting for good. */
+static struct candidate *longest_due(struct manager *manager)
+{
+	struct candidate *found = NULL;
+	FOREACH (candidate, manager->discovery.candidates)
+		if (candidate->due && !candidate->probing &&
+		    (!found || candidate->probed_in < found->probed_in))
+			found = candidate;
+	return found;
+}
+
 static void start_probes(struct manager *manager)
 {
-	FOREACH (candidate, manager->discovery.candidates) {
-		if (!candidate->due || candidate->probing)
-			continue;
-		struct probe *slot = free_slot(manager);
-		if (!slot || manager->stopping)
+	for (struct probe *slot; !manager->stopping && (slot = free_slot(manager));) {
+		struct candidate *candidate = longest_due(manager);
+		if (!candidate)
 			return;
 		*slot = (struct probe){manager, candidate->pid};
 		struct worker_spec spec = {probe, on_probed, slot, sizeof(struct probe_result),

@@ -3,14 +3,16 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
-#include "report/render.h"
+#include "journal/fit.h"
+
+/* Thousands of deep stacks could make a report that no later step has the time or memory for. */
+#define REPORT_KEPT_MAX (16 * MIB)
 
 static int write_report(const struct report *report, int fd, struct error *error)
 {
-	_cleanup_(fclosep) FILE *out = fdopen(fd, "w");
-	if (out)
-		report_render(report, &(struct render_options){.format = FORMAT_JSON}, out);
-	if (!out || fflush(out) != 0 || ferror(out))
+	size_t omitted;
+	_cleanup_(freep) char *json = report_json_within(report, REPORT_KEPT_MAX, &omitted);
+	if (dprintf(fd, "%s\n", json) < 0)
 		return error_set(error, EXIT_FAILURE, "cannot keep the report: %s", strerror(errno));
 	return EXIT_SUCCESS;
 }

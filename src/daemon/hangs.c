@@ -27,12 +27,20 @@ static enum motion motion_of(const struct hang *hang, const struct hangs *hangs,
 	return left < hang->members ? MOTION_MOVED : ran ? MOTION_RAN : MOTION_NONE;
 }
 
-bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker)
+static bool awaits_action(const struct hang *hang, const struct settings *settings)
+{
+	return settings->action != ACTION_NONE && hang->stored && !hang->acted_on && !hang->absorbed_by &&
+	       (hang->record.finding.kind != FINDING_STALL || (settings->act_on_stalls && !hang->doubts));
+}
+
+bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker,
+                     const struct settings *settings)
 {
 	bool due = tracker->now - hangs->checked_at > tracker_backoff(tracker, hangs->rechecks);
 	FOREACH (hang, hangs->open) {
 		enum motion motion = hang->absorbed_by ? MOTION_NONE : motion_of(hang, hangs, tracker);
-		if (motion == MOTION_MOVED ||
+		bool doomed = awaits_action(hang, settings) && (due || hangs->checked_at <= hang->stored_at);
+		if (motion == MOTION_MOVED || doomed ||
 		    (due && (motion == MOTION_RAN || !hang->announced || hang->doubts)))
 			return true;
 	}
@@ -236,23 +244,23 @@ struct hang_news hangs_update(struct hangs *hangs, struct tracker *tracker, cons
 	return news;
 }
 
-void hangs_mark_stored(struct hangs *hangs, const struct hang_record *record)
+void hangs_mark_stored(struct hangs *hangs, const struct tracker *tracker, const struct hang_record *record)
 {
 	FOREACH (hang, hangs->open)
-		hang->stored |= hang->record.index == record->index &&
-		                streq(hang->record.finding.report_id, record->finding.report_id);
+		if (hang->record.index == record->index &&
+		    streq(hang->record.finding.report_id, record->finding.report_id)) {
+			hang->stored = true;
+			hang->stored_at = tracker->now;
+		}
 }
 
 const struct hang *hangs_take_fatal(struct hangs *hangs, const struct settings *settings)
 {
-	if (settings->action == ACTION_NONE)
-		return NULL;
-	FOREACH (hang, hangs->open) {
-		bool fatal = hang->record.finding.kind != FINDING_STALL ||
-		             (settings->act_on_stalls && !hang->doubts);
-		if (fatal && hang->stored && hang->seen && !TAKE(hang->acted_on, true))
+	FOREACH (hang, hangs->open)
+		if (awaits_action(hang, settings) && hang->seen && hangs->checked_at > hang->stored_at) {
+			hang->acted_on = true;
 			return hang;
-	}
+		}
 	return NULL;
 }
 

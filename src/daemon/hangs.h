@@ -25,8 +25,9 @@ struct hang {
 	unsigned misses;
 	bool announced; /* false while the rate limit holds its report back */
 	bool over;
-	bool seen;   /* by the last inspection */
-	bool stored; /* its report is, and the program for it has run */
+	bool seen;          /* by the last inspection */
+	bool stored;        /* its report is, and the program for it has run */
+	uint64_t stored_at; /* on the tracker's clock */
 	bool acted_on;
 	unsigned doubts; /* how many more looks must find it stuck, since one found it working */
 };
@@ -51,8 +52,9 @@ void hangs_restore(struct hangs *hangs, const struct hang_record *record);
 struct hang *hangs_find(struct hangs *hangs, const struct verdict *verdict,
                         const struct verdict_finding *finding);
 
-/* Whether an inspection could show that a hang has ended, or let a report through that was held back. */
-bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker);
+/* Whether an inspection could show that a hang has ended, or let a report or an action through. */
+bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker,
+                     const struct settings *settings);
 
 struct hang_news {
 	struct record_list begun, ended;
@@ -64,6 +66,8 @@ void hang_news_done(struct hang_news *news);
 struct hang_news hangs_update(struct hangs *hangs, struct tracker *tracker, const struct verdict *verdict,
                               const struct settings *settings, uint64_t now);
 
-void hangs_mark_stored(struct hangs *hangs, const struct hang_record *record);
-/* A hang over which the settings have the process ended now, or NULL. Each is returned once. */
+void hangs_mark_stored(struct hangs *hangs, const struct tracker *tracker, const struct hang_record *record);
+/* A hang over which the settings have the process ended now, or NULL. Each is returned once, and only after
+ * an inspection that began when its report was stored, since the program that ran for it may have cured it.
+ */
 const struct hang *hangs_take_fatal(struct hangs *hangs, const struct settings *settings);

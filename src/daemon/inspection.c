@@ -1,6 +1,7 @@
 #include "daemon/inspection.h"
 
 #include "base/text.h"
+#include "daemon/action.h"
 #include "daemon/notice.h"
 #include "daemon/outbox.h"
 
@@ -77,7 +78,7 @@ static void take_verdict(struct target *target, const struct verdict *verdict)
 		outbox_add_report(manager, (struct dispatch){target->subject,
 		                                             TAKE(news.begun, (struct record_list){0}),
 		                                             TAKE_FD(target->inspection.report_fd)});
-	target_act(target);
+	action_take(target);
 	if (news.held_back && monotonic_us() >= target->quiet_until) {
 		target->quiet_until = monotonic_us() + target->settings.rate_interval_us;
 		notice(LOG_WARNING, "%s keeps hanging; holding back reports for up to %s (RateLimitBurst=)",
@@ -140,9 +141,10 @@ void inspections_start(struct manager *manager)
 void inspection_consider(struct target *target)
 {
 	const struct tracker *tracker = &target->tracker;
-	bool wanted = !target->pause && !target->signalled && !target->inspection.worker &&
-	              tracker->now >= target->inspect_after &&
-	              (tracker_has_suspect(tracker) || hangs_need_look(&target->hangs, tracker));
+	bool wanted =
+		!target->pause && !target->signalled && !target->inspection.worker &&
+		tracker->now >= target->inspect_after &&
+		(tracker_has_suspect(tracker) || hangs_need_look(&target->hangs, tracker, &target->settings));
 	target->waiting_since = wanted ? target->waiting_since ?: monotonic_us() : 0;
 	if (wanted)
 		inspections_start(target->manager);

@@ -1,5 +1,6 @@
 #include "daemon/outbox.h"
 
+#include "base/text.h"
 #include "daemon/delivery.h"
 #include "daemon/notice.h"
 #include "daemon/reaction.h"
@@ -8,6 +9,8 @@
 #define OUTBOX_MAX 256
 #define DELIVERY_TIMEOUT_US (10 * SEC)
 #define RETRY_MAX_US (8 * SEC)
+/* A report that cannot be read back must not hold up those behind it. */
+#define LOADS_MAX 5
 /* A journald that has gone away is most likely restarting. */
 #define JOURNAL_PATIENCE_US MINUTE
 
@@ -15,7 +18,7 @@ struct parcel {
 	struct dispatch dispatch; /* for a recovery, one hang and no report */
 	char summary[1024];       /* of a recovery */
 	size_t written;
-	unsigned failures;
+	unsigned failures, failed_loads;
 	uint64_t queued_at;
 };
 
@@ -96,7 +99,7 @@ static void on_delivered(void *context, int status, void *shared)
 		sd_event_exit(manager->event, EXIT_FAILURE);
 		return;
 	}
-	if (status != EXIT_SUCCESS && result->error != EBADMSG) {
+	if (status != EXIT_SUCCESS && (result->loaded || ++parcel->failed_loads < LOADS_MAX)) {
 		retry_later(manager, result->error ? strerror(result->error) : worker_failure(status));
 		return;
 	}
@@ -104,7 +107,7 @@ static void on_delivered(void *context, int status, void *shared)
 	if (status == EXIT_SUCCESS) {
 		on_stored(manager, parcel);
 	} else {
-		notice(LOG_ERR, "the report on %s is damaged and cannot be stored; it said: %s",
+		notice(LOG_ERR, "the report on %s cannot be read back, and is not stored; it said: %s",
 		       SUBJECT_LABEL(&parcel->dispatch.subject),
 		       parcel->dispatch.hangs.items[0].finding.summary);
 		dispatch_done(&parcel->dispatch);

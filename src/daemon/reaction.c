@@ -27,14 +27,13 @@ static struct settings settings_for(const struct reaction *reaction)
 	return config_settings(&reaction->manager->config, &process);
 }
 
-static void signal_if_wanted(const struct reaction *reaction)
+static void mark_stored(const struct reaction *reaction)
 {
 	struct target *target = target_find(reaction->manager, reaction->dispatch.subject.pid);
 	if (!target || !subject_equal(&target->subject, &reaction->dispatch.subject))
 		return;
 	FOREACH (hang, reaction->dispatch.hangs)
-		hangs_mark_stored(&target->hangs, hang);
-	target_act(target);
+		hangs_mark_stored(&target->hangs, &target->tracker, hang);
 }
 
 static void reaction_free(struct reaction *reaction)
@@ -46,7 +45,7 @@ static void reaction_free(struct reaction *reaction)
 
 static void finish(struct reaction *reaction)
 {
-	signal_if_wanted(reaction);
+	mark_stored(reaction);
 	VECTOR_REMOVE_VALUE(&reaction->manager->reactions, reaction);
 	reaction_free(reaction);
 }

@@ -1,4 +1,4 @@
-/* What follows a stored report: the configured program, and then the configured signal. */
+/* What follows a stored report: the configured program, whose end clears the way for Action=. */
 #pragma once
 
 #include "daemon/outbox.h"

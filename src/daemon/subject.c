@@ -1,7 +1,6 @@
 #include "daemon/subject.h"
 
 #include "base/text.h"
-#include "daemon/verdict.h"
 #include "proc/identity.h"
 
 int subject_read(int proc_fd, pid_t pid, struct subject *ret)

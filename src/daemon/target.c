@@ -1,17 +1,16 @@
 #include "daemon/target.h"
 
-#include <signal.h>
 #include <sys/syscall.h>
 #include <time.h>
 
 #include "base/text.h"
+#include "daemon/action.h"
 #include "daemon/autopsy.h"
 #include "daemon/discovery.h"
 #include "daemon/inspection.h"
 #include "daemon/notice.h"
 #include "daemon/outbox.h"
 #include "daemon/sampler.h"
-#include "model/names.h"
 #include "proc/freezer.h"
 
 /* Below this limit, every descriptor is better spent on another JVM than on a faster pass. */
@@ -61,53 +60,6 @@ static int on_exit_event(sd_event_source *source, int fd, uint32_t events, void 
 	return 0;
 }
 
-static int send_signal(const struct target *target, int number)
-{
-	if (syscall(SYS_pidfd_send_signal, target->pidfd, number, NULL, 0) == 0 || errno == ESRCH)
-		return 0;
-	int r = negative_errno();
-	notice(LOG_ERR, "cannot signal %s: %s; another user's process takes CAP_KILL",
-	       SUBJECT_LABEL(&target->subject), strerror(-r));
-	return r;
-}
-
-void target_act(struct target *target)
-{
-	bool abort = target->settings.action == ACTION_ABORT, dry_run = target->manager->options->dry_run;
-	if (target->signalled || !target->settings.enabled || target_check_pause(target))
-		return;
-	const struct hang *hang = hangs_take_fatal(&target->hangs, &target->settings);
-	if (!hang)
-		return;
-	const struct finding_brief *finding = &hang->record.finding;
-	notice(LOG_WARNING, "%s %s to %s because of report %s (%s)",
-	       dry_run ? "dry run: would send" : "sending", abort ? "SIGABRT" : "SIGKILL",
-	       SUBJECT_LABEL(&target->subject), finding->report_id,
-	       name_of(&finding_kind_names, finding->kind));
-	if (dry_run || send_signal(target, abort ? SIGABRT : SIGKILL) < 0)
-		return;
-	target->signalled = true;
-	target->kill_at = abort ? monotonic_us() + target->settings.abort_timeout_us : 0;
-}
-
-static bool is_dumping_core(const char *status)
-{
-	return contains(status, "\nCoreDumping:\t1");
-}
-
-/* A handler can swallow SIGABRT, and the first process of a container never gets it. */
-static void kill_if_overdue(struct target *target)
-{
-	char status[16 * KIB];
-	if (!target->kill_at || monotonic_us() < target->kill_at ||
-	    task_read_file(target->proc_fd, 0, "status", status, sizeof(status)) < 0 ||
-	    is_dumping_core(status))
-		return;
-	notice(LOG_WARNING, "%s has outlived SIGABRT; sending SIGKILL", SUBJECT_LABEL(&target->subject));
-	send_signal(target, SIGKILL);
-	target->kill_at = 0;
-}
-
 static const char *read_pause(struct target *target)
 {
 	pid_t tid = proc_live_thread(target->proc_fd, target->subject.pid);
@@ -121,7 +73,7 @@ static const char *read_pause(struct target *target)
 	crash_site_update(&target->site, target->proc_fd, tid, &status,
 	                  manager_fd_ceiling(target->manager) - 4);
 	/* That takes minutes for a large heap, and every thread is in kernel sleep meanwhile. */
-	if (is_dumping_core(text))
+	if (task_is_dumping_core(text))
 		return "writing a core";
 	if (stat.state == 'T')
 		return "stopped by a signal";
@@ -162,7 +114,7 @@ static void sample(struct target *target)
 static int on_tick(sd_event_source *source, uint64_t when, void *context)
 {
 	struct target *target = context;
-	kill_if_overdue(target);
+	action_follow_up(target);
 	if (!target_check_pause(target))
 		sample(target);
 	inspection_consider(target);

@@ -41,6 +41,3 @@ void target_free(struct target *target);
 
 /* Updates target->pause, and returns it. */
 const char *target_check_pause(struct target *target);
-
-/* Carries out Action=, if a hang whose report is stored calls for it. */
-void target_act(struct target *target);

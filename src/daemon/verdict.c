@@ -2,16 +2,6 @@
 
 #include "base/text.h"
 
-void copy_text(char *buffer, size_t size, const char *text)
-{
-	text = text ?: "";
-	size_t length = strnlen(text, size - 1);
-	while (length && (text[length] & 0xc0) == 0x80)
-		length--;
-	memcpy(buffer, text, length);
-	buffer[length] = '\0';
-}
-
 struct tid_range verdict_add_tids(struct verdict *verdict, const pid_t *tids, size_t count)
 {
 	struct tid_range range = {verdict->tid_count, MIN(count, VERDICT_TIDS_MAX - verdict->tid_count)};

@@ -7,10 +7,6 @@
 #define VERDICT_FINDINGS_MAX 64
 #define VERDICT_TIDS_MAX (256 * KIB) /* pages that are not written cost nothing */
 
-#define COPY_TEXT(array, text) copy_text(array, sizeof(array), text)
-/* Cuts between characters. NULL gives the empty string. */
-void copy_text(char *buffer, size_t size, const char *text);
-
 struct tid_range {
 	uint32_t first, count;
 };

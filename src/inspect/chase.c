@@ -31,13 +31,15 @@ static bool is_safe_to_stop(const struct chase *chase, struct quarry *quarry, co
 		return false;
 	*ret_tracer = status.tracer;
 	bool ran = quarry->seen && copy->schedstat.cpu_ns != quarry->cpu_ns;
-	bool slept = !TAKE(quarry->seen, true) || status.sleeps != quarry->sleeps;
+	bool first = !TAKE(quarry->seen, true), slept = first || status.sleeps != quarry->sleeps;
 	if (slept) {
 		quarry->sleeps = status.sleeps;
 		quarry->cpu_ns = copy->schedstat.cpu_ns;
 	}
-	quarry->transfers |= copy->transfers;
-	return ran && !quarry->transfers && (!slept || chase->impatient);
+	/* One that an earlier look found in a transfer has left it only if it no longer sleeps at all. */
+	bool streams = quarry->thread->has_transferred;
+	quarry->transfers |= copy->transfers || (streams && slept && !first);
+	return ran && !quarry->transfers && (chase->impatient || (!slept && !streams));
 }
 
 static void explain_failed_stop(struct report *report, int error, pid_t tracer)

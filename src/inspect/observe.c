@@ -72,13 +72,13 @@ static void mark_confirmed(struct looker *looker, unsigned round)
 
 /* The waits of one round held at one instant if no thread in it ran from its copy until every owner was read.
  */
-static void confirm(struct looker *looker, unsigned *round)
+static void confirm(struct looker *looker, enum look_flags stop, unsigned *round)
 {
 	for (int i = 0; i < CONFIRM_ROUNDS && analysis_mark_unconfirmed(&looker->survey.analysis); i++) {
 		sleep_us(CONFIRM_DELAY_US);
 		look_list(looker);
 		/* A crash handler may spin, and a thread that is not stopped then shows no stack. */
-		look(looker, looker->history ? 0 : LOOK_STOP);
+		look(looker, stop);
 		if (looker->ended)
 			return;
 		mark_confirmed(looker, ++*round);
@@ -120,13 +120,13 @@ void observe_window(struct looker *looker, uint64_t window_us)
 		(*thread)->activity = (struct activity){0};
 	look(looker, LOOK_ALL | stop_if_due(looker, 0));
 	uint64_t start = monotonic_us() + 1;
-	confirm(looker, &round);
+	confirm(looker, stop_if_due(looker, 0), &round);
 	if (!window_us)
 		return;
 
 	analysis->window_start_us = start;
 	follow_suspects(looker, window_us);
-	confirm(looker, &round);
+	confirm(looker, stop_if_due(looker, SAMPLES_PER_WINDOW), &round);
 	if (looker->ended)
 		analysis->window_start_us = 0;
 }

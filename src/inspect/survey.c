@@ -47,6 +47,7 @@ void survey_tidy(struct survey *survey)
 
 bool survey_take(struct survey *survey, struct surveyed *thread, struct thread_copy *copy)
 {
+	thread->has_transferred |= copy->transfers;
 	thread->fresh = true;
 	thread->taken_at = monotonic_us();
 	return snapshot_take(&survey->snapshot, &thread->thread, copy);

@@ -13,7 +13,8 @@ struct surveyed {
 	bool has_io;
 	bool fresh; /* taken, and not yet sampled */
 	bool gone, was_stopped;
-	bool may_spin; /* so it may be stopped even in a look that stops no other */
+	bool has_transferred; /* some look found it in a call that a stop would cut short */
+	bool may_spin;        /* so it may be stopped even in a look that stops no other */
 };
 
 struct survey {

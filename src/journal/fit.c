@@ -1,5 +1,6 @@
 #include "journal/fit.h"
 
+#include "base/text.h"
 #include "report/outline.h"
 
 /* Without a cap, one runaway recursion could fill the entry by itself. */
@@ -83,10 +84,10 @@ static void keep_threads(struct cut *cut, size_t count)
 	size_t omitted = cut->thread_count - count;
 	cut->report.threads.count = count;
 	cut->report.capture.threads_omitted = cut->omitted_before + omitted;
-	if (omitted)
+	if (cut->report.capture.threads_omitted)
 		snprintf(cut->warning, sizeof(cut->warning),
-		         "%zu of %zu threads were left out to fit the journal, idle ones first", omitted,
-		         cut->thread_count);
+		         "%zu of %zu threads were left out to fit the journal, idle ones first",
+		         omitted + cut->omitted_before, cut->thread_count + cut->omitted_before);
 	else
 		snprintf(cut->warning, sizeof(cut->warning),
 		         "the deepest stacks were cut to fit the journal");
@@ -107,7 +108,8 @@ char *report_json_within(const struct report *report, size_t limit, size_t *ret_
 	_cleanup_(vector_done) typeof(cut.report.capture.warnings) warnings = {0};
 	VECTOR_ADD(&warnings, cut.warning);
 	FOREACH (warning, report->capture.warnings)
-		VECTOR_ADD(&warnings, *warning);
+		if (!contains(*warning, "to fit the journal"))
+			VECTOR_ADD(&warnings, *warning);
 	cut.report.capture.warnings = warnings;
 
 	/* The steps grow before they shrink, so that no trial is much larger than the limit. */

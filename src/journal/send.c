@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/utf8.h"
 #include "journal/fit.h"
 #include "journal/kinds.h"
@@ -51,14 +52,6 @@ static void add_number(struct entry *entry, const char *name, unsigned number)
 	add_verbatim(entry, name, arena_printf(&entry->arena, "%u", number));
 }
 
-/* Users name their own units, and one may share its name with a service of the system. */
-static bool runs_under_user_manager(pid_t pid)
-{
-	char path[32], cgroup[4096];
-	snprintf(path, sizeof(path), "/proc/%d/cgroup", pid);
-	return read_text_at(AT_FDCWD, path, cgroup, sizeof(cgroup)) > 0 && strstr(cgroup, "/user@");
-}
-
 static void add_common(struct entry *entry, const char *kind, int priority,
                        const struct process_info *process)
 {
@@ -77,7 +70,7 @@ static void add_common(struct entry *entry, const char *kind, int priority,
 	add_text(entry, "JHANG_MAIN_CLASS", process->main_class);
 	/* journald finds the unit by OBJECT_PID only while the process lives. From root, this field also puts
 	 * the entry in 'journalctl -u', after a crash or when the report was followed by a kill. */
-	if (!runs_under_user_manager(process->pid))
+	if (!contains(process->unit, "/"))
 		add_text(entry, "OBJECT_SYSTEMD_UNIT", process->unit);
 }
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "locks/futex.h"
 #include "locks/libc.h"
+#include "proc/sharers.h"
 #include "stack/query.h"
 
 #define TID_MAX (4 * 1024 * 1024)
@@ -46,10 +47,26 @@ static void set_foreign_owner(struct futex_wait *futex, pid_t tid)
 		futex->wait->owner_state = OWNER_ENDED;
 }
 
+static bool crosses_namespaces(struct snapshot *snapshot, const struct mapping *mapping)
+{
+	const struct target *target = snapshot->target;
+	if (!mapping || !mapping->shared || !target_is_live(target))
+		return false;
+	bool *answer = map_get(&snapshot->crosses_namespaces, mapping->inode);
+	if (!answer) {
+		answer = ARENA_NEW(&snapshot->arena, bool);
+		*answer = mapping_crosses_namespaces(target->proc_fd, target->live_tid, mapping);
+		map_put(&snapshot->crosses_namespaces, mapping->inode, answer);
+	}
+	return *answer;
+}
+
 static void set_owner_by_tid(struct futex_wait *futex, uint32_t tid)
 {
-	const struct snapshot *snapshot = futex->context->snapshot;
+	struct snapshot *snapshot = futex->context->snapshot;
 	const struct mapping *mapping = maps_find(&snapshot->target->maps, futex->word);
+	if (crosses_namespaces(snapshot, mapping))
+		return;
 	wait_set_owner(futex->wait, snapshot_find(snapshot, (pid_t)tid));
 	if (futex->wait->owner || !tid || has_unlisted_thread(snapshot->target, (pid_t)tid))
 		return;

@@ -88,12 +88,12 @@ bool decode_safepoint(struct wait_context *context, struct snapshot_thread *thre
 	const struct safepoint *safepoint = current_safepoint(context);
 	if (safepoint->state == SAFEPOINT_NONE || thread == safepoint->cause)
 		return false;
-	bool gathers = thread == safepoint->vm_thread && safepoint->state == SAFEPOINT_GATHERING;
 	/* A thread that gets one of the VM's own locks, such as the heap's, must then wait for the safepoint.
 	 */
 	bool queues = thread->model.role == ROLE_JAVA &&
 	              stack_find_native(thread, STRINGS("_ZN5Mutex4lock", "_ZN5Mutex14lock_contended",
 	                                                "_ZN7Monitor4lock", "_ZN7Monitor5ILock"));
+	bool gathers = thread == safepoint->vm_thread && safepoint->state == SAFEPOINT_GATHERING;
 	if (!gathers && !queues &&
 	    !stack_find_native(thread, STRINGS(BLOCKS_FOR_SAFEPOINT, "_ZN8VMThread7execute",
 	                                       "_ZN8VMThread19wait_until_executed")))

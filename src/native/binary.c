@@ -131,11 +131,6 @@ const struct symbol *binary_symbol_named(struct binary *binary, const char *name
 	return NULL;
 }
 
-bool binary_has_local_symbols(struct binary *binary)
-{
-	return binary && (table_of(binary, TABLE_OWN)->count || table_of(binary, TABLE_DEBUG)->count);
-}
-
 /* Left to itself, libdw would open whatever path the file names. */
 static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *file)
 {

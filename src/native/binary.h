@@ -53,8 +53,6 @@ struct symbol {
 /* The function or variable that covers the address, never just the nearest. */
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address);
 const struct symbol *binary_symbol_named(struct binary *binary, const char *name);
-/* Whether it knows more than the exported symbols. */
-bool binary_has_local_symbols(struct binary *binary);
 
 VECTOR_TYPE(frame_vector, const struct frame *);
 

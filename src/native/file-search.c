@@ -292,7 +292,9 @@ bool search_shared_debug_file(const struct binary_request *request, const struct
 
 	int length = *name == '/' ? 0 : (int)(path_basename(user->path) - user->path);
 	try_path(&search, ROOT_TARGET, "%.*s%s", length, user->path, name);
-	try_path(&search, ROOT_HOST, "%.*s%s", length, user->path, name);
+	/* The target chose this name, and may be root in a container that lacks the host's files. */
+	if (!request->view || (starts_with(name, DEBUG_ROOT "/") && !contains(name, "..")))
+		try_path(&search, ROOT_HOST, "%.*s%s", length, user->path, name);
 	try_debug_dirs(&search);
 	try_debuginfod(&search);
 	return search_finish(&search, ret);

@@ -68,7 +68,7 @@ uint64_t code_locals_size(struct memory *memory, uint64_t start)
 	for (uint64_t at = start; at < start + 64; at++) {
 		int64_t size = 0;
 		if (CODE_IS(memory, at, "\x48\x83\xec")) /* sub $imm8, %rsp */
-			size = (int8_t)memory_u8(memory, at + 3);
+			size = memory_u8(memory, at + 3) <= INT8_MAX ? memory_u8(memory, at + 3) : 0;
 		else if (CODE_IS(memory, at, "\x48\x81\xec")) /* sub $imm32, %rsp */
 			size = memory_i32(memory, at + 3);
 		if (size > 0)

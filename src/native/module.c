@@ -114,7 +114,8 @@ static int open_mapped_file(const struct target *target, const struct mapping *m
 	char path[96];
 	snprintf(path, sizeof(path), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, target->live_tid,
 	         mapping->start, mapping->end);
-	return target_is_live(target) ? open_regular_at(target->proc_fd, path) : -ENOENT;
+	_cleanup_(closep) int fd = target_is_live(target) ? open_regular_at(target->proc_fd, path) : -ENOENT;
+	return fd >= 0 && !view_may_read(target->view, fd) ? -EACCES : TAKE_FD(fd);
 }
 
 struct binary *module_binary(struct modules *modules, struct module *module)

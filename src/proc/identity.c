@@ -55,8 +55,9 @@ static bool is_unit(const char *name)
 }
 
 /* The outermost unit: whatever lies below it was made by that unit, as a container's own systemd does. A
- * user's service manager is the exception, since it is the units below it that people know by name. */
-static const char *unit_in_path(char *path)
+ * user's service manager is the exception, since it is the units below it that people know by name. Any user
+ * can choose those names, so the manager's stays in front. */
+static const char *unit_in_path(char *path, struct arena *arena)
 {
 	const char *manager = NULL;
 	for (const char *name; (name = strsep(&path, "/"));) {
@@ -64,7 +65,9 @@ static const char *unit_in_path(char *path)
 		name += *name == '_';
 		if (!is_unit(name))
 			continue;
-		if (manager || !starts_with(name, "user@"))
+		if (manager)
+			return arena_printf(arena, "%s/%s", manager, name);
+		if (!starts_with(name, "user@"))
 			return name;
 		manager = name;
 	}
@@ -80,9 +83,9 @@ const char *cgroup_parse_unit(const char *text, struct arena *arena)
 		strsep(&line, ":");
 		const char *controllers = strsep(&line, ":");
 		if (line && streq(controllers, ""))
-			unified = unit_in_path(line);
+			unified = unit_in_path(line, arena);
 		else if (line && streq(controllers, "name=systemd"))
-			legacy = unit_in_path(line);
+			legacy = unit_in_path(line, arena);
 	}
 	return utf8_repair_string(arena, unified ?: legacy);
 }

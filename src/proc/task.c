@@ -114,6 +114,11 @@ int task_parse_status(const char *text, struct task_status *ret)
 	return 0;
 }
 
+bool task_is_dumping_core(const char *status)
+{
+	return contains(status, "\nCoreDumping:\t1");
+}
+
 int task_parse_io(const char *text, uint64_t *ret)
 {
 	uint64_t in, out;

@@ -41,6 +41,7 @@ struct task_status {
 	uint64_t sleeps;       /* voluntary context switches */
 };
 int task_parse_status(const char *text, struct task_status *ret);
+bool task_is_dumping_core(const char *status);
 
 /* Bytes read plus bytes written, from the "io" file. */
 int task_parse_io(const char *text, uint64_t *ret);

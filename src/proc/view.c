@@ -20,11 +20,11 @@ int view_open(int proc_fd, pid_t tid, struct view *ret)
 	int r = task_read_status(proc_fd, tid, &ret->user);
 	if (r < 0)
 		return r;
-	int fd = task_open_file(proc_fd, tid, "root");
-	if (fd < 0)
-		return fd;
-	ret->root_fd = fd;
-	return 0;
+	/* Any other way to open it would wait for a file system that hangs. */
+	char path[32];
+	snprintf(path, sizeof(path), "task/%d/root", tid);
+	ret->root_fd = openat(proc_fd, path, O_PATH | O_CLOEXEC);
+	return ret->root_fd < 0 ? negative_errno() : 0;
 }
 
 void view_done(struct view *view)
@@ -62,6 +62,11 @@ static bool permits(const struct task_status *user, int path_fd, int right)
 	if (has_acl(path_fd))
 		return false;
 	return status.st_mode >> (in_group(user, status.st_gid) ? 3 : 0) & right;
+}
+
+bool view_may_read(const struct view *view, int fd)
+{
+	return permits(&view->user, fd, R_OK);
 }
 
 /* Files there are made for whoever reads them, and their links lead out of any root. */

@@ -18,3 +18,5 @@ void view_done(struct view *view);
 int view_open_file(const struct view *view, const char *path);
 /* The same with the user's rights but our root, for the host's debug files. */
 int view_open_host_file(const struct view *view, const char *path);
+/* Whether the user has the right to read a file that was opened some other way. */
+bool view_may_read(const struct view *view, int fd);

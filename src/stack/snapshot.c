@@ -24,6 +24,7 @@ void snapshot_done(struct snapshot *snapshot)
 	map_done(&snapshot->java_by_tid);
 	map_done(&snapshot->by_inner_tid);
 	map_done(&snapshot->sites);
+	map_done(&snapshot->crosses_namespaces);
 	if (snapshot->vm)
 		vm_close(snapshot->vm);
 	unwinder_free(snapshot->unwinder);

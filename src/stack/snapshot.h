@@ -53,6 +53,7 @@ struct snapshot {
 	VECTOR(struct snapshot_thread *) threads;
 	struct map by_inner_tid;
 	struct map sites;
+	struct map crosses_namespaces; /* a bool for each shared file that was asked about, by inode */
 	struct arena arena;
 };
 

@@ -147,7 +147,7 @@ class Corrupt(HostileCase):
 
 @needs_root
 class Secrets(unittest.TestCase):
-    """jhang is root and the target is not. Each test first shows that the file is used while anyone may read it."""
+    """jhang is root and the target is not. What the target's user may not read stays unread."""
 
     parallel = True
 
@@ -177,6 +177,27 @@ class Secrets(unittest.TestCase):
                     report = dump(jvm.pid, "--window=0")
                     self.assertEqual(kinds(report), ["deadlock"])
                     self.assertNotIn("take_both", json.dumps(report), hide.__name__)
+
+    def test_mapped_library(self):
+        with Scenario("native-mutex-abba").start(prefix=AS_NOBODY) as jvm:
+            self.assertIn("take_both", json.dumps(dump(jvm.pid, "--window=0")))
+            self.hide_by_mode(jvm.folder / "libnative.so")
+            report = dump(jvm.pid, "--window=0")
+        self.assertEqual(kinds(report), ["deadlock"])
+        self.assertNotIn("take_both", json.dumps(report))
+
+    def test_a_library_cannot_ask_what_files_exist(self):
+        secret = self.vault / "secret-word"
+        secret.touch()
+        with scratch_folder() as folder:
+            Scenario("native-mutex-abba").install(folder)
+            (folder / "link").write_bytes(bytes(secret) + b"\0" + bytes(range(20)))
+            run("objcopy", f"--add-section=.gnu_debugaltlink={folder}/link", folder / "libnative.so", check=True)
+            flags = [f"-Djava.library.path={folder}"]
+            with Scenario("native-mutex-abba").start(prefix=AS_NOBODY, java_flags=flags) as jvm:
+                present = dump(jvm.pid, "--window=0")["capture"]["warnings"]
+                secret.unlink()
+                self.assertEqual(dump(jvm.pid, "--window=0")["capture"]["warnings"], present)
 
     def said_of_crash(self, hide):
         """What the daemon says of a crash whose log names a thread "secret-word" and is then hidden."""

@@ -3,14 +3,17 @@
 import contextlib
 import errno
 import os
+import re
 import shutil
 import signal
 import unittest
+from pathlib import Path
 
 from support import (
-    AS_NOBODY, JHANG, PROGRAMS, Scenario, background, compile_native, dump, frame_label, harm, held_threads, jhang,
-    needs_root, report_faults, run, scratch_folder, thread_named, thread_states, wait_until,
+    AS_NOBODY, JHANG, PROGRAMS, Sandbox, Scenario, background, compile_native, dump, frame_label, harm, held_threads,
+    jhang, needs_root, report_faults, run, scratch_folder, thread_named, thread_states, wait_until,
 )
+from support.process import descendants
 
 CYCLE = Scenario("native-mutex-abba")
 
@@ -101,6 +104,36 @@ class Unusual(unittest.TestCase):
             self.skipTest("Yama forbids it")
         self.assertEqual(result.returncode, 4, result.stderr)
         self.assertRegex(result.stdout, r"take_both.*native\.c")
+
+
+class SharedLock(unittest.TestCase):
+    """The first process of each container has the same id, which is all that the mutex records."""
+
+    parallel = True
+    CONTAINER = ["unshare", "--pid", "--fork", "--kill-child"]
+
+    def setUp(self):
+        self.box = self.enterContext(Sandbox(pids=True))
+        self.file = self.enterContext(scratch_folder()) / "lock"
+
+    def start(self, prefix, *arguments):
+        program = compile_native(PROGRAMS / "shared-lock.c", "shared-lock", [])
+        process = self.enterContext(background(*prefix, program, self.file, *arguments, sandbox=self.box))
+        process.wait_for("READY")
+        pid = descendants(process.pid)[-1]
+        wait_until(lambda: thread_states(pid) == ["S"], "it to block")
+        levels = re.search(r"NSpid:(.*)", Path(f"/proc/{pid}/status").read_text())[1].split()
+        return levels[1]
+
+    def kinds(self, pid):
+        return [finding["kind"] for finding in dump(pid, sandbox=self.box)["findings"]]
+
+    def test_an_owner_in_another_container_is_not_taken_for_a_thread_here(self):
+        self.start(self.CONTAINER)
+        self.assertEqual(self.kinds(self.start(self.CONTAINER)), ["stall"])
+
+    def test_a_deadlock_inside_one_container(self):
+        self.assertEqual(self.kinds(self.start(self.CONTAINER, "again")), ["deadlock"])
 
 
 class Refused(unittest.TestCase):

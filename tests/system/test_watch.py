@@ -243,6 +243,16 @@ class Adversity(WatchCase):
             wait_until(lambda: run("journalctl", "--sync", sandbox=self.box).returncode == 0, "journald")
             self.expect("deadlock")
 
+    def test_a_huge_report_holds_nothing_up(self):
+        self.configure(f"Exec=/bin/sh -c 'wc -c >{self.folder}/size'")
+        self.watch()
+        jvm = self.jvm("deep", "deadlock")
+        report = report_in(self.expect("deadlock"))
+        self.assertEqual(sum("fit the journal" in text for text in report["capture"]["warnings"]), 1)
+        jvm.tell("release")
+        self.expect("deadlock", "recovered")
+        self.assertLess(int((self.folder / "size").read_text()), 17 << 20)
+
     def test_a_full_log_stops_no_watching(self):
         reader, writer = os.pipe()
         self.addCleanup(os.close, reader)
@@ -349,6 +359,14 @@ class Actions(WatchCase):
         self.stop_cleanly(daemon)
         wait_until(lambda: sleepers() == "0", "the other to end with the daemon")
 
+    def test_a_jvm_that_the_program_cures_is_spared(self):
+        jvm = self.jvm("stall")
+        hook = self.hook('echo release >"/proc/$JHANG_PID/fd/0"')
+        self.configure(f"Exec={hook}\nAction=kill\nActOnStalls=yes")
+        self.watch()
+        self.assertIn("moved on", self.expect("stall", "recovered")["MESSAGE"])
+        self.assertTrue(jvm.running())
+
     def test_a_stall_is_killed_only_if_asked_for(self):
         self.configure("Action=kill\n[JVM]\nUser=nobody\nActOnStalls=yes")
         spared, killed = self.jvm("native-stall"), self.jvm("native-stall", prefix=NOBODY)
@@ -399,6 +417,18 @@ class Crashes(WatchCase):
         self.assertEqual((finding["signal"], finding["frame"]["function"]), ("SIGSEGV", "Java_Main_crash"))
         self.assertEqual(finding["log_file"], f"{jvm.folder}/hs_err_pid{pid}.log")
         self.assertEqual((report["process"]["pid"], report["process"]["main_class"]), (pid, "Main"))
+
+    def test_many_that_die_at_once_are_all_explained(self):
+        daemon = self.watch()
+        jvms = [self.jvm(prefix=["prlimit", "--core=0"]) for _ in range(10)]
+        self.await_log(daemon, "watching", count=len(jvms))
+        daemon.send_signal(signal.SIGSTOP)
+        for jvm in jvms:
+            jvm.tell("crash")
+            jvm.popen.wait(60)
+        daemon.send_signal(signal.SIGCONT)
+        daemon.popen.send_signal(signal.SIGCONT)
+        self.expect(*["crash"] * len(jvms))
 
     def test_a_jvm_that_takes_a_while_to_die(self):
         self.configure("Interval=10ms")

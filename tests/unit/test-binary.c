@@ -46,7 +46,6 @@ static void a_symbol_covers_its_own_bytes_only(void **state)
 {
 	_cleanup_(report_freep) struct report *report = report_new();
 	_cleanup_(binary_freep) struct binary *binary = find(report, SELF, NULL);
-	assert_true(binary_has_local_symbols(binary));
 	const struct symbol *symbol = binary_symbol_named(binary, "probed_variable");
 	assert_int_equal(symbol->address, in_file((uint64_t)probed_variable));
 

@@ -5,6 +5,7 @@
 
 #include <cmocka.h>
 
+#include "base/text.h"
 #include "daemon/hangs.h"
 #include "watcher.h"
 
@@ -75,7 +76,8 @@ static void a_quiet_hang_is_not_inspected_again(void **state)
 	SCENE();
 	expect_news(&scene, stall, 1, 0);
 	pass(&scene.tracker, 20 * THRESHOLD);
-	assert_false(hangs_need_look(&scene.hangs, &scene.tracker) || tracker_has_suspect(&scene.tracker));
+	assert_false(hangs_need_look(&scene.hangs, &scene.tracker, &scene.settings) ||
+	             tracker_has_suspect(&scene.tracker));
 }
 
 static void a_hang_ends_when_its_threads_bear_it_out(void **state)
@@ -85,7 +87,7 @@ static void a_hang_ends_when_its_threads_bear_it_out(void **state)
 	expect_news(&scene, nothing, 0, 0);
 	expect_news(&scene, nothing, 0, 0);
 	move_and_come_back(&scene, 2);
-	assert_true(hangs_need_look(&scene.hangs, &scene.tracker));
+	assert_true(hangs_need_look(&scene.hangs, &scene.tracker, &scene.settings));
 	expect_news(&scene, nothing, 0, 1);
 
 	/* And the place where it hung is not taken for an idle one. */
@@ -101,7 +103,7 @@ static void threads_that_only_woke_take_two_misses(void **state)
 	wake(&scene.tracker, 2, 50, &timed_wait);
 	expect_news(&scene, nothing, 0, 0);
 	pass(&scene.tracker, THRESHOLD + 1);
-	assert_true(hangs_need_look(&scene.hangs, &scene.tracker));
+	assert_true(hangs_need_look(&scene.hangs, &scene.tracker, &scene.settings));
 	expect_news(&scene, nothing, 0, 1);
 }
 
@@ -131,7 +133,7 @@ static void a_hang_that_comes_and_goes_is_bounded(void **state)
 
 	expect_news(&scene, stall, 0, 0);
 	pass(&scene.tracker, 3600);
-	assert_true(hangs_need_look(&scene.hangs, &scene.tracker));
+	assert_true(hangs_need_look(&scene.hangs, &scene.tracker, &scene.settings));
 	expect_news(&scene, stall, 1, 0);
 }
 
@@ -155,7 +157,11 @@ static void a_kill_waits_for_the_report_and_spares_work(void **state)
 
 	scene.settings.act_on_stalls = true;
 	assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
-	hangs_mark_stored(&scene.hangs, &record);
+	hangs_mark_stored(&scene.hangs, &scene.tracker, &record);
+	assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+	pass(&scene.tracker, 1);
+	assert_true(hangs_need_look(&scene.hangs, &scene.tracker, &scene.settings));
+	expect_news(&scene, stall, 0, 0);
 	scene.settings.act_on_stalls = false;
 	assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
 	scene.settings.act_on_stalls = true;

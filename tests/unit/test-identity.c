@@ -18,7 +18,8 @@ static void units_come_from_cgroup_paths(void **state)
 {
 	check_unit("0::/system.slice/shop.service\n", "shop.service");
 	check_unit("0::/system.slice/system-db.slice/db@1.service/payload\n", "db@1.service");
-	check_unit("0::/user.slice/user-1000.slice/user@1000.service/app.slice/ide.service\n", "ide.service");
+	check_unit("0::/user.slice/user-1000.slice/user@1000.service/app.slice/ide.service\n",
+	           "user@1000.service/ide.service");
 	check_unit("0::/user.slice/user-1000.slice/session-3.scope\n", "session-3.scope");
 	check_unit("0::/system.slice/docker-ab12.scope/system.slice/inner.service\n", "docker-ab12.scope");
 	check_unit("0::/system.slice/_cpu.service\n", "cpu.service");

@@ -43,6 +43,13 @@ public class Main {
         new CountDownLatch(1).await();
     }
 
+    static void descend(int depth) throws InterruptedException {
+        if (depth == 0)
+            new CountDownLatch(1).await();
+        else
+            descend(depth - 1);
+    }
+
     static void spin() {
         while (!Thread.interrupted())
             continue;
@@ -86,6 +93,10 @@ public class Main {
         case "crowd":
             for (int i = 0; i < 300; i++)
                 Scene.start("idle-" + i, () -> new CountDownLatch(1).await());
+            break;
+        case "deep":
+            for (int i = 0; i < 100; i++)
+                Scene.start("deep-" + i, () -> descend(4000));
             break;
         case "release":
             for (Thread thread : threads)

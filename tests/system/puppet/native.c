@@ -15,7 +15,7 @@ NATIVE(unlockEngine)
 NATIVE(crash)
 {
 	static int *volatile nowhere;
-	*nowhere = 1;
+	*nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
 NATIVE(exec)
