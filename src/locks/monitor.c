@@ -50,6 +50,15 @@ static bool owns(struct vm *vm, const struct java_thread *java, uint64_t owner, 
 	return java->address == owner || on_stack_of(java, owner);
 }
 
+/* The JDK starts this thread with its first virtual thread. */
+static bool has_virtual_threads(const struct snapshot *snapshot)
+{
+	FOREACH (thread, snapshot->threads)
+		if (streq((*thread)->model.name, "VirtualThread-unblocker"))
+			return true;
+	return false;
+}
+
 static struct wait find_owner(struct wait_context *context, uint64_t monitor, uint64_t object)
 {
 	struct snapshot *snapshot = context->snapshot;
@@ -68,9 +77,15 @@ static struct wait find_owner(struct wait_context *context, uint64_t monitor, ui
 	}
 	/* A thread cannot end with a monitor held, but a virtual thread can now leave its carrier with one.
 	 */
-	if (vm_has(vm, "JavaThread::_monitor_owner_id") && owner != MONITOR_ANONYMOUS) {
+	if (!vm_has(vm, "JavaThread::_monitor_owner_id"))
+		return wait;
+	if (owner != MONITOR_ANONYMOUS) {
 		wait.owner_state = OWNER_UNMOUNTED;
 		wait.owner_name = arena_printf(&snapshot->report->arena, "#%" PRIu64, owner);
+	} else if (has_virtual_threads(snapshot)) {
+		/* It left before the monitor was contended, and took its list of locks into the heap. */
+		wait.owner_state = OWNER_UNMOUNTED;
+		wait.inferred = true;
 	}
 	return wait;
 }

@@ -132,7 +132,7 @@ def plan(args):
         units = (UnitJob(source, sanitized) for source in sorted(ROOT.glob("tests/unit/test-*.c")))
         jobs += (job for job in units if wanted(job.names[0]))
     if not args.no_sanitizers:
-        on_default_jdk = re.compile(rf"scenarios\.(Dump|Watch)\..*_jdk{default_jdk().major}$")
+        on_default_jdk = re.compile(rf"scenarios\.(Dump\.|Watch\.(native|mixed|healthy)).*_jdk{default_jdk().major}$")
         batches = system_batches(lambda name: on_default_jdk.match(name) and wanted(f"sanitized.{name}"))
         jobs += (SystemJob(batch, True) for batch in batches)
     return jobs

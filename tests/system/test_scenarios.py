@@ -75,4 +75,6 @@ def add_tests(case, choice, prefixes=""):
 
 add_tests(Dump, jdks())
 add_tests(NoLibcSymbols, [default_jdk()], ("native-", "crash-", "healthy-native"))
-add_tests(Watch, jdks("JHANG_WATCH_JDKS" if "JHANG_WATCH_JDKS" in os.environ else "JHANG_JDKS"))
+# The layout of the heap makes no difference to the daemon.
+add_tests(Watch, jdks("JHANG_WATCH_JDKS" if "JHANG_WATCH_JDKS" in os.environ else "JHANG_JDKS"),
+          ("native-", "java-", "mixed-", "vm-", "crash-", "healthy-"))

@@ -15,8 +15,14 @@ public class Main {
     }
 
     public static void main(String[] args) {
-        Thread.ofVirtual().name("holder").start(() -> withLock(args[0], () -> { Scene.meet(); Scene.sleep(3_600_000); }));
-        Scene.start("waiter", () -> { Scene.meet(); withLock(args[0], () -> System.out.println("HARMED it got the lock")); });
+        Thread holder = Thread.ofVirtual().name("holder")
+                .start(() -> withLock(args[0], () -> { Scene.meet(); Scene.sleep(3_600_000); }));
+        Scene.start("waiter", () -> {
+            Scene.meet();
+            while (args.length > 1 && holder.getState() != Thread.State.TIMED_WAITING)
+                Scene.sleep(10);
+            withLock(args[0], () -> System.out.println("HARMED it got the lock"));
+        });
         Scene.ready();
     }
 }

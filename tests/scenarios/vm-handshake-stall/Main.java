@@ -16,7 +16,10 @@ public class Main {
         for (int i = 0; i < 30000; i++)
             sink = grind(100, 1000003 + i);
         Thread hasher = Scene.start("hasher", () -> { Scene.sleep(100); sink = grind(2000000000, 1000003); });
-        Scene.start("sampler", () -> { Scene.sleep(400); hasher.getStackTrace(); });
+        Scene.start("sampler", () -> {
+            for (Scene.sleep(400);; Scene.sleep(100))
+                hasher.getStackTrace();
+        });
         Scene.ready();
     }
 }
