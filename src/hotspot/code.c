@@ -239,7 +239,9 @@ static bool describe_blob(struct vm *vm, struct java_code *code, uint64_t pc, bo
 	code->rebuilds_frames = starts_with_any(name, STRINGS("DeoptimizationBlob", "UncommonTrapBlob"));
 	code->routine.end = code->blob + vm_int(vm, code->blob, "CodeBlob::_size");
 	code->routine.dispatches = starts_with(name, "vtable chunks");
-	return !approximate || !(code->rebuilds_frames || moves_return_address(name));
+	if (approximate)
+		return !code->rebuilds_frames && !moves_return_address(name);
+	return code->kind != CODE_STUB || code->frame_size > 0;
 }
 
 static const struct java_code *remember(struct vm *vm, uint64_t key, const struct java_code *code)

@@ -72,9 +72,24 @@ static uint64_t pointer_in_slot(const struct java_cursor *cursor, int64_t slot)
 	return (int64_t)value < 0 || cursor->chunk_end ? cursor->fp + 8 * value : value;
 }
 
-static bool is_half_built(const struct java_cursor *cursor)
+static bool is_unfinished(const struct java_cursor *cursor)
 {
-	return cursor->fp >= cursor->sp && cursor->fp + INT64_C(8) * monitors_slot(cursor->vm) < cursor->sp;
+	return cursor->fp + INT64_C(8) * monitors_slot(cursor->vm) < cursor->sp;
+}
+
+static uint64_t interpreted_caller_sp(const struct java_cursor *cursor)
+{
+	bool just_entered = cursor->approximate && cursor->fp == cursor->sp;
+	return just_entered ? cursor->r13 : pointer_in_slot(cursor, SLOT_CALLER_SP);
+}
+
+/* A small compiled frame with a frame pointer looks like an unfinished one, but its caller does not agree. */
+static bool caller_agrees(const struct java_cursor *cursor)
+{
+	struct java_cursor caller = *cursor;
+	caller.fp = frame_slot(cursor, SLOT_CALLER_FP);
+	return in_interpreter(cursor->vm, frame_slot(cursor, SLOT_RETURN)) &&
+	       pointer_in_slot(&caller, SLOT_CALL_SP) == interpreted_caller_sp(cursor);
 }
 
 /* On its way into and out of a method, the interpreter has the caller's frame pointer. Compiled code passes
@@ -82,8 +97,7 @@ static bool is_half_built(const struct java_cursor *cursor)
 static bool is_innermost(const struct java_cursor *cursor)
 {
 	uint64_t call_sp = pointer_in_slot(cursor, SLOT_CALL_SP);
-	return cursor->fp > cursor->sp &&
-	       (!call_sp || call_sp == cursor->sp || call_sp == cursor->sp + 8 || call_sp == cursor->r13);
+	return !call_sp || call_sp == cursor->sp || call_sp == cursor->sp + 8 || call_sp == cursor->r13;
 }
 
 static const struct java_code *interpreted_code(const struct java_cursor *cursor)
@@ -93,8 +107,8 @@ static const struct java_code *interpreted_code(const struct java_cursor *cursor
 	uint64_t method = frame_slot(cursor, SLOT_METHOD), saved = frame_slot(cursor, bytecode_slot(vm));
 	if (!cursor->approximate)
 		return code_interpreted(vm, method, saved);
-	if (is_half_built(cursor))
-		return &no_method_yet;
+	if (is_unfinished(cursor))
+		return caller_agrees(cursor) ? &no_method_yet : NULL;
 	if (!is_innermost(cursor))
 		return NULL;
 	/* The frame has the bytecode pointer only as of its last call. */
@@ -121,9 +135,7 @@ const struct java_code *java_cursor_code(struct java_cursor *cursor)
 
 static bool step_interpreted(struct java_cursor *cursor)
 {
-	uint64_t fp = cursor->fp;
-	bool just_entered = cursor->approximate && fp == cursor->sp;
-	uint64_t caller_sp = just_entered ? cursor->r13 : pointer_in_slot(cursor, SLOT_CALLER_SP);
+	uint64_t fp = cursor->fp, caller_sp = interpreted_caller_sp(cursor);
 	if (cursor->chunk_end && pointer_in_slot(cursor, SLOT_LOCALS) + 8 >= cursor->chunk_end)
 		caller_sp = MAX(cursor->chunk_end, fp + 16);
 

@@ -264,6 +264,10 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 	thread->model.stack_note = NULL;
 
 	bool copied = register_known(&walk.registers, CPU_PC);
+	/* It may be in code that has since replaced a compiler's scratch buffer, which would pass for a stub.
+	 */
+	if (copied && thread->state == 'R' && thread->java.address)
+		memory_cache_forget(&snapshot->target->stable);
 	/* The kernel's own workers in a process have no user stack. */
 	bool unwinding = copied ? walk.registers.value[CPU_SP] != 0
 	                        : fall_short(&walk, "it was running and was not stopped: frames are missing");
