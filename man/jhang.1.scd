@@ -183,9 +183,11 @@ Its progress tells slow from stuck: *none* if the thread at the end of the chain
 did not run, *spinning* if it ran but stayed in one place and moved no data, and
 *working* if it moved data or its callers changed.
 
-These are no findings: idle pools, event loops, I/O with nobody queued behind
-it, Thread.join on its own, contention in which the waiters take turns, a long
-computation that blocks nobody, and HotSpot's housekeeping.
+These are no findings: idle pools, event loops, threads that share a listening
+socket, I/O with nobody queued behind it, contention in which the waiters take
+turns, a long computation that blocks nobody, and HotSpot's housekeeping. Nor is
+Thread.join, Future.get or Process.waitFor on its own; *WatchFrame=* in
+*jhang.conf*(5) opts these in.
 
 Data that a thread moves with *send*(2) or *recv*(2) is counted by the kernel
 for no thread. It shows only if the thread blocks in those calls or in *poll*(2).
@@ -333,6 +335,9 @@ say.
 - jhang runs on Linux on x86-64, and inspects 64-bit processes only.
 - Native lock owners are read for glibc. Another libc, or a JVM other than
   HotSpot, gives the native stacks and a warning that says what is missing.
+- A virtual thread is seen while it is mounted, or as the owner of a lock that a
+  mounted or platform thread waits for. A cycle through an unmounted one shows
+  as a stall, and one among unmounted ones alone is missed.
 - Each process is inspected in a child that has 2 GiB of memory and the window
   plus 30 seconds, or 10 minutes with *--debuginfod*. If the child dies or runs
   out of time, a second one tries without reading any binary or debug file.

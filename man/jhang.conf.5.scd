@@ -43,10 +43,14 @@ A _pattern_ must match the whole name. *\** stands for any text and *?* for any
 one character; nothing else is special. It may be put in quotes.
 
 A bad line gives a warning with its file and line number, and the rest applies.
-On a reload, the old settings stay in force altogether if a file cannot be read
-or has a bad value, a bad header or a line that is no assignment. An unknown key
-or user, a program that cannot be run, and what looks like a comment after a rule
-or a program give only the warning.
+The exception is *Action=*, which is off while any line is ignored, since that
+line may have been meant to spare a JVM.
+
+On a reload, the old settings stay in force altogether if a file cannot be read,
+has a bad value, a bad header or a line that is no assignment, or would turn
+*Action=* off in that way. Otherwise an unknown key or user, a program that cannot
+be run, and what looks like a comment after a rule or a program give only the
+warning.
 
 # SECTIONS
 
@@ -95,8 +99,9 @@ one item matches. *jhang ps* shows the values.
 
 # RULES
 
-Rules decide which waits are stalls. Deadlocks, abandoned locks and crashes are
-reported whatever they say. Each line takes one pattern, spaces included. A
+Rules decide which waits the daemon takes for stalls; *jhang* _PID_ reads none.
+Deadlocks, abandoned locks and crashes are reported whatever they say.
+Each line takes one pattern, spaces included. A
 stall's report prints the line that would silence it.
 
 *IgnoreThread=*_pattern_
@@ -109,7 +114,10 @@ stall's report prints the line that would silence it.
 
 *WatchThread=*_pattern_, *WatchFrame=*_pattern_
 	Count as a stall a wait that would pass for idle, such as a native thread's
-	on a condition variable, or a call of *Future.get*.
+	on a condition variable, or a wait for a future:
+	*WatchFrame=java.util.concurrent.FutureTask.get* finds a pool that waits for
+	its own tasks, and *WatchFrame=java.lang.ProcessImpl.waitFor* a child that
+	does not end. A frame names the class that has the code, not an interface.
 
 # ACTIONS
 

@@ -131,8 +131,12 @@ _/run/jhang_
 It needs Linux 5.3 or later, with CONFIG_SCHED_INFO.
 
 A hang in which every thread involved spins, and none blocks, is noticed only if
-one of them is in *pthread_spin_lock*(3). A crash is missed if it leaves no
-_hs_err_ log, or comes before the JVM is found, which takes up to 5 seconds.
+one of them is in *pthread_spin_lock*(3).
+
+A crash is missed if it comes before the JVM is found, which takes up to 5
+seconds, or leaves no _hs_err_ log. *abort*(3) in native code leaves none, as after
+a failed assert or a double free. Its core tells the story:
+*coredumpctl dump | jhang explain -*.
 
 A Java debugger is recognised by HotSpot's JDWP agent. While one is attached, not
 even a deadlock is reported; *jhang* _PID_ finds it.

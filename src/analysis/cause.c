@@ -104,6 +104,34 @@ static const char *evidence(struct arena *arena, const struct cause *cause)
 	                                                        : "was at work a moment ago";
 }
 
+static bool has_frame(const struct thread *thread, const char *const *functions)
+{
+	FOREACH (frame, thread->frames)
+		if (equals_any((*frame)->function, functions))
+			return true;
+	return false;
+}
+
+/* A pool's thread holds no lock of its own between two tasks. */
+static bool leaked_a_lock(const struct cause *cause)
+{
+	const struct thread *owner = cause->threads.items[0]->thread;
+	const struct wait *wait = cause->waiter->thread->wait;
+	return wait && wait->owner == owner->tid &&
+	       (wait->kind == WAIT_JAVA_LOCK || wait->kind == WAIT_MUTEX || wait->kind == WAIT_RWLOCK) &&
+	       has_frame(owner, STRINGS("java.util.concurrent.ThreadPoolExecutor.getTask",
+	                                "java.util.concurrent.ForkJoinPool.awaitWork"));
+}
+
+static const char *summarise_leak(struct arena *arena, const struct cause *cause)
+{
+	return arena_printf(
+		arena,
+		"%s is idle in its pool but holds %s: an earlier task did not unlock it, and %s waits for it",
+		names(arena, &cause->threads, 1), awaited(arena, cause->waiter->thread->wait),
+		quoted_name(arena, cause->waiter));
+}
+
 static const char *summarise_stall(struct arena *arena, const struct cause *cause)
 {
 	const struct thread *thread = cause->threads.items[0]->thread;
@@ -126,6 +154,7 @@ const char *cause_summary(struct arena *arena, const struct cause *cause)
 {
 	return cause->is_cycle                    ? summarise_cycle(arena, cause)
 	       : cause->kind == FINDING_ABANDONED ? summarise_abandoned(arena, cause)
+	       : leaked_a_lock(cause)             ? summarise_leak(arena, cause)
 	                                          : summarise_stall(arena, cause);
 }
 
@@ -158,5 +187,8 @@ const char *cause_ignore_rule(struct arena *arena, const struct cause *cause)
 	if (frame)
 		return arena_printf(arena, "IgnoreFrame=%s", pattern_for(arena, FRAME_LABEL(frame), false));
 	const char *name = thread->virtual_thread ?: thread->name;
-	return name && *name ? arena_printf(arena, "IgnoreThread=%s", pattern_for(arena, name, true)) : NULL;
+	/* Every pool may have names like this one, and their other stalls should still be told. */
+	bool any_number = !leaked_a_lock(cause);
+	return name && *name ? arena_printf(arena, "IgnoreThread=%s", pattern_for(arena, name, any_number))
+	                     : NULL;
 }

@@ -1,5 +1,7 @@
 #include "analysis/waiters.h"
 
+#include "base/text.h"
+
 static int compare_tid(const void *key, const void *element)
 {
 	return COMPARE(*(const pid_t *)key, (*(struct observed *const *)element)->thread->tid);
@@ -105,25 +107,42 @@ static bool wait_matters(const struct observed *waiter, const struct wait *wait)
 	}
 }
 
+static const struct observed *owner_of(const struct waiters *waiters, size_t index)
+{
+	size_t next = waiters->nodes[index].next;
+	return next == GRAPH_NONE ? NULL : waiters->threads[next];
+}
+
+/* The JDK lets one thread at a time listen on a socket. The others queue for its lock, and are as idle. */
+static bool queues_to_listen(const struct observed *waiter, const struct observed *owner)
+{
+	if (!owner || !owner->thread->wait || owner->thread->wait->kind != WAIT_IO)
+		return false;
+	FOREACH (frame, waiter->thread->frames) {
+		const char *method = (*frame)->kind == FRAME_JAVA ? (*frame)->function : NULL;
+		if (method && !starts_with_any(method, STRINGS("java.util.concurrent.locks.",
+		                                               "jdk.internal.misc.", "sun.misc.")))
+			return starts_with_any(method, STRINGS("java.net.", "sun.nio.ch.")) &&
+			       contains_any(strrchr(method, '.'),
+			                    STRINGS("accept", "Accept", "receive", "Receive"));
+	}
+	return false;
+}
+
 bool waiter_is_suspect(const struct waiters *waiters, size_t index)
 {
 	const struct observed *waiter = waiters->threads[index];
 	const struct wait *wait = waiter->thread->wait;
 	const struct rule_list *rules = waiters->analysis->rules;
-	return (waiter->activity.last.exiting ||
-	        (wait && (wait_matters(waiter, wait) || rules_watch(rules, waiter->thread)))) &&
+	bool matters =
+		wait && wait_matters(waiter, wait) && !queues_to_listen(waiter, owner_of(waiters, index));
+	return (waiter->activity.last.exiting || matters || (wait && rules_watch(rules, waiter->thread))) &&
 	       !rules_ignore(rules, waiter->thread);
 }
 
 static bool was_seen_from_start(const struct waiters *waiters, const struct observed *thread)
 {
 	return thread->activity.first.time_us < waiters->analysis->window_start_us && !thread->held;
-}
-
-static const struct observed *owner_of(const struct waiters *waiters, size_t index)
-{
-	size_t next = waiters->nodes[index].next;
-	return next == GRAPH_NONE ? NULL : waiters->threads[next];
 }
 
 bool waiter_has_lasted(const struct waiters *waiters, size_t index)

@@ -272,6 +272,14 @@ bool config_section_selects(const struct config_section *section)
 	return select_process(section, NULL).given;
 }
 
+bool config_section_acts(const struct config_section *section)
+{
+	FOREACH (assignment, section->assignments)
+		if (assignment->key->type == KEY_ACTION && assignment->number != ACTION_NONE)
+			return true;
+	return false;
+}
+
 static void apply_rule(const struct assignment *assignment, struct rule_list *rules)
 {
 	if (!assignment->reset) {
@@ -321,6 +329,8 @@ struct settings config_settings(const struct config *config, const struct proces
 			FOREACH (assignment, (*section)->assignments)
 				apply(assignment, &settings);
 	}
+	if (config_withholds_action(config))
+		settings.action = ACTION_NONE;
 	settings.threshold_us = config->forced_threshold_us ?: settings.threshold_us;
 	settings.interval_us = config->forced_interval_us ?: settings.interval_us;
 	/* Two samples that happen to agree are not yet stillness. */

@@ -16,3 +16,5 @@ int config_assign(struct config *config, struct config_section *section, const c
 
 /* Whether the section says which JVMs it is for. */
 bool config_section_selects(const struct config_section *section);
+/* Whether it has an Action= that ends a JVM. */
+bool config_section_acts(const struct config_section *section);

@@ -57,7 +57,7 @@ static struct config_section *open_section(struct parser *parser, const char *na
 				return *section;
 	struct config_section *section = ARENA_NEW(&config->arena, struct config_section);
 	section->name = arena_strdup(&config->arena, name);
-	section->where = arena_printf(&config->arena, "%s:%u", parser->file, parser->line);
+	section->where = arena_printf(&config->arena, "%s:%u", parser->file, MAX(parser->line, 1));
 	return *VECTOR_ADD(&config->sections, section);
 }
 
@@ -83,6 +83,7 @@ static int on_assignment(void *context, const char *unused, const char *key, con
 	struct error error;
 	parser->assigned = true;
 	int r = config_assign(parser->config, parser->section, key, value, &error);
+	parser->config->has_unknown_key |= r == -ENOENT;
 	if (r != 0)
 		warn(parser, r == -EINVAL, "%s%s", error.message, r < 0 ? "; ignoring the line" : "");
 	return 1;
@@ -250,10 +251,15 @@ int config_load(struct config *config, const char *path, struct error *error)
 		parse_drop_ins(config, STRINGS("/etc/jhang/jhang.conf.d", "/usr/local/etc/jhang/jhang.conf.d",
 		                               "/usr/lib/jhang/jhang.conf.d"));
 	}
-	FOREACH (section, config->sections)
+	FOREACH (section, config->sections) {
+		struct parser *place = &(struct parser){config, (*section)->where};
 		if ((*section)->name && !config_section_selects(*section))
-			warn(&(struct parser){config, (*section)->where}, false,
+			warn(place, false,
 			     "this section has no Unit=, User= or MainClass=, so it applies to no JVM");
+		if (config_withholds_action(config) && config_section_acts(*section))
+			warn(place, true,
+			     "this section's Action= is off until the ignored lines are corrected");
+	}
 	return 0;
 }
 

@@ -34,6 +34,7 @@ struct config {
 	VECTOR(struct config_section *) sections;
 	VECTOR(const char *) warnings; /* "FILE:LINE: ..." */
 	bool broken;                   /* something that was meant to apply could not be read */
+	bool has_unknown_key;
 	uint64_t forced_interval_us, forced_threshold_us; /* from the command line, or 0 */
 };
 void config_done(struct config *config);
@@ -46,6 +47,12 @@ int config_load(struct config *config, const char *path, struct error *error);
 
 /* With a NULL process, the settings of [Watch] alone. */
 struct settings config_settings(const struct config *config, const struct process_info *process);
+
+/* A line that was ignored may have been meant to spare a JVM, so none is ended meanwhile. */
+static inline bool config_withholds_action(const struct config *config)
+{
+	return config->broken || config->has_unknown_key;
+}
 
 /* Every line that counts, as it was understood. */
 void config_print(const struct config *config, FILE *out);

@@ -124,6 +124,11 @@ void survey_conclude(struct survey *survey)
 		struct snapshot_thread *vm_thread = waits_vm_thread(snapshot);
 		if (vm_thread)
 			vm_thread->model.name = "VM Thread";
+		if (snapshot_has_virtual_threads(snapshot))
+			report_warn(
+				report,
+				"unmounted virtual threads are not listed, and a cycle among them is not found. "
+				"\"jcmd PID Thread.dump_to_file\" shows their stacks");
 	}
 	FOREACH_SURVEYED (each, survey) {
 		if (!each->observed.activity.samples)

@@ -50,15 +50,6 @@ static bool owns(struct vm *vm, const struct java_thread *java, uint64_t owner, 
 	return java->address == owner || on_stack_of(java, owner);
 }
 
-/* The JDK starts this thread with its first virtual thread. */
-static bool has_virtual_threads(const struct snapshot *snapshot)
-{
-	FOREACH (thread, snapshot->threads)
-		if (streq((*thread)->model.name, "VirtualThread-unblocker"))
-			return true;
-	return false;
-}
-
 static struct wait find_owner(struct wait_context *context, uint64_t monitor, uint64_t object)
 {
 	struct snapshot *snapshot = context->snapshot;
@@ -82,7 +73,7 @@ static struct wait find_owner(struct wait_context *context, uint64_t monitor, ui
 	if (owner != MONITOR_ANONYMOUS) {
 		wait.owner_state = OWNER_UNMOUNTED;
 		wait.owner_name = arena_printf(&snapshot->report->arena, "#%" PRIu64, owner);
-	} else if (has_virtual_threads(snapshot)) {
+	} else if (snapshot_has_virtual_threads(snapshot)) {
 		/* It left before the monitor was contended, and took its list of locks into the heap. */
 		wait.owner_state = OWNER_UNMOUNTED;
 		wait.inferred = true;
@@ -159,6 +150,9 @@ void waits_mark_held_monitors(struct snapshot *snapshot)
 		struct snapshot_thread *owner = map_get(&by_tid, wait->owner);
 		if (!(*waiter)->waits || wait->kind != WAIT_MONITOR || !owner ||
 		    map_get(&marked, wait->address))
+			continue;
+		/* It won the monitor after its own stack was read. */
+		if (owner->waits && owner->wait.kind == WAIT_MONITOR && owner->wait.address == wait->address)
 			continue;
 		map_put(&marked, wait->address, owner);
 

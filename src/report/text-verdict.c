@@ -162,7 +162,7 @@ static void print_ignore_rule(struct page *page, const struct finding *finding)
 {
 	if (!finding->ignore_rule)
 		return;
-	page_put(page, STYLE_FAINT, "  If this wait is expected, silence it in jhang.conf(5) with: ");
+	page_put(page, STYLE_FAINT, "  If this wait is expected, tell the daemon so in jhang.conf(5): ");
 	page_put(page, STYLE_PLAIN, finding->ignore_rule);
 	page_end_line(page);
 }

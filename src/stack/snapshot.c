@@ -1,5 +1,6 @@
 #include "stack/snapshot.h"
 
+#include "base/text.h"
 #include "base/utf8.h"
 #include "stack/walk.h"
 
@@ -78,6 +79,22 @@ struct snapshot_thread *snapshot_find_java(const struct snapshot *snapshot, uint
 		java_thread ? snapshot_find(snapshot, vm_thread_tid(snapshot->vm, java_thread)) : NULL;
 	const struct java_thread *listed = thread ? map_get(&snapshot->java_by_tid, thread->inner_tid) : NULL;
 	return listed && listed->address == java_thread ? thread : NULL;
+}
+
+/* Carriers end when they have long been idle, but the JDK's helpers for virtual threads stay. */
+bool snapshot_has_virtual_threads(const struct snapshot *snapshot)
+{
+	FOREACH (thread, snapshot->threads) {
+		const char *name = (*thread)->model.name;
+		if ((*thread)->java.address &&
+		    (starts_with(name, "VirtualThread-un") ||
+		     (starts_with(name, "ForkJoinPool-") &&
+		      object_is(snapshot->vm,
+		                heap_root(snapshot->vm, (*thread)->java.address, "JavaThread::_threadObj"),
+		                "jdk.internal.misc.CarrierThread"))))
+			return true;
+	}
+	return false;
 }
 
 struct copy_hints snapshot_hints(const struct snapshot *snapshot, const struct snapshot_thread *thread)

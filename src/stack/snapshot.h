@@ -71,6 +71,9 @@ void snapshot_drop(struct snapshot *snapshot, size_t index);
 struct snapshot_thread *snapshot_find(const struct snapshot *snapshot, pid_t inner_tid);
 struct snapshot_thread *snapshot_find_java(const struct snapshot *snapshot, uint64_t java_thread);
 
+/* Whether the JVM shows signs of having used them. */
+bool snapshot_has_virtual_threads(const struct snapshot *snapshot);
+
 struct copy_hints snapshot_hints(const struct snapshot *snapshot, const struct snapshot_thread *thread);
 
 /* Gives the thread its name, state and stack from a copy. Returns false if the stack could not be walked

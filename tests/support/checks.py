@@ -51,6 +51,8 @@ def finding_faults(wanted, findings, names):
         return
     if missing := set(wanted.get("blocked", [])) - set(named(findings[0].get("blocked", []))):
         yield f"not listed as blocked: {sorted(missing)}"
+    if not re.search(wanted.get("summary", ""), findings[0]["summary"]):
+        yield f"the summary lacks {wanted['summary']!r}: {findings[0]['summary']}"
     for key in ("progress", "signal", "code", "fault_address"):
         if key in wanted and findings[0].get(key) not in either(wanted[key]):
             yield f"{key} is {findings[0].get(key)}, not {wanted[key]}"

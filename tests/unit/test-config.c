@@ -60,6 +60,22 @@ static void a_mistake_never_widens_an_action(void **state)
 	assert_int_equal(config.warnings.count, 4);
 }
 
+static void nor_does_the_loss_of_a_line_that_spares(void **state)
+{
+	const char *const lost[] = {"MainClas=Other", "IgnoreThreads=acceptor", "Enabled=nope",
+	                            "[Watch]\nUnit=db"};
+	for (size_t i = 0; i < ELEMENTS(lost); i++) {
+		PARSED("[JVM a]\nUser=1000\nAction=kill\nThreshold=10s\n");
+		_cleanup_(freep) char *text = xasprintf("[JVM a]\n%s\n", lost[i]);
+		SETTINGS(before, &shop);
+		config_parse(&config, "g", text, strlen(text));
+		SETTINGS(after, &shop);
+		assert_int_equal(before.action, ACTION_KILL);
+		assert_int_equal(after.action, ACTION_NONE);
+		assert_int_equal(after.threshold_us, 10 * SEC);
+	}
+}
+
 static void a_bad_line_is_named_and_the_rest_applies(void **state)
 {
 	PARSED("[Watch]\r\nThreshold=soon\r\nnonsense\r\n\r\nInterval=1s\r\nExec=hook\r\n");
@@ -146,6 +162,7 @@ int main(void)
 		cmocka_unit_test(the_shipped_file_shows_the_defaults),
 		cmocka_unit_test(a_section_needs_every_key_to_match),
 		cmocka_unit_test(a_mistake_never_widens_an_action),
+		cmocka_unit_test(nor_does_the_loss_of_a_line_that_spares),
 		cmocka_unit_test(a_bad_line_is_named_and_the_rest_applies),
 		cmocka_unit_test(spelling_is_forgiven),
 		cmocka_unit_test(a_doubtful_line_applies_with_a_warning),
