@@ -97,7 +97,7 @@ pid_t refusal_check_process(int proc_fd, pid_t pid, struct error *error)
 	struct task_stat stat;
 	int r = task_read_status(proc_fd, 0, &status);
 	if (r >= 0)
-		r = task_read_stat(proc_fd, 0, &stat);
+		r = task_read_stat(proc_fd, pid, &stat);
 	if (r < 0)
 		return refusal_explain(proc_fd, pid, r, error);
 	if (status.tgid != pid)

@@ -19,7 +19,7 @@ static void consider(struct jvm_list *list, pid_t pid, const char *unit)
 	_cleanup_(closep) int proc_fd = proc_open(pid);
 	struct task_stat stat;
 	/* No JVM has a single thread, and this spares reading most processes' maps. */
-	if (proc_fd < 0 || task_read_stat(proc_fd, 0, &stat) < 0 || stat.threads < 2)
+	if (proc_fd < 0 || task_read_stat(proc_fd, pid, &stat) < 0 || stat.threads < 2)
 		return;
 	pid_t tid = proc_live_thread(proc_fd, pid);
 	int r = tid < 0 ? tid : proc_is_jvm(proc_fd, tid);

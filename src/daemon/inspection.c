@@ -4,6 +4,7 @@
 #include "daemon/action.h"
 #include "daemon/notice.h"
 #include "daemon/outbox.h"
+#include "proc/identity.h"
 
 /* They mostly sleep through their window, and a few may be stuck behind a target until their deadline. */
 #define INSPECTORS_MAX 8
@@ -89,7 +90,9 @@ static void take_verdict(struct target *target, const struct verdict *verdict)
 
 static void take_failure(struct target *target, const char *failure)
 {
-	if (target->failed_inspections == 0)
+	pid_t tid = proc_live_thread(target->proc_fd, target->subject.pid);
+	bool is_ending = tid < 0 || proc_is_exiting(target->proc_fd, tid);
+	if (target->failed_inspections == 0 && !is_ending)
 		notice(LOG_WARNING, "cannot inspect %s: %s", SUBJECT_LABEL(&target->subject), failure);
 	target->inspect_after =
 		target->tracker.now + tracker_backoff(&target->tracker, target->failed_inspections++) / 4;
@@ -102,10 +105,10 @@ static void on_examined(void *context, const struct verdict *verdict, const char
 	target->debugger = verdict ? verdict->debugger : 0;
 	/* This also finds a process that is gone, whose pid the child may have met in another's hands. */
 	target_check_pause(target);
-	if (!target->pause && !verdict)
-		take_failure(target, failure);
-	else if (!target->pause)
+	if (!target->pause && verdict)
 		take_verdict(target, verdict);
+	else if (!target->pause)
+		take_failure(target, failure);
 	examination_end(&target->inspection);
 	inspections_start(target->manager);
 }

@@ -78,7 +78,7 @@ void wait_set_process_owner(struct wait_context *context, struct wait *wait, pid
 	_cleanup_(closep) int proc_fd = proc_open(pid);
 	wait->owner_state = OWNER_PROCESS;
 	wait->owner_pid = pid;
-	if (task_read_stat(proc_fd, 0, &stat) >= 0)
+	if (task_read_stat(proc_fd, pid, &stat) >= 0)
 		wait->owner_name = utf8_repair_string(&context->snapshot->report->arena, stat.name);
 }
 

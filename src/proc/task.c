@@ -193,15 +193,20 @@ int proc_list_ids(int dir_fd, const char *path, struct pid_vector *ids)
 {
 	ids->count = 0;
 	_cleanup_(closep) int fd = openat(dir_fd, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	_cleanup_(closedirp) DIR *dir = fd < 0 ? NULL : fdopendir(fd);
-	if (!dir)
+	if (fd < 0)
 		return gone_is_esrch(negative_errno());
-	TAKE_FD(fd);
 
-	pid_t id;
-	for (const struct dirent *entry; (entry = readdir(dir));)
-		if (parse_pid(entry->d_name, &id) >= 0)
-			VECTOR_ADD(ids, id);
+	/* A kernel without preemption keeps the CPU from the target for a whole call, which with readdir's
+	 * buffer is a millisecond. */
+	_Alignas(struct dirent64) char buffer[2 * KIB];
+	for (ssize_t size; (size = getdents64(fd, buffer, sizeof(buffer))) > 0;)
+		for (ssize_t at = 0; at < size;) {
+			const struct dirent64 *entry = (const struct dirent64 *)(buffer + at);
+			pid_t id;
+			if (parse_pid(entry->d_name, &id) >= 0)
+				VECTOR_ADD(ids, id);
+			at += entry->d_reclen;
+		}
 	VECTOR_SORT(ids, compare_pids);
 	return 0;
 }

@@ -54,6 +54,7 @@ int proc_open(pid_t pid);
 int task_open_file(int proc_fd, pid_t tid, const char *name);
 int task_read_file(int proc_fd, pid_t tid, const char *name, char *buffer, size_t size);
 int task_read_link(int proc_fd, pid_t tid, const char *name, char *buffer, size_t size);
+/* Give it a tid: for a whole process the kernel adds up every thread, and holds a CPU for milliseconds. */
 int task_read_stat(int proc_fd, pid_t tid, struct task_stat *ret);
 int task_read_status(int proc_fd, pid_t tid, struct task_status *ret);
 int task_read_schedstat(int proc_fd, pid_t tid, struct task_schedstat *ret);
