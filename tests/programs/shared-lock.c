@@ -9,7 +9,8 @@ int main(int argc, char **argv)
 {
 	int fd = open(argv[1], O_RDWR | O_CREAT, 0600);
 	int is_new = lseek(fd, 0, SEEK_END) == 0 && ftruncate(fd, sizeof(pthread_mutex_t)) == 0;
-	pthread_mutex_t *lock = mmap(NULL, sizeof(*lock), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	pthread_mutex_t *lock =
+		mmap(NULL, sizeof(pthread_mutex_t), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (is_new) {
 		pthread_mutexattr_t attributes;
 		pthread_mutexattr_init(&attributes);
