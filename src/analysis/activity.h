@@ -46,6 +46,7 @@ struct thread_age {
 	uint64_t quiet_us;  /* has read and written nothing */
 	bool nominated;     /* it is a reason for this inspection */
 	bool reported;      /* it is part of a hang already reported, so its age is not in question */
+	bool sleeps;        /* its place is a wait, though it may wake there to check */
 };
 
 void activity_add(struct activity *activity, const struct sample *sample);

@@ -174,6 +174,7 @@ void tracker_history(const struct tracker *tracker, struct inspect_history *ret)
 						  .quiet_us = tracker->now - thread->io_at,
 						  .nominated = thread->nominated,
 						  .reported = thread->hang,
+						  .sleeps = thread->site && thread->site != SITE_RUNNING,
 					  });
 }
 

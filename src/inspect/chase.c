@@ -4,6 +4,8 @@
 /* How long to try for a thread that does sleep now and then. */
 #define PATIENCE_US (50 * MSEC)
 #define UNSTOPPED_PATIENCE_US (5 * MSEC)
+/* On a busy machine, a thread that woke only to check waits this long for a CPU. */
+#define SLEEPER_PATIENCE_US (200 * MSEC)
 /* A thread that is stopped between two Java frames cannot be walked, and is somewhere else a moment later. */
 #define STOPS_MAX 3
 
@@ -84,6 +86,11 @@ static bool try_to_take(const struct chase *chase, struct quarry *quarry)
 	return true;
 }
 
+static uint64_t patience_without_stop(const struct surveyed *thread)
+{
+	return surveyed_is_known_sleeper(thread) ? SLEEPER_PATIENCE_US : UNSTOPPED_PATIENCE_US;
+}
+
 void chase_running(struct looker *looker, const struct surveyed_vector *threads, bool may_stop)
 {
 	_cleanup_(vector_done) VECTOR(struct quarry) left = {0};
@@ -101,9 +108,9 @@ void chase_running(struct looker *looker, const struct surveyed_vector *threads,
 		FOREACH (quarry, left) {
 			uint64_t spent = monotonic_us() - start;
 			chase.impatient = spent >= PATIENCE_US;
-			chase.last_round =
-				spent >=
-				(may_stop || quarry->thread->may_spin ? limit : UNSTOPPED_PATIENCE_US);
+			chase.last_round = spent >= (may_stop || quarry->thread->may_spin
+			                                     ? limit
+			                                     : patience_without_stop(quarry->thread));
 			if (!try_to_take(&chase, quarry))
 				left.items[kept++] = *quarry;
 		}

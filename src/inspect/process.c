@@ -57,10 +57,12 @@ static void warn_of_conditions(struct looker *looker)
 	}
 }
 
+/* A sleeper that was caught awake has not been seen to be idle. */
 static void list_undecided(struct survey *survey, struct inspect_history *history)
 {
 	FOREACH_SURVEYED (thread, survey)
-		if (thread->observed.marked && thread->thread.waits)
+		if ((thread->observed.marked && thread->thread.waits) ||
+		    (surveyed_is_known_sleeper(thread) && thread->thread.state == 'R'))
 			VECTOR_ADD(&history->undecided, thread->thread.model.tid);
 }
 
@@ -82,9 +84,9 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 		if (!report->threads.count)
 			return error_set(error, -ESRCH, "process %d exited before any thread could be read",
 			                 pid);
-		if (options->history)
-			list_undecided(&looker.survey, options->history);
 	}
+	if (options->history)
+		list_undecided(&looker.survey, options->history);
 	report->capture.window_us = options->window_us;
 	report->capture.longest_pause_us = looker.live->longest_pause_us;
 	report->capture.duration_us = monotonic_us() - start;

@@ -17,6 +17,13 @@ struct surveyed {
 	bool may_spin;        /* so it may be stopped even in a look that stops no other */
 };
 
+/* Whether a watcher asked about it for having been in one wait for long. */
+static inline bool surveyed_is_known_sleeper(const struct surveyed *thread)
+{
+	const struct thread_age *age = thread->observed.age;
+	return age && age->nominated && age->sleeps;
+}
+
 struct survey {
 	struct snapshot snapshot;
 	struct analysis analysis;
