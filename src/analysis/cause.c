@@ -13,9 +13,7 @@
 
 static const char *clipped(struct arena *arena, const char *text)
 {
-	size_t length = strnlen(text, WORD_LENGTH_MAX);
-	while (length && (text[length] & 0xc0) == 0x80)
-		length--;
+	size_t length = text_length_within(text, WORD_LENGTH_MAX);
 	return text[length] ? arena_printf(arena, "%.*s...", (int)length, text) : text;
 }
 
@@ -104,14 +102,6 @@ static const char *evidence(struct arena *arena, const struct cause *cause)
 	                                                        : "was at work a moment ago";
 }
 
-static bool has_frame(const struct thread *thread, const char *const *functions)
-{
-	FOREACH (frame, thread->frames)
-		if (equals_any((*frame)->function, functions))
-			return true;
-	return false;
-}
-
 /* A pool's thread holds no lock of its own between two tasks. */
 static bool leaked_a_lock(const struct cause *cause)
 {
@@ -119,8 +109,8 @@ static bool leaked_a_lock(const struct cause *cause)
 	const struct wait *wait = cause->waiter->thread->wait;
 	return wait && wait->owner == owner->tid &&
 	       (wait->kind == WAIT_JAVA_LOCK || wait->kind == WAIT_MUTEX || wait->kind == WAIT_RWLOCK) &&
-	       has_frame(owner, STRINGS("java.util.concurrent.ThreadPoolExecutor.getTask",
-	                                "java.util.concurrent.ForkJoinPool.awaitWork"));
+	       thread_has_frame(owner, STRINGS("java.util.concurrent.ThreadPoolExecutor.getTask",
+	                                       "java.util.concurrent.ForkJoinPool.awaitWork"));
 }
 
 static const char *summarise_leak(struct arena *arena, const struct cause *cause)

@@ -106,12 +106,18 @@ int parse_pid(const char *text, pid_t *ret)
 	return 0;
 }
 
+size_t text_length_within(const char *text, size_t limit)
+{
+	size_t length = strnlen(text, limit);
+	while (length && (text[length] & 0xc0) == 0x80)
+		length--;
+	return length;
+}
+
 void copy_text(char *buffer, size_t size, const char *text)
 {
 	text = text ?: "";
-	size_t length = strnlen(text, size - 1);
-	while (length && (text[length] & 0xc0) == 0x80)
-		length--;
+	size_t length = text_length_within(text, size - 1);
 	memcpy(buffer, text, length);
 	buffer[length] = '\0';
 }

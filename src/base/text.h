@@ -25,6 +25,9 @@ const char *path_basename(const char *path);
 int parse_u64(const char *text, int base, uint64_t *ret);
 int parse_pid(const char *text, pid_t *ret);
 
+/* How many bytes of the text fit the limit without cutting a character. */
+size_t text_length_within(const char *text, size_t limit);
+
 #define COPY_TEXT(array, text) copy_text(array, sizeof(array), text)
 /* Cuts between characters. NULL gives the empty string. */
 void copy_text(char *buffer, size_t size, const char *text);

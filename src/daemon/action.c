@@ -38,10 +38,9 @@ void action_take(struct target *target)
 /* A handler can swallow SIGABRT, and the first process of a container never gets it. */
 void action_follow_up(struct target *target)
 {
-	char status[16 * KIB];
+	struct task_status status;
 	if (!target->kill_at || monotonic_us() < target->kill_at ||
-	    task_read_file(target->proc_fd, 0, "status", status, sizeof(status)) < 0 ||
-	    task_is_dumping_core(status))
+	    task_read_status(target->proc_fd, 0, &status) < 0 || status.dumping_core)
 		return;
 	notice(LOG_WARNING, "%s has outlived SIGABRT; sending SIGKILL", SUBJECT_LABEL(&target->subject));
 	send_signal(target, SIGKILL);

@@ -65,15 +65,13 @@ static const char *read_pause(struct target *target)
 	pid_t tid = proc_live_thread(target->proc_fd, target->subject.pid);
 	struct task_stat stat;
 	struct task_status status;
-	char text[16 * KIB];
 	if (tid < 0 || task_read_stat(target->proc_fd, tid, &stat) < 0 ||
-	    task_read_file(target->proc_fd, tid, "status", text, sizeof(text)) < 0 ||
-	    task_parse_status(text, &status) < 0)
+	    task_read_status(target->proc_fd, tid, &status) < 0)
 		return "";
 	crash_site_update(&target->site, target->proc_fd, tid, &status,
 	                  manager_fd_ceiling(target->manager) - 4);
 	/* That takes minutes for a large heap, and every thread is in kernel sleep meanwhile. */
-	if (task_is_dumping_core(text))
+	if (status.dumping_core)
 		return "writing a core";
 	if (stat.state == 'T')
 		return "stopped by a signal";

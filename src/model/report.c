@@ -96,3 +96,11 @@ enum exit_status report_exit_status(const struct report *report)
 		status = MAX(status, finding->kind == FINDING_STALL ? EXIT_STALL : EXIT_GRAVE);
 	return status;
 }
+
+bool thread_has_frame(const struct thread *thread, const char *const *functions)
+{
+	FOREACH (frame, thread->frames)
+		if (equals_any((*frame)->function, functions))
+			return true;
+	return false;
+}

@@ -218,6 +218,7 @@ void report_warn(struct report *report, const char *format, ...) _printf_(2, 3);
 
 struct thread *report_thread(const struct report *report, pid_t tid);
 bool tid_list_has(const struct tid_list *list, pid_t tid);
+bool thread_has_frame(const struct thread *thread, const char *const *functions);
 bool frame_equal(const struct frame *a, const struct frame *b);
 /* The function, else "module+0xoffset", else the address. The text may lie in `buffer`. */
 const char *frame_label(const struct frame *frame, char buffer[static 320]);

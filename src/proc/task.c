@@ -111,12 +111,8 @@ int task_parse_status(const char *text, struct task_status *ret)
 		ret->groups[i] = numbers[i];
 	numbers_after(text, "\nCapEff:", 16, &ret->capabilities, 1);
 	numbers_after(text, "\nvoluntary_ctxt_switches:", 10, &ret->sleeps, 1);
+	ret->dumping_core = contains(text, "\nCoreDumping:\t1");
 	return 0;
-}
-
-bool task_is_dumping_core(const char *status)
-{
-	return contains(status, "\nCoreDumping:\t1");
 }
 
 int task_parse_io(const char *text, uint64_t *ret)

@@ -39,9 +39,9 @@ struct task_status {
 	size_t group_count;
 	uint64_t capabilities; /* the effective set */
 	uint64_t sleeps;       /* voluntary context switches */
+	bool dumping_core;
 };
 int task_parse_status(const char *text, struct task_status *ret);
-bool task_is_dumping_core(const char *status);
 
 /* Bytes read plus bytes written, from the "io" file. */
 int task_parse_io(const char *text, uint64_t *ret);

@@ -120,12 +120,8 @@ static const char *condition_of(const struct thread *thread)
 /* The kernel's name for it is cut short, and on some builds of JDK 8 is only "java". */
 static bool is_periodic_thread(const struct thread *thread)
 {
-	if (thread->role != ROLE_VM)
-		return false;
-	FOREACH (frame, thread->frames)
-		if (streq((*frame)->function, "WatcherThread::run()"))
-			return true;
-	return streq(thread->name, "VM Periodic Tas");
+	return thread->role == ROLE_VM && (thread_has_frame(thread, STRINGS("WatcherThread::run()")) ||
+	                                   streq(thread->name, "VM Periodic Tas"));
 }
 
 /* jstack's tid is an address in the VM that only has to be unique, so the kernel's tid stands in for it. */

@@ -42,8 +42,7 @@ const char *phrase_clip(struct arena *arena, const char *text, size_t limit)
 {
 	if (strnlen(text, limit + 1) <= limit)
 		return text;
-	while (limit && (text[limit] & 0xc0) == 0x80)
-		limit--;
+	limit = text_length_within(text, limit);
 	return arena_printf(arena, "%.*s...", (int)limit, text);
 }
 
