@@ -18,20 +18,30 @@ add_project_arguments(
   language: 'c',
 )
 
+# Each version is Debian 12's, unless a comment names the newest function that jhang calls. It is then the
+# release that brought that function, by the library's symbol versions.
 libraries = [
-  dependency('libunwind-ptrace'),
-  dependency('libunwind-generic'),
-  dependency('libdw'),
-  dependency('libelf'),
-  dependency('libsystemd'),
-  dependency('json-c'),
-  dependency('inih'),
+  dependency('libunwind-ptrace', version: '>= 1.6.2'),
+  dependency('libunwind-generic', version: '>= 1.6.2'),
+  dependency('libdw', version: '>= 0.171'), # dwarf_get_units
+  dependency('libelf', version: '>= 0.171'), # released together with libdw
+  dependency('libacl', version: '>= 2.3.1'),
+  dependency('libsystemd', version: '>= 243'), # sd_event_source_disable_unref
+  dependency('json-c', version: '>= 0.16'),
   dependency('threads'),
   cc.find_library('dl', required: false),
-  dependency('zlib'),
+  dependency('zlib', version: '>= 1.2.9'), # crc32_z
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
 ]
+
+# These have no pkg-config file. Debian 12 has libiberty 20230104, whose headers state no version.
+cc.has_header_symbol('libiberty/demangle.h', 'rust_demangle_callback', required: true)
+cc.has_header_symbol('unistd.h', 'closefrom', args: '-D_GNU_SOURCE', required: true) # glibc 2.34
 cc.has_header('uthash.h', required: true)
+uthash_version = cc.get_define('UTHASH_VERSION', prefix: '#include <uthash.h>')
+if uthash_version.version_compare('< 2.3.0')
+  error('jhang needs uthash 2.3.0 or later, and this is ' + uthash_version)
+endif
 
 subdir('src')
 

@@ -5,9 +5,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 export PYTHONDONTWRITEBYTECODE=1
 
 build_packages=(gcc libc6-dev meson ninja-build pkg-config python3 scdoc libunwind-dev libdw-dev libelf-dev
-    libsystemd-dev libjson-c-dev libinih-dev libiberty-dev uthash-dev zlib1g-dev liblzma-dev)
-test_packages=(g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java systemd systemd-journal-remote
-    util-linux procps time gdb valgrind graphviz debuginfod elfutils bash-completion curl zstd)
+    libsystemd-dev libjson-c-dev libiberty-dev uthash-dev zlib1g-dev liblzma-dev libacl1-dev)
+test_packages=(acl g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java systemd systemd-journal-remote
+    util-linux procps time gdb valgrind graphviz debuginfod elfutils bash-completion curl zstd dwz
+    python3-jpype)
 guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs debhelper dpkg-dev build-essential)
 lint_packages=(git g++ clang-format clang-tidy libcmocka-dev shellcheck pyflakes3 mandoc)
 fuzz_packages=(clang libclang-rt-dev)

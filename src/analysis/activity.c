@@ -3,11 +3,6 @@
 #include "base/text.h"
 #include "base/timespan.h"
 
-static bool same_text(const char *a, const char *b)
-{
-	return a == b || streq(a, b);
-}
-
 static bool same_object(const struct sample *a, const struct sample *b)
 {
 	return a->waits == b->waits && a->wait.kind == b->wait.kind && a->lock_identity == b->lock_identity &&
@@ -21,6 +16,13 @@ static bool same_owner(const struct wait *a, const struct wait *b)
 	       same_text(a->owner_name, b->owner_name);
 }
 
+/* All that a grave verdict rests on. What was confirmed of a timed wait says nothing of an untimed one. */
+static bool same_evidence(const struct sample *a, const struct sample *b)
+{
+	return same_object(a, b) && same_owner(&a->wait, &b->wait) && a->wait.timed == b->wait.timed &&
+	       a->crash_mark == b->crash_mark;
+}
+
 /* A loop that calls one small function is seen now inside it and now outside, and is still one place. */
 static void follow_place(struct activity *activity, struct place place)
 {
@@ -31,6 +33,25 @@ static void follow_place(struct activity *activity, struct place place)
 	activity->moved |= place.here != activity->place.here && place.here != activity->place.caller;
 }
 
+/* An inferred owner is unknown in a look that lacks its stack, which is no change. */
+static bool owner_has_changed(const struct activity *activity, const struct wait *now)
+{
+	const struct wait *last = &activity->last.wait;
+	if (now->owner && activity->owner)
+		return now->owner != activity->owner;
+	return now->owner_state != OWNER_UNKNOWN && last->owner_state != OWNER_UNKNOWN &&
+	       !same_owner(last, now);
+}
+
+/* The kernel adds a wait for a CPU only when it ends, so one that goes on is timed here. */
+static uint64_t time_queued(const struct sample *last, const struct sample *now)
+{
+	uint64_t gap_us = now->time_us - last->time_us, cpu_us = (now->cpu_ns - last->cpu_ns) / 1000;
+	if (last->runnable && now->runnable && now->runs == last->runs)
+		return gap_us - MIN(gap_us, cpu_us);
+	return MIN(gap_us, (now->queued_ns - last->queued_ns) / 1000);
+}
+
 void activity_add(struct activity *activity, const struct sample *sample)
 {
 	if (activity->samples++ == 0)
@@ -38,18 +59,20 @@ void activity_add(struct activity *activity, const struct sample *sample)
 	const struct sample *last = &activity->last;
 	pid_t owner = sample->wait.owner;
 
-	/* An inferred owner is unknown in a look that lacks its stack. */
-	bool owner_changed = owner && activity->owner ? owner != activity->owner
-	                                              : sample->wait.owner_state != OWNER_UNKNOWN &&
-	                                                        last->wait.owner_state != OWNER_UNKNOWN &&
-	                                                        !same_owner(&last->wait, &sample->wait);
-	activity->wait_changed |= !same_object(last, sample) || owner_changed;
+	activity->wait_changed |= !same_object(last, sample) || owner_has_changed(activity, &sample->wait);
 	activity->turn_changed |= !sample->wait_turn || sample->wait_turn != last->wait_turn;
 	activity->crash_changed |= sample->crash_mark != last->crash_mark;
-	activity->repeated = activity->samples > 1 && same_object(last, sample) &&
-	                     same_owner(&last->wait, &sample->wait) && sample->crash_mark == last->crash_mark;
+	activity->repeated = activity->samples > 1 && same_evidence(last, sample);
 	activity->latest_cpu_ns = sample->cpu_ns - last->cpu_ns;
 	activity->owner = owner ?: activity->owner;
+	activity->runnable_samples += sample->runnable;
+	activity->denied_cpu =
+		activity->samples > 1 && last->runnable && sample->runnable && !activity->latest_cpu_ns;
+	activity->queued_us += time_queued(last, sample);
+	if (activity->samples == 1 || sample->crash_mark != last->crash_mark) {
+		activity->crash_start_us = sample->time_us;
+		activity->crash_start_cpu_ns = sample->cpu_ns;
+	}
 
 	if (sample->has_io && !TAKE(activity->has_io, true))
 		activity->io_start = sample->io_bytes;
@@ -89,6 +112,49 @@ unsigned activity_cpu_percent(const struct activity *activity)
 	return MIN(100 * cpu_us / MAX(activity_span_us(activity), 1), 100);
 }
 
+static bool is_denied_cpu(const struct activity *activity)
+{
+	/* Its longest wait may be the one that goes on, and that the kernel has yet to count. */
+	if (activity->samples > 1 && activity->last.awaited_in_vain)
+		return activity_cpu_percent(activity) < STARVED_PERCENT;
+	return activity->denied_cpu && !activity_ran(activity);
+}
+
+/* A look waits for a starved thread to get a CPU, so a window may hold just two samples of it. */
+static bool was_mostly_seen_ready(const struct activity *activity)
+{
+	return activity->samples > 1 && 2 * activity->runnable_samples > activity->samples;
+}
+
+static uint64_t queued_percent(const struct activity *activity)
+{
+	return 100 * activity->queued_us / MAX(activity_span_us(activity), 1);
+}
+
+bool activity_is_starved(const struct activity *activity)
+{
+	/* One that naps between its turns is seldom seen ready, since a look tries to catch it asleep. */
+	const unsigned queued_percent_min = 66;
+	if (is_denied_cpu(activity))
+		return true;
+	return activity_cpu_percent(activity) < STARVED_PERCENT &&
+	       (was_mostly_seen_ready(activity) || queued_percent(activity) >= queued_percent_min);
+}
+
+bool activity_is_surely_starved(const struct activity *activity)
+{
+	/* This leaves room for a last wait that the kernel has not yet added. */
+	const unsigned queued_percent_min = 33;
+	const uint64_t long_wait_us = 50 * MSEC;
+	if (is_denied_cpu(activity))
+		return true;
+	if (activity_cpu_percent(activity) >= STARVED_PERCENT ||
+	    queued_percent(activity) < queued_percent_min)
+		return false;
+	return was_mostly_seen_ready(activity) ||
+	       activity->queued_us >= long_wait_us * activity_runs(activity);
+}
+
 bool activity_was_woken(const struct activity *activity)
 {
 	/* HotSpot checks after 1, 8, 64 and 512 ms and then every second, and each check may be preempted. */
@@ -99,7 +165,7 @@ bool activity_was_woken(const struct activity *activity)
 static bool was_served(const struct activity *activity)
 {
 	const struct sample *last = &activity->last;
-	if (!last->waits || last->wait.kind != WAIT_IO)
+	if (!last->waits || !wait_has(&last->wait, TRAIT_ENDS_WITH_DATA))
 		return false;
 	return !last->wait.timed ||
 	       (last->wait_limit_us &&
@@ -112,11 +178,11 @@ enum progress activity_progress(const struct activity *activity, const struct th
 	bool ran = activity_ran(activity);
 	bool ran_before = age && (activity->signal_runs ? MIN(age->still_us, age->quiet_us)
 	                                                : age->asleep_us) < recent_us;
-	if (!ran && !ran_before)
-		return PROGRESS_NONE;
-
 	bool moved_before = age && (age->quiet_us < recent_us || (!ran && age->still_us < recent_us));
-	return activity->bytes_moved || activity->moved || was_served(activity) || moved_before
-	               ? PROGRESS_WORKING
-	               : PROGRESS_SPINNING;
+	if ((ran || ran_before) &&
+	    (activity->bytes_moved || activity->moved || was_served(activity) || moved_before))
+		return PROGRESS_WORKING;
+	if (activity_is_starved(activity))
+		return PROGRESS_STARVED;
+	return ran || ran_before ? PROGRESS_SPINNING : PROGRESS_NONE;
 }

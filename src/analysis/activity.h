@@ -3,6 +3,9 @@
 
 #include "model/report.h"
 
+/* A thread that is ready to run is starved if it gets less than this share of a CPU. */
+#define STARVED_PERCENT 5
+
 /* Hashes of a stack that leave out where in its innermost function the thread is. 0 if unknown. */
 struct place {
 	uint64_t here;
@@ -11,27 +14,34 @@ struct place {
 
 struct sample {
 	uint64_t time_us;
-	uint64_t runs, cpu_ns;
+	uint64_t runs, cpu_ns, queued_ns;
 	uint64_t io_bytes;
 	bool has_io;
+	bool runnable;        /* on a CPU, or waiting for one */
+	bool awaited_in_vain; /* the look waited long for it to get a CPU */
 	bool waits, exiting;
 	struct wait wait;
-	uint64_t lock_identity; /* tells one lock from another over time; 0 if a collector moves it */
-	uint64_t lock_epoch;    /* if not 0, changes whenever the lock is released */
-	uint64_t wait_turn;     /* if not 0, changes whenever a thread starts a new wait on the object */
-	uint64_t wait_limit_us; /* the timeout of a wait for I/O, or 0 */
-	uint64_t crash_mark;    /* not 0 in a crash, and the same for as long as that lasts */
+	uint64_t lock_identity;  /* tells one lock from another over time; 0 if a collector moves it */
+	uint64_t lock_epoch;     /* if not 0, changes whenever the lock is released */
+	uint64_t wait_turn;      /* if not 0, changes whenever a thread starts a new wait on the object */
+	uint64_t wait_limit_us;  /* the timeout of a wait for I/O, or 0 */
+	uint64_t crash_mark;     /* not 0 in a crash, and the same for as long as that lasts */
+	bool handler_may_return; /* the crash is a fault in a handler, which has not begun to end the process
+	                          */
 	struct place place;
 };
 
 /* A zeroed one has no samples. */
 struct activity {
 	struct sample first, last;
-	unsigned samples;
+	unsigned samples, runnable_samples;
+	bool denied_cpu;    /* runnable in the last two samples, with no CPU time between them */
+	uint64_t queued_us; /* how long it is known to have waited for a CPU */
+	uint64_t crash_start_us, crash_start_cpu_ns; /* as of the first sample with the last crash mark */
 	bool wait_changed, turn_changed, crash_changed, moved;
 	uint64_t latest_cpu_ns; /* between the last two samples */
-	bool repeated;          /* the last two samples agree on the wait, its owner and the crash */
-	pid_t owner;            /* the last that was known */
+	bool repeated; /* the last two samples agree on the wait, its owner, its timeout and the crash */
+	pid_t owner;   /* the last that was known */
 	struct place place;
 	uint64_t io_start, bytes_moved;
 	bool has_io;
@@ -56,6 +66,11 @@ uint64_t activity_runs(const struct activity *activity);
 /* Whether it ran for anything but those signals. */
 bool activity_ran(const struct activity *activity);
 unsigned activity_cpu_percent(const struct activity *activity);
+/* Whether it was ready to run, and got next to no CPU. */
+bool activity_is_starved(const struct activity *activity);
+/* Stricter, for a thread that is not known to hold anything up. Among thousands, some are caught awake twice
+ * by chance, and some wake so often that short waits for a CPU add up. */
+bool activity_is_surely_starved(const struct activity *activity);
 /* Whether it woke more often than a thread does that only checks a monitor which stays held. */
 bool activity_was_woken(const struct activity *activity);
 

@@ -1,19 +1,25 @@
-/* A finding while it is being put together, and the words for it. */
+/* A finding while it is being put together. */
 #pragma once
 
 #include "analysis/analysis.h"
+#include "model/idioms.h"
 
 struct cause {
-	enum finding_kind kind;
+	const struct detector *detector; /* the one that found it */
 	struct observed_vector threads, blocked;
 	bool is_cycle;
-	const struct observed *waiter; /* in a stall, the one whose wait made it one */
+	const struct observed *waiter; /* the one whose wait made it a stall; NULL if no wait did */
 	uint64_t fingerprint;
 	uint64_t duration_us;
 	enum progress progress;
-	bool is_old;
+	bool is_old; /* enough for a watcher's threshold */
 };
 
-const char *cause_summary(struct arena *arena, const struct cause *cause);
-/* The configuration line that would silence a stall. */
-const char *cause_ignore_rule(struct arena *arena, const struct cause *cause);
+/* Whether the owner in a stall is idle in its pool, where it holds no lock unless a task left one locked. */
+static inline bool cause_is_leaked_lock(const struct cause *cause)
+{
+	const struct thread *owner = cause->threads.items[0]->thread;
+	const struct wait *wait = cause->waiter ? cause->waiter->thread->wait : NULL;
+	return wait_has(wait, TRAIT_CAN_LEAK) && wait->owner == owner->tid &&
+	       thread_find_frame(owner, IDIOM_AWAITS_TASK);
+}

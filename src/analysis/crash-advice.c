@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "arch/machines.h"
 #include "base/text.h"
 
 /* The kernel maps nothing below this by default (vm.mmap_min_addr). */
@@ -21,10 +22,10 @@ struct evidence {
 
 #define advise(evidence, ...) arena_printf(&(evidence)->report->arena, __VA_ARGS__)
 
-static bool find_register(const struct crash *crash, const char *const *names, uint64_t *ret)
+static bool find_register(const struct crash *crash, bool (*is_wanted)(const char *name), uint64_t *ret)
 {
 	FOREACH (named, crash->registers)
-		if (equals_any(named->name, names)) {
+		if (is_wanted(named->name)) {
 			*ret = named->value;
 			return true;
 		}
@@ -97,8 +98,8 @@ static const char *sent_signal(const struct evidence *evidence)
 static bool is_next_to_stack_pointer(const struct evidence *evidence)
 {
 	uint64_t sp, pc = 0, address = evidence->crash->fault_address;
-	find_register(evidence->crash, STRINGS("rip", "eip", "pc"), &pc);
-	return knows_address(evidence) && find_register(evidence->crash, STRINGS("rsp", "esp", "sp"), &sp) &&
+	find_register(evidence->crash, names_the_pc, &pc);
+	return knows_address(evidence) && find_register(evidence->crash, names_the_sp, &sp) &&
 	       address >= NEAR_NULL && address != pc &&
 	       address - (sp - STACK_PROBE_REACH) < STACK_PROBE_REACH + STACK_FRAME_REACH;
 }
@@ -118,7 +119,7 @@ static const char *stack_overflow(const struct evidence *evidence)
 static const char *wild_jump(const struct evidence *evidence)
 {
 	uint64_t pc;
-	if (!knows_address(evidence) || !find_register(evidence->crash, STRINGS("rip", "eip", "pc"), &pc) ||
+	if (!knows_address(evidence) || !find_register(evidence->crash, names_the_pc, &pc) ||
 	    pc != evidence->crash->fault_address)
 		return NULL;
 	return advise(

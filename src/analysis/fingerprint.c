@@ -4,21 +4,10 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "model/names.h"
+#include "model/idioms.h"
 
 /* Callers further out vary with the request that happened to hit the bug. */
 #define FRAMES_HASHED 3
-
-/* Generated classes are numbered by chance, and JNA's own frames are alike in all its calls. */
-static bool is_glue(const struct frame *frame)
-{
-	if (frame->kind == FRAME_NATIVE)
-		return starts_with_any(path_basename(frame->module),
-		                       STRINGS("libffi.", "libjnidispatch.", "jna"));
-	return starts_with(frame->function, "com.sun.jna.") ||
-	       contains_any(frame->function,
-	                    STRINGS("$$Lambda", "$Proxy", "CGLIB$$", "/0x", "+0x", "LambdaForm$"));
-}
 
 static uint64_t hash_frame(uint64_t hash, const struct frame *frame)
 {
@@ -34,7 +23,7 @@ static bool hash_frames(const struct thread *thread, size_t first, enum code_ori
 	for (size_t i = first; i < thread->frames.count && count < FRAMES_HASHED; i++) {
 		const struct frame *frame = thread->frames.items[i];
 		/* A native inlined call shows only where there is debug information. */
-		if (frame->origin != origin || is_glue(frame) ||
+		if (frame->origin != origin || frame_is(frame, IDIOM_LEFT_OUT_OF_FINGERPRINTS) ||
 		    (frame->kind == FRAME_NATIVE && (frame->inlined || !frame->module)))
 			continue;
 		*hash = hash_frame(*hash, frame);
@@ -54,7 +43,7 @@ uint64_t fingerprint_stack(const struct thread *thread, size_t first)
 uint64_t fingerprint_wait(const struct thread *thread)
 {
 	return hash_string(fingerprint_stack(thread, 0),
-	                   thread->wait ? name_of(&wait_kind_names, thread->wait->kind) : NULL);
+	                   thread->wait ? wait_traits(thread->wait->kind)->name : NULL);
 }
 
 const char *fingerprint_text(struct arena *arena, uint64_t hash)

@@ -1,67 +1,80 @@
-/* Which threads are worth another look. */
-#include "analysis/waiters.h"
+#include "analysis/focus.h"
 
-static size_t mark_chain(const struct waiters *waiters, size_t at)
-{
-	size_t count = 0;
-	for (; at != GRAPH_NONE && !TAKE(waiters->threads[at]->marked, true); at = waiters->nodes[at].next)
-		count++;
-	return count;
-}
+#include "analysis/conclusion.h"
 
-static size_t mark_chains(struct analysis *analysis, bool (*starts_chain)(const struct waiters *, size_t))
+static struct tid_set gather_chains(const struct analysis *analysis, thread_test *starts_chain)
 {
 	_cleanup_(waiters_done) struct waiters waiters;
+	_cleanup_(vector_done) struct index_vector indexes = {0};
+	struct tid_set tids = {0};
 	waiters_init(&waiters, analysis);
-	FOREACH (thread, analysis->threads)
-		(*thread)->marked = false;
-	size_t count = 0;
 	for (size_t i = 0; i < waiters.count; i++)
 		if (starts_chain(&waiters, i))
-			count += mark_chain(&waiters, i);
-	return count;
+			waiters_gather(&waiters, i, &tids, &indexes);
+	return tids;
+}
+
+static bool is_suspect(const struct waiters *waiters, size_t index)
+{
+	for (const struct detector *const *each = waiters->analysis->detectors; *each; each++)
+		if ((*each)->suspects(waiters, index))
+			return true;
+	return false;
 }
 
 /* No rule silences these. */
 static bool looks_grave(const struct waiters *waiters, size_t index)
 {
-	return waiters->nodes[index].on_cycle || waiters->threads[index]->activity.last.crash_mark ||
-	       waiter_is_abandoned(waiters, index);
-}
-
-static bool is_suspect(const struct waiters *waiters, size_t index)
-{
-	return looks_grave(waiters, index) || waiter_is_suspect(waiters, index);
+	for (const struct detector *const *each = waiters->analysis->detectors; *each; each++)
+		if ((*each)->kind != FINDING_STALL && (*each)->suspects(waiters, index))
+			return true;
+	return false;
 }
 
 static bool is_lasting(const struct waiters *waiters, size_t index)
 {
+	for (const struct detector *const *each = waiters->analysis->detectors; *each; each++)
+		if ((*each)->has_lasted && (*each)->suspects(waiters, index) &&
+		    (*each)->has_lasted(waiters, index))
+			return true;
 	if (waiter_is_stalled(waiters, index))
 		return !rules_ignore(waiters->analysis->rules,
-		                     waiters->threads[waiters->nodes[index].end]->thread);
+		                     waiters->threads[waiters->links[index].end]->thread);
 	return looks_grave(waiters, index) && waiters->threads[index]->confirmation &&
 	       waiter_has_lasted(waiters, index) && waiter_is_old(waiters, index);
 }
 
 static bool is_unconfirmed(const struct waiters *waiters, size_t index)
 {
-	const struct graph_node *node = &waiters->nodes[index];
-	if (node->on_cycle)
-		return node->end == index && waiters_cycle_state(waiters, index) == CYCLE_UNCONFIRMED;
-	return looks_grave(waiters, index) && !waiters->threads[index]->confirmation;
+	for (const struct detector *const *each = waiters->analysis->detectors; *each; each++)
+		if ((*each)->awaits_second_read && (*each)->awaits_second_read(waiters, index))
+			return true;
+	return false;
 }
 
-size_t analysis_mark_suspects(struct analysis *analysis)
+struct tid_set focus_on_suspects(const struct analysis *analysis)
 {
-	return mark_chains(analysis, is_suspect);
+	return gather_chains(analysis, is_suspect);
 }
 
-size_t analysis_mark_lasting(struct analysis *analysis)
+struct tid_set focus_on_lasting(const struct analysis *analysis)
 {
-	return mark_chains(analysis, is_lasting);
+	return gather_chains(analysis, is_lasting);
 }
 
-size_t analysis_mark_unconfirmed(struct analysis *analysis)
+struct tid_set focus_on_unconfirmed(const struct analysis *analysis)
 {
-	return mark_chains(analysis, is_unconfirmed);
+	return gather_chains(analysis, is_unconfirmed);
+}
+
+struct tid_set focus_on_undecided(const struct analysis *analysis)
+{
+	struct tid_set tids = focus_on_suspects(analysis);
+	FOREACH (finding, analysis->report->findings) {
+		FOREACH (tid, finding->threads)
+			tid_set_remove(&tids, *tid);
+		FOREACH (tid, finding->blocked)
+			tid_set_remove(&tids, *tid);
+	}
+	return tids;
 }

@@ -1,27 +1,24 @@
 #include "analysis/waiters.h"
 
-#include "base/text.h"
+#include "analysis/idle.h"
+#include "base/log.h"
 
 static int compare_tid(const void *key, const void *element)
 {
 	return COMPARE(*(const pid_t *)key, (*(struct observed *const *)element)->thread->tid);
 }
 
-static size_t owner_index(const struct waiters *waiters, const struct observed *waiter)
+/* CHAIN_END if there is no such thread. */
+static size_t index_of(const struct waiters *waiters, pid_t tid)
 {
-	const struct wait *wait = waiter->thread->wait;
-	struct observed *const *owner = wait && wait->owner
-	                                        ? bsearch(&wait->owner, waiters->threads, waiters->count,
-	                                                  sizeof(*waiters->threads), compare_tid)
-	                                        : NULL;
-	return owner ? (size_t)(owner - waiters->threads) : GRAPH_NONE;
+	struct observed *const *found =
+		bsearch(&tid, waiters->threads, waiters->count, sizeof(*waiters->threads), compare_tid);
+	return found ? (size_t)(found - waiters->threads) : CHAIN_END;
 }
 
-static bool is_lock(enum wait_kind kind)
+static bool has_lost_its_owner(const struct wait *wait)
 {
-	return kind == WAIT_MUTEX || kind == WAIT_RWLOCK || kind == WAIT_ONCE || kind == WAIT_SPIN ||
-	       kind == WAIT_MONITOR || kind == WAIT_JAVA_LOCK || kind == WAIT_CLASS_INIT ||
-	       kind == WAIT_FILE_LOCK;
+	return wait_has(wait, TRAIT_LOCK) && wait_owner_is_lost(wait);
 }
 
 static uint64_t lock_key(const struct sample *sample)
@@ -29,20 +26,15 @@ static uint64_t lock_key(const struct sample *sample)
 	return sample->lock_identity ?: sample->wait.address;
 }
 
-static bool is_native_signal(enum wait_kind kind)
-{
-	return kind == WAIT_CONDVAR || kind == WAIT_SEMAPHORE || kind == WAIT_BARRIER || kind == WAIT_FUTEX;
-}
-
 /* Those at the back of a long queue sleep on, and an unfair lock can go back to one owner again and again.
  * Only those at the front show that the queue is served. */
 static void note_busy_lock(struct waiters *waiters, const struct activity *activity)
 {
 	const struct sample *first = &activity->first;
-	if (!first->waits || !(is_lock(first->wait.kind) || is_native_signal(first->wait.kind)) ||
-	    first->wait.timed || !lock_key(first))
+	if (!first->waits || !wait_has(&first->wait, TRAIT_LOCK | TRAIT_NATIVE_SIGNAL) || first->wait.timed ||
+	    !lock_key(first))
 		return;
-	bool only_checks = first->wait.kind == WAIT_MONITOR && !activity->wait_changed;
+	bool only_checks = wait_has(&first->wait, TRAIT_RECHECKS) && !activity->wait_changed;
 	if (only_checks ? activity_was_woken(activity) : activity_ran(activity))
 		map_put(&waiters->busy_locks, lock_key(activity->wait_changed ? first : &activity->last),
 		        waiters);
@@ -66,78 +58,110 @@ static uint64_t count_signal_runs(const struct analysis *analysis)
 	return witnesses >= witnesses_min ? least : 0;
 }
 
+static bool any_owner_works(const struct waiters *waiters, const struct wait *wait)
+{
+	FOREACH (tid, wait->owners) {
+		size_t at = index_of(waiters, *tid);
+		if (at == CHAIN_END)
+			return true;
+		const struct observed *owner = waiters->threads[at];
+		if (!waiters->waits.items[at].stuck &&
+		    (!owner->thread->wait || activity_ran(&owner->activity)))
+			return true;
+	}
+	return false;
+}
+
+/* Whether it needs just one of its owners, and one of them is at work. */
+static bool is_being_served(const struct waiters *waiters, const struct wait *wait)
+{
+	const bool *served =
+		wait->any_owner_will_do ? map_get(&waiters->served, (uintptr_t)wait->owners.items) : NULL;
+	return served && *served;
+}
+
+static size_t link_from(struct waiters *waiters, size_t index)
+{
+	const struct thread_wait *thread = &waiters->waits.items[index];
+	const struct wait *wait = thread->wait;
+	if (!wait || !wait->owner)
+		return CHAIN_END;
+	if (!wait->any_owner_will_do || !wait->owners.count)
+		return index_of(waiters, wait->owner);
+
+	bool *served;
+	if (!MAP_RECALL(&waiters->served, (uintptr_t)wait->owners.items, served))
+		*served = any_owner_works(waiters, wait);
+	return *served ? CHAIN_END : index_of(waiters, thread->followed);
+}
+
 void waiters_init(struct waiters *waiters, const struct analysis *analysis)
 {
 	*waiters = (struct waiters){analysis, analysis->threads.items, analysis->threads.count};
-	waiters->nodes = xcalloc(waiters->count, sizeof(*waiters->nodes));
+	waiters->links = xcalloc(waiters->count, sizeof(*waiters->links));
+	waiters->waits =
+		(struct thread_waits){xcalloc(waiters->count, sizeof(struct thread_wait)), waiters->count};
 	uint64_t signal_runs = count_signal_runs(analysis);
 	for (size_t i = 0; i < waiters->count; i++) {
 		struct observed *thread = waiters->threads[i];
 		thread->activity.signal_runs = signal_runs;
 		/* Whatever a crash handler waits for, the crash is the cause. */
-		waiters->nodes[i].next =
-			thread->activity.last.crash_mark ? GRAPH_NONE : owner_index(waiters, thread);
+		const struct wait *wait = thread->activity.last.crash_mark ? NULL : thread->thread->wait;
+		waiters->waits.items[i] = (struct thread_wait){thread->thread->tid, wait};
 		note_busy_lock(waiters, &thread->activity);
+		waiters->starved += activity_is_surely_starved(&thread->activity);
 	}
-	graph_resolve(waiters->nodes, waiters->count);
+	find_stuck_threads(&waiters->waits);
+	for (size_t i = 0; i < waiters->count; i++)
+		waiters->links[i].next = link_from(waiters, i);
+	chains_resolve(waiters->links, waiters->count);
 }
 
 void waiters_done(struct waiters *waiters)
 {
-	free(waiters->nodes);
+	free(waiters->links);
+	free(waiters->waits.items);
 	map_done(&waiters->busy_locks);
+	map_done(&waiters->served);
 }
 
 static bool wait_matters(const struct observed *waiter, const struct wait *wait)
 {
-	switch (wait->kind) {
-	case WAIT_SAFEPOINT:
-	case WAIT_JNI_CRITICAL:
+	switch (wait_traits(wait->kind)->stalls) {
+	case STALLS_NEVER:
+		break;
+	case STALLS_ALWAYS:
 		return true;
-	case WAIT_CONDVAR:
-	case WAIT_SEMAPHORE:
-	case WAIT_BARRIER:
-	case WAIT_FUTEX:
-	case WAIT_JOIN:
+	case STALLS_OUTSIDE_VM:
+		return waiter->thread->role != ROLE_VM;
+	case STALLS_IN_FOREIGN_CALL:
 		return !wait->timed && waiter->in_foreign_call;
-	case WAIT_KERNEL:
+	case STALLS_IF_UNINTERRUPTIBLE:
 		return waiter->uninterruptible;
-	default:
-		return is_lock(wait->kind) && waiter->thread->role != ROLE_VM;
-	}
-}
-
-static const struct observed *owner_of(const struct waiters *waiters, size_t index)
-{
-	size_t next = waiters->nodes[index].next;
-	return next == GRAPH_NONE ? NULL : waiters->threads[next];
-}
-
-/* The JDK lets one thread at a time listen on a socket. The others queue for its lock, and are as idle. */
-static bool queues_to_listen(const struct observed *waiter, const struct observed *owner)
-{
-	if (!owner || !owner->thread->wait || owner->thread->wait->kind != WAIT_IO)
-		return false;
-	FOREACH (frame, waiter->thread->frames) {
-		const char *method = (*frame)->kind == FRAME_JAVA ? (*frame)->function : NULL;
-		if (method && !starts_with_any(method, STRINGS("java.util.concurrent.locks.",
-		                                               "jdk.internal.misc.", "sun.misc.")))
-			return starts_with_any(method, STRINGS("java.net.", "sun.nio.ch.")) &&
-			       contains_any(strrchr(method, '.'),
-			                    STRINGS("accept", "Accept", "receive", "Receive"));
 	}
 	return false;
 }
 
+static const struct observed *owner_of(const struct waiters *waiters, size_t index)
+{
+	size_t next = waiters->links[index].next;
+	return next == CHAIN_END ? NULL : waiters->threads[next];
+}
+
 bool waiter_is_suspect(const struct waiters *waiters, size_t index)
 {
-	const struct observed *waiter = waiters->threads[index];
+	const struct observed *waiter = waiters->threads[index], *owner = owner_of(waiters, index);
 	const struct wait *wait = waiter->thread->wait;
 	const struct rule_list *rules = waiters->analysis->rules;
-	bool matters =
-		wait && wait_matters(waiter, wait) && !queues_to_listen(waiter, owner_of(waiters, index));
-	return (waiter->activity.last.exiting || matters || (wait && rules_watch(rules, waiter->thread))) &&
-	       !rules_ignore(rules, waiter->thread);
+	bool matters = wait && wait_matters(waiter, wait) &&
+	               !(owner && queues_for_input(waiter->thread, owner->thread));
+	if (!waiter->activity.last.exiting && !matters && !(wait && rules_watch(rules, waiter->thread)))
+		return false;
+	bool ignored = rules_ignore(rules, waiter->thread);
+	if (ignored)
+		log_debug("thread %d: no stall, since it matches a rule that ignores it",
+		          waiter->thread->tid);
+	return !ignored;
 }
 
 static bool was_seen_from_start(const struct waiters *waiters, const struct observed *thread)
@@ -150,20 +174,21 @@ bool waiter_has_lasted(const struct waiters *waiters, size_t index)
 	const struct observed *waiter = waiters->threads[index], *owner = owner_of(waiters, index);
 	const struct activity *activity = &waiter->activity;
 	const struct wait *wait = waiter->thread->wait;
-	if (!wait || activity->wait_changed || !was_seen_from_start(waiters, waiter))
+	if (!wait || activity->wait_changed || !was_seen_from_start(waiters, waiter) ||
+	    is_being_served(waiters, wait))
 		return false;
 	/* Among signals, a wait that has ended and begun again does not show in how often the thread ran. */
 	if (activity->signal_runs && activity_runs(activity) &&
-	    (wait->timed || (is_native_signal(wait->kind) && activity->turn_changed)))
+	    (wait->timed || (wait_has(wait, TRAIT_NATIVE_SIGNAL) && activity->turn_changed)))
 		return false;
-	/* Either of these proves that nothing was released between two samples. */
-	if (activity->last.lock_epoch ||
+	/* Each of these proves that nothing was released between two samples. */
+	if (activity->last.lock_epoch || has_lost_its_owner(wait) ||
 	    (owner && was_seen_from_start(waiters, owner) && !activity_ran(&owner->activity)))
 		return true;
 
 	if (map_get(&waiters->busy_locks, lock_key(&activity->last)))
 		return false;
-	if (wait->kind == WAIT_MONITOR)
+	if (wait_has(wait, TRAIT_RECHECKS))
 		return wait->owner_state != OWNER_UNKNOWN && !activity_was_woken(activity);
 	return !activity_ran(activity);
 }
@@ -176,10 +201,15 @@ bool waiter_is_old(const struct waiters *waiters, size_t index)
 	uint64_t threshold = waiters->analysis->threshold_us;
 	if (!threshold || (age && (age->reported || age->asleep_us >= threshold)))
 		return true;
-	/* One that takes its turns between a watcher's samples is always seen in the same place too. */
-	return age && age->still_us >= threshold &&
-	       (last->wait.kind == WAIT_MONITOR || last->lock_epoch || last->exiting || last->crash_mark ||
-	        waiter->activity.signal_runs || (owner && owner->age && owner->age->still_us >= threshold));
+	if (!age || age->still_us < threshold)
+		return false;
+	/* One that takes its turns between a watcher's samples is always seen in the same place too. So its
+	 * time in that place counts only where waking is no sign of a turn, or where its owner stood still as
+	 * well. */
+	bool wakes_in_vain = wait_has(&last->wait, TRAIT_RECHECKS) || last->lock_epoch || last->exiting ||
+	                     last->crash_mark || has_lost_its_owner(&last->wait) ||
+	                     waiter->activity.signal_runs;
+	return wakes_in_vain || (owner && owner->age && owner->age->still_us >= threshold);
 }
 
 bool waiter_is_stalled(const struct waiters *waiters, size_t index)
@@ -191,27 +221,62 @@ bool waiter_is_stalled(const struct waiters *waiters, size_t index)
 	       waiter_is_suspect(waiters, index);
 }
 
+bool waiter_has_lost_its_owner(const struct waiters *waiters, size_t index)
+{
+	return has_lost_its_owner(waiters->threads[index]->thread->wait);
+}
+
 bool waiter_is_abandoned(const struct waiters *waiters, size_t index)
 {
 	const struct wait *wait = waiters->threads[index]->thread->wait;
-	if (!wait || !is_lock(wait->kind) ||
-	    (wait->owner_state != OWNER_ENDED && wait->owner_state != OWNER_INVALID))
-		return false;
-	return !wait->inferred || waiter_has_lasted(waiters, index);
+	return has_lost_its_owner(wait) && !wait->timed && !wait->anyone_may_release;
 }
 
-enum cycle_state waiters_cycle_state(const struct waiters *waiters, size_t member)
+bool waiter_may_await_starved(const struct waiters *waiters, size_t index)
 {
-	unsigned confirmation = waiters->threads[member]->confirmation;
-	bool lasted = true;
-	size_t at = member;
-	do {
-		if (waiters->threads[at]->thread->wait->timed)
-			return CYCLE_TIMED;
-		if (waiters->threads[at]->confirmation != confirmation)
-			confirmation = 0;
-		lasted &= waiter_has_lasted(waiters, at);
-		at = waiters->nodes[at].next;
-	} while (at != member);
-	return confirmation || lasted ? CYCLE_CONFIRMED : CYCLE_UNCONFIRMED;
+	const struct wait *wait = waiters->threads[index]->thread->wait;
+	return waiters->starved && wait_has(wait, TRAIT_NEEDS_A_THREAD) && !has_lost_its_owner(wait);
+}
+
+uint64_t waiter_time_in_wait(const struct waiters *waiters, size_t index)
+{
+	const struct observed *thread = waiters->threads[index];
+	const struct activity *activity = &thread->activity;
+	bool began_anew =
+		thread->crash ? activity->crash_changed : activity->wait_changed && !activity->first.exiting;
+	if (began_anew)
+		return 0;
+	uint64_t span = activity_span_us(activity);
+	if (!thread->age)
+		return span;
+	/* A poller wakes now and then, so its time in one place counts, not its time asleep. */
+	if (waiter_is_old(waiters, index))
+		return span + thread->age->still_us;
+	return span + thread->age->asleep_us;
+}
+
+static void gather_one(const struct waiters *waiters, size_t index, struct tid_set *seen,
+                       struct index_vector *found)
+{
+	if (index != CHAIN_END && tid_set_add(seen, waiters->threads[index]->thread->tid))
+		VECTOR_ADD(found, index);
+}
+
+void waiters_gather(const struct waiters *waiters, size_t index, struct tid_set *seen,
+                    struct index_vector *found)
+{
+	_cleanup_(map_done) struct map lists_read = {0}; /* the waiters of one pool share a list */
+	size_t next = found->count;
+	gather_one(waiters, index, seen, found);
+	while (next < found->count) {
+		size_t at = found->items[next++];
+		gather_one(waiters, waiters->links[at].next, seen, found);
+
+		const struct wait *wait = waiters->waits.items[at].wait;
+		if (!wait || !wait->any_owner_will_do || map_get(&lists_read, (uintptr_t)wait->owners.items))
+			continue;
+		map_put(&lists_read, (uintptr_t)wait->owners.items, found);
+		FOREACH (tid, wait->owners)
+			gather_one(waiters, index_of(waiters, *tid), seen, found);
+	}
 }

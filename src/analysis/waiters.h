@@ -2,15 +2,19 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "analysis/graph.h"
+#include "analysis/chains.h"
+#include "analysis/stuck.h"
 #include "base/map.h"
 
 struct waiters {
 	const struct analysis *analysis;
 	struct observed *const *threads;
 	size_t count;
-	struct graph_node *nodes; /* every wait that has an owner, resolved */
-	struct map busy_locks;    /* those seen to change hands */
+	struct chain_link *links;  /* from each waiter to its owner, resolved */
+	struct thread_waits waits; /* says which can never move */
+	struct map busy_locks;     /* those seen to change hands */
+	struct map served; /* a bool for each list of owners of whom any will do: whether one is at work */
+	size_t starved;    /* how many of the threads are */
 };
 
 void waiters_init(struct waiters *waiters, const struct analysis *analysis);
@@ -25,11 +29,19 @@ bool waiter_is_old(const struct waiters *waiters, size_t index);
 /* All three, or an exit that drags on. */
 bool waiter_is_stalled(const struct waiters *waiters, size_t index);
 
-bool waiter_is_abandoned(const struct waiters *waiters, size_t index);
+/* How long it is known to have been in its wait, or in its crash. */
+uint64_t waiter_time_in_wait(const struct waiters *waiters, size_t index);
 
-enum cycle_state {
-	CYCLE_TIMED,
-	CYCLE_UNCONFIRMED,
-	CYCLE_CONFIRMED,
-};
-enum cycle_state waiters_cycle_state(const struct waiters *waiters, size_t member);
+/* Whether nobody is left to release its lock. */
+bool waiter_has_lost_its_owner(const struct waiters *waiters, size_t index);
+/* The same, in a wait that neither a timeout nor another thread can end. */
+bool waiter_is_abandoned(const struct waiters *waiters, size_t index);
+/* Whether a thread that gets no CPU may be the one that would end its wait. */
+bool waiter_may_await_starved(const struct waiters *waiters, size_t index);
+
+VECTOR_TYPE(index_vector, size_t);
+
+/* Appends the thread and all on whom its wait rests: its owner, or each of them if any would do, and so on.
+ * Those in `seen` are passed over, and the others are added to it. */
+void waiters_gather(const struct waiters *waiters, size_t index, struct tid_set *seen,
+                    struct index_vector *found);

@@ -1,6 +1,7 @@
 #include "base/child.h"
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -33,7 +34,7 @@ static void prepare_child(pid_t parent, size_t memory_cap)
 		setrlimit(RLIMIT_DATA, &(struct rlimit){memory_cap, memory_cap});
 }
 
-pid_t child_start(int (*work)(void *context), void *context, size_t memory_cap)
+static pid_t fork_for(const struct child_task *task, void *answer)
 {
 	pid_t parent = getpid();
 	/* An inherited SIG_IGN would have the kernel reap the child, and its status with it. */
@@ -45,13 +46,40 @@ pid_t child_start(int (*work)(void *context), void *context, size_t memory_cap)
 	if (pid != 0)
 		return pid < 0 ? negative_errno() : pid;
 
-	prepare_child(parent, memory_cap);
-	int status = work(context);
+	prepare_child(parent, task->memory_cap);
+	int status = task->work(task->context, answer);
 	fflush(NULL);
 #ifdef __SANITIZE_ADDRESS__
 	__lsan_do_leak_check();
 #endif
 	_exit(status);
+}
+
+int child_start(const struct child_task *task, struct child *ret)
+{
+	struct child child = {.answer_size = task->answer_size};
+	if (child.answer_size) {
+		child.answer = mmap(NULL, child.answer_size, PROT_READ | PROT_WRITE,
+		                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+		if (child.answer == MAP_FAILED)
+			return negative_errno();
+	}
+	child.pid = fork_for(task, child.answer);
+	if (child.pid < 0) {
+		child_done(&child);
+		return child.pid;
+	}
+	/* A later child, which its own target may corrupt, must not be able to change this one's answer. */
+	if (child.answer)
+		madvise(child.answer, child.answer_size, MADV_DONTFORK);
+	*ret = child;
+	return 0;
+}
+
+void child_done(struct child *child)
+{
+	if (child->answer)
+		munmap(TAKE_PTR(child->answer), child->answer_size);
 }
 
 static bool reap_within(pid_t pid, uint64_t timeout_us, int *ret_status)
@@ -74,8 +102,9 @@ static bool reap_within(pid_t pid, uint64_t timeout_us, int *ret_status)
 	return reaped == pid;
 }
 
-int child_wait(pid_t pid, uint64_t timeout_us)
+int child_wait(const struct child *child, uint64_t timeout_us)
 {
+	pid_t pid = child->pid;
 	int status;
 	if (reap_within(pid, timeout_us, &status))
 		return WIFEXITED(status) ? WEXITSTATUS(status) : -ECANCELED;
@@ -87,4 +116,17 @@ int child_wait(pid_t pid, uint64_t timeout_us)
 		reap_within(pid, GRACE_US, &status);
 	}
 	return -ETIMEDOUT;
+}
+
+int child_ask(const struct child_task *task, uint64_t timeout_us, void *ret_answer)
+{
+	_cleanup_(child_done) struct child child = {0};
+	memset(ret_answer, 0, task->answer_size);
+	int r = child_start(task, &child);
+	if (r < 0)
+		return r;
+	r = child_wait(&child, timeout_us);
+	if (child.answer)
+		memcpy(ret_answer, child.answer, child.answer_size);
+	return r;
 }

@@ -5,16 +5,24 @@
 
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 
+static inline uint64_t hash_byte(uint64_t hash, uint8_t byte)
+{
+	return (hash ^ byte) * UINT64_C(0x100000001b3);
+}
+
 static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(0x100000001b3);
+		hash = hash_byte(hash, ((const uint8_t *)data)[i]);
 	return hash;
 }
 
+/* The lowest byte goes first, whatever the CPU. */
 static inline uint64_t hash_number(uint64_t hash, uint64_t number)
 {
-	return hash_bytes(hash, &number, sizeof(number));
+	for (size_t i = 0; i < sizeof(number); i++)
+		hash = hash_byte(hash, (uint8_t)(number >> (8 * i)));
+	return hash;
 }
 
 /* NULL hashes as the empty string. */

@@ -42,3 +42,15 @@ void map_put(struct map *map, uint64_t key, void *value)
 	}
 	entry->value = value;
 }
+
+bool map_recall(struct map *map, uint64_t key, void *ret, size_t size)
+{
+	void *kept = map_get(map, key);
+	bool known = kept;
+	if (!known) {
+		kept = arena_alloc(&map->arena, 1, size);
+		map_put(map, key, kept);
+	}
+	memcpy(ret, &kept, sizeof(kept));
+	return known;
+}

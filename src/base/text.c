@@ -7,10 +7,18 @@ bool streq(const char *a, const char *b)
 	return a && b && strcmp(a, b) == 0;
 }
 
+bool same_text(const char *a, const char *b)
+{
+	return a == b || streq(a, b);
+}
+
 const char *starts_with(const char *text, const char *prefix)
 {
+	/* Each frame is held against many names, most of which differ at once. */
+	if (!text || (*prefix && *text != *prefix))
+		return NULL;
 	size_t length = strlen(prefix);
-	return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
 bool ends_with(const char *text, const char *suffix)
@@ -120,4 +128,12 @@ void copy_text(char *buffer, size_t size, const char *text)
 	size_t length = text_length_within(text, size - 1);
 	memcpy(buffer, text, length);
 	buffer[length] = '\0';
+}
+
+const char *text_clip(struct arena *arena, const char *text, size_t limit)
+{
+	if (strnlen(text, limit + 1) <= limit)
+		return text;
+	limit = text_length_within(text, limit);
+	return arena_printf(arena, "%.*s...", (int)limit, text);
 }

@@ -1,9 +1,11 @@
 /* Small string tests. Each takes NULL as a string that matches nothing. */
 #pragma once
 
-#include "base/macros.h"
+#include "base/arena.h"
 
 bool streq(const char *a, const char *b);
+/* The one test for which NULL matches NULL. */
+bool same_text(const char *a, const char *b);
 /* The text after the prefix, or NULL. */
 const char *starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
@@ -27,6 +29,9 @@ int parse_pid(const char *text, pid_t *ret);
 
 /* How many bytes of the text fit the limit without cutting a character. */
 size_t text_length_within(const char *text, size_t limit);
+
+/* Cut to about `limit` bytes, with dots to show it. */
+const char *text_clip(struct arena *arena, const char *text, size_t limit);
 
 #define COPY_TEXT(array, text) copy_text(array, sizeof(array), text)
 /* Cuts between characters. NULL gives the empty string. */

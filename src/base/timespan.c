@@ -10,7 +10,7 @@ static uint64_t clock_us(clockid_t clock)
 {
 	struct timespec now;
 	clock_gettime(clock, &now);
-	return now.tv_sec * SEC + now.tv_nsec / 1000;
+	return timespec_us(now);
 }
 
 uint64_t monotonic_us(void)

@@ -1,6 +1,8 @@
 /* Clocks, and spans of time as systemd writes them. All values are microseconds. */
 #pragma once
 
+#include <time.h>
+
 #include "base/macros.h"
 
 #define MSEC UINT64_C(1000)
@@ -8,6 +10,11 @@
 #define MINUTE (60 * SEC)
 #define HOUR (60 * MINUTE)
 #define DAY (24 * HOUR)
+
+static inline uint64_t timespec_us(struct timespec time)
+{
+	return time.tv_sec * SEC + time.tv_nsec / 1000;
+}
 
 /* CLOCK_MONOTONIC, which stands still while the machine is suspended. */
 uint64_t monotonic_us(void);

@@ -15,15 +15,23 @@ static uint32_t join_surrogates(uint32_t high, uint32_t low)
 	return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
 }
 
+/* 0 for a byte that can only continue one. */
+static size_t sequence_size(uint8_t first)
+{
+	if (first < 0x80)
+		return 1;
+	if (first < 0xc0)
+		return 0;
+	if (first < 0xe0)
+		return 2;
+	return first < 0xf0 ? 3 : 4;
+}
+
 /* One well-formed sequence, surrogates allowed; 0 if there is none. */
 static size_t decode_sequence(const uint8_t *bytes, size_t length, uint32_t *ret)
 {
 	static const uint32_t smallest[] = {0, 1, 0x80, 0x800, 0x10000};
-	size_t size = bytes[0] < 0x80   ? 1
-	              : bytes[0] < 0xc0 ? 0
-	              : bytes[0] < 0xe0 ? 2
-	              : bytes[0] < 0xf0 ? 3
-	                                : 4;
+	size_t size = sequence_size(bytes[0]);
 	if (size == 0 || size > length || bytes[0] > 0xf4)
 		return 0;
 	uint32_t character = size == 1 ? bytes[0] : bytes[0] & (0x7f >> size);
@@ -58,7 +66,7 @@ static char *encode(char *out, uint32_t character)
 		*out++ = (char)character;
 		return out;
 	}
-	int following = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
+	int following = 1 + (character >= 0x800) + (character >= 0x10000);
 	*out++ = (char)(0xff80 >> following | character >> 6 * following);
 	while (following--)
 		*out++ = (char)(0x80 | (character >> 6 * following & 0x3f));
@@ -99,10 +107,19 @@ char *utf8_from_utf16(struct arena *arena, const uint16_t *units, size_t count)
 	return text;
 }
 
+/* Unicode's Bidi_Control, and the deprecated controls of mirroring and shaping that follow it. */
+static bool is_direction_control(uint32_t c)
+{
+	return c == 0x061c || c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
+	       (c >= 0x2066 && c <= 0x206f);
+}
+
 bool unicode_is_unprintable(uint32_t c)
 {
-	return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
-	       (c >= 0x2066 && c <= 0x2069) || (c >= 0xfdd0 && c <= 0xfdef) || (c & 0xfffe) == 0xfffe;
+	bool control = c < 0x20 || (c >= 0x7f && c < 0xa0);
+	bool line_separator = c == 0x2028 || c == 0x2029;
+	bool non_character = (c >= 0xfdd0 && c <= 0xfdef) || (c & 0xfffe) == 0xfffe;
+	return control || line_separator || non_character || is_direction_control(c);
 }
 
 void fputs_printable(const char *text, FILE *out)

@@ -16,7 +16,7 @@ char *utf8_repair_string(struct arena *arena, const char *text);
 char *utf8_from_latin1(struct arena *arena, const uint8_t *bytes, size_t count);
 char *utf8_from_utf16(struct arena *arena, const uint16_t *units, size_t count);
 
-/* Controls, line separators, direction overrides and non-characters: what could drive a terminal, forge a
+/* Controls, line separators, direction controls and non-characters: what could drive a terminal, forge a
  * line, or make journalctl show a field as a blob. */
 bool unicode_is_unprintable(uint32_t character);
 

@@ -31,6 +31,19 @@
 #define FOREACH(item, list) \
 	for (typeof(&*(list).items) item = (list).items; item && item < (list).items + (list).count; item++)
 
+/* Removes the element that `item` points at, and keeps the rest in order. */
+#define VECTOR_REMOVE(vector, item) \
+	memmove(item, (item) + 1, (--(vector)->count - ((item) - (vector)->items)) * sizeof(*(item)))
+
+/* The same for the first element with that value, if there is one. */
+#define VECTOR_REMOVE_VALUE(vector, value)            \
+	FOREACH (slot_, *(vector)) {                  \
+		if (*slot_ == (value)) {              \
+			VECTOR_REMOVE(vector, slot_); \
+			break;                        \
+		}                                     \
+	}
+
 /* For _cleanup_(vector_done) on any vector: its first member is the block to free. */
 static inline void vector_done(void *vector)
 {

@@ -5,6 +5,7 @@
 #include <sys/procfs.h>
 #include <sys/stat.h>
 
+#include "arch/syscalls.h"
 #include "base/text.h"
 #include "base/timespan.h"
 
@@ -108,9 +109,10 @@ static void read_note(struct core *core, uint32_t type, const char *note, size_t
 	struct elf_prpsinfo info;
 	if (type == NT_PRSTATUS && size >= sizeof(status)) {
 		memcpy(&status, note, sizeof(status));
-		struct core_thread *thread =
-			VECTOR_ADD(&core->threads, (struct core_thread){.tid = status.pr_pid});
-		memcpy(&thread->registers, status.pr_reg, sizeof(thread->registers));
+		struct user_regs_struct registers;
+		memcpy(&registers, status.pr_reg, sizeof(registers));
+		VECTOR_ADD(&core->threads,
+		           (struct core_thread){status.pr_pid, saved_thread_from(&registers)});
 	} else if (type == NT_PRPSINFO && size >= sizeof(info)) {
 		memcpy(&info, note, sizeof(info));
 		core->target.pid = info.pr_pid;
@@ -208,16 +210,16 @@ int core_open(int fd, struct core **ret, struct error *error)
 	if (!elf || fstat(fd, &status) < 0 || !gelf_getehdr(elf, &header) || header.e_type != ET_CORE)
 		return error_set(error, -EBADMSG,
 		                 "the core file's header is corrupt. Copy or extract it again");
-	if (header.e_machine != EM_X86_64 || gelf_getclass(elf) != ELFCLASS64)
-		return error_set(
-			error, -ENOEXEC,
-			"the core is not of a 64-bit x86 process, and jhang reads no other. Use gdb, or "
-			"give jhang the hs_err file");
+	if (header.e_machine != CPU_ELF_MACHINE || gelf_getclass(elf) != ELFCLASS64)
+		return error_set(error, -ENOEXEC,
+		                 "the core is not of a " CPU_DESCRIPTION
+		                 " process, and jhang reads no other. "
+		                 "Use gdb, or give jhang the hs_err file");
 
 	_cleanup_(core_closep) struct core *core = xcalloc(1, sizeof(*core));
 	core->memory.read = read_core;
 	core->uid = (uid_t)-1;
-	core->time_us = status.st_mtim.tv_sec * SEC + status.st_mtim.tv_nsec / 1000;
+	core->time_us = timespec_us(status.st_mtim);
 	core->target = (struct target){.memory = &core->memory, .proc_fd = -1};
 	memory_cache_init(&core->target.stable, &core->memory);
 	memory_cache_init(&core->target.recent, &core->memory);
@@ -259,20 +261,16 @@ void core_add_file(struct core *core, const char *path, int fd)
 
 void core_copy_thread(struct core *core, const struct core_thread *thread, struct thread_copy *ret)
 {
-	const struct user_regs_struct *saved = &thread->registers;
-	/* A blocked call that the dump interrupted holds EINTR or one of the kernel's restart codes. */
-	long result = (long)saved->rax;
-	bool blocked = (long)saved->orig_rax >= 0 && (result == -EINTR || (result <= -512 && result >= -516));
-
+	const struct saved_thread *saved = &thread->saved;
+	bool blocked = saved->call >= 0 && syscall_was_interrupted(saved->result);
 	*ret = (struct thread_copy){
 		.state = blocked ? 'S' : 'R',
-		.syscall = {blocked ? (long)saved->orig_rax : SYSCALL_RUNNING,
-	                    {saved->rdi, saved->rsi, saved->rdx, saved->r10, saved->r8, saved->r9},
-	                    saved->rsp,
-	                    saved->rip},
-		.registers = registers_from_kernel(saved),
+		.syscall = {blocked ? saved->call : SYSCALL_RUNNING, .sp = saved->registers.value[CPU_SP],
+	                    .pc = saved->registers.value[CPU_PC]},
+		.registers = saved->registers,
 		.stack = memory_overlay(&core->target.recent.memory, 0, NULL, 0),
 	};
+	memcpy(ret->syscall.arguments, saved->arguments, sizeof(saved->arguments));
 	if (thread->tid == core->target.pid)
 		memcpy(ret->name, core->name, sizeof(core->name));
 }

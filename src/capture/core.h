@@ -4,12 +4,13 @@
 #include <libelf.h>
 #include <signal.h>
 
+#include "arch/arch.h"
 #include "base/log.h"
 #include "capture/target.h"
 
 struct core_thread {
 	pid_t tid;
-	struct user_regs_struct registers;
+	struct saved_thread saved;
 };
 
 /* Memory that the core holds, or that a file can stand in for. */

@@ -2,14 +2,16 @@
 
 #include <sys/uio.h>
 
+#include "arch/syscalls.h"
 #include "base/file.h"
 #include "base/timespan.h"
 #include "capture/refusal.h"
-#include "capture/tracer.h"
 
 /* Bounds the pause. Frames further out than this change rarely, and are read from the running thread. */
 #define STACK_COPY_MAX (256 * KIB)
 #define RECORD_COPY_MAX (8 * KIB)
+/* How much of a sample's outer end must still be on the stack for the frames beyond it to be believed. */
+#define SAMPLE_OVERLAP (4 * KIB)
 /* A thread stops only once it gets a CPU, which on a busy machine takes a while. */
 #define STOP_TIMEOUT_US (500 * MSEC)
 
@@ -24,7 +26,9 @@ static ssize_t read_some(struct live *live, uint64_t address, void *buffer, size
 static int read_exactly(struct memory *memory, uint64_t address, void *buffer, size_t size)
 {
 	ssize_t got = read_some((struct live *)memory, address, buffer, size);
-	return got < 0 ? (int)got : (size_t)got == size ? 0 : -EFAULT;
+	if (got < 0)
+		return (int)got;
+	return (size_t)got == size ? 0 : -EFAULT;
 }
 
 int live_refresh(struct live *live)
@@ -77,7 +81,7 @@ int live_open(pid_t pid, struct live **ret, struct error *error)
 
 	/* Without a view of its files there are still the symbols in its memory. */
 	view_open(target->proc_fd, target->live_tid, &live->view);
-	target->nested = live->view.user.nested;
+	target->nested = task_is_nested(target->proc_fd, target->live_tid);
 	memory_cache_init(&target->stable, target->memory);
 	memory_cache_init(&target->recent, target->memory);
 	live->stack_buffer = xcalloc(1, STACK_COPY_MAX);
@@ -93,6 +97,7 @@ void live_close(struct live *live)
 	memory_cache_done(&live->target.stable);
 	memory_cache_done(&live->target.recent);
 	maps_done(&live->target.maps);
+	map_done(&live->target.crosses_namespaces);
 	view_done(&live->view);
 	closep(&live->target.proc_fd);
 	free(live);
@@ -113,13 +118,18 @@ static size_t stack_size_above(const struct live *live, const struct copy_hints 
 	return mapping ? mapping->end - sp : STACK_COPY_MAX;
 }
 
+static void copy_record(struct live *live, const struct copy_hints *hints, struct thread_copy *copy)
+{
+	copy->record = copy_range(live, &live->target.recent.memory, hints->record_address,
+	                          live->record_buffer, MIN(hints->record_size, RECORD_COPY_MAX));
+}
+
 static void copy_memory(struct live *live, const struct copy_hints *hints, struct thread_copy *copy)
 {
 	uint64_t sp = copy->registers.value[CPU_SP];
 	size_t size =
 		sp > CPU_RED_ZONE ? MIN(stack_size_above(live, hints, sp) + CPU_RED_ZONE, STACK_COPY_MAX) : 0;
-	copy->record = copy_range(live, &live->target.recent.memory, hints->record_address,
-	                          live->record_buffer, MIN(hints->record_size, RECORD_COPY_MAX));
+	copy_record(live, hints, copy);
 	copy->stack = copy_range(live, &copy->record.memory, sp - CPU_RED_ZONE, live->stack_buffer, size);
 }
 
@@ -144,11 +154,13 @@ static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct
 	if (copy->syscall.number == SYSCALL_RUNNING)
 		return -EBUSY;
 
-	copy->transfers |= tracer_cuts_short(copy->syscall.number);
+	copy->transfers |= (syscall_traits(copy->syscall.number)->stop & STOP_CUTS_SHORT) != 0;
 	copy->registers = registers_at(copy->syscall.pc, copy->syscall.sp);
 	copy_memory(live, hints, copy);
 	r = pread_schedstat(schedstat_fd, &copy->schedstat);
-	return r < 0 ? r : copy->schedstat.runs == before.runs ? 0 : -EAGAIN;
+	if (r < 0)
+		return r;
+	return copy->schedstat.runs == before.runs ? 0 : -EAGAIN;
 }
 
 int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret)
@@ -164,7 +176,8 @@ int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hin
 		return schedstat_fd;
 
 	memcpy(ret->name, stat.name, sizeof(ret->name));
-	ret->transfers = false;
+	ret->times = stat.times;
+	ret->transfers = ret->sampled = ret->stack_cut = false;
 	memory_cache_forget(&live->target.recent);
 	r = -EAGAIN;
 	for (int attempt = 0; attempt < 3 && r == -EAGAIN; attempt++)
@@ -181,6 +194,48 @@ int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hin
 	return -EBUSY;
 }
 
+static int read_outside_fence(struct memory *memory, uint64_t address, void *buffer, size_t size)
+{
+	const struct stack_fence *fence = (struct stack_fence *)memory;
+	if (address < fence->end && address + size > fence->start)
+		return -EFAULT;
+	return memory_read(fence->below, address, buffer, size);
+}
+
+/* Adds what lies beyond a sample to the stack buffer, and returns the buffer's new size. */
+static size_t extend_sample(struct live *live, const struct perf_sample *sample, size_t wanted)
+{
+	if (sample->stack_size < SAMPLE_OVERLAP)
+		return sample->stack_size;
+	size_t from = sample->stack_size - SAMPLE_OVERLAP;
+	ssize_t got = read_some(live, sample->registers.value[CPU_SP] + from, live->stack_buffer + from,
+	                        MIN(wanted, STACK_COPY_MAX) - from);
+	bool agrees =
+		got >= (ssize_t)SAMPLE_OVERLAP &&
+		memcmp(live->stack_buffer + from, (const char *)sample->stack + from, SAMPLE_OVERLAP) == 0;
+	return agrees ? from + got : sample->stack_size;
+}
+
+void live_copy_sampled(struct live *live, const struct perf_sample *sample, const struct copy_hints *hints,
+                       struct thread_copy *copy)
+{
+	uint64_t sp = sample->registers.value[CPU_SP];
+	size_t depth = stack_size_above(live, hints, sp), size = sample->stack_size;
+	if (size < depth)
+		size = extend_sample(live, sample, depth);
+	memcpy(live->stack_buffer, sample->stack, sample->stack_size);
+
+	copy->sampled = true;
+	copy->stack_cut = size < depth && size == sample->stack_size;
+	copy->registers = sample->registers;
+	copy_record(live, hints, copy);
+	live->fence = (struct stack_fence){{read_outside_fence},
+	                                   &copy->record.memory,
+	                                   sp - CPU_RED_ZONE,
+	                                   copy->stack_cut ? sp + depth : sp};
+	copy->stack = memory_overlay(&live->fence.memory, sp, live->stack_buffer, MIN(size, depth));
+}
+
 struct stop {
 	struct live *live;
 	const struct copy_hints *hints;
@@ -194,11 +249,11 @@ static void copy_while_stopped(const struct registers *registers, void *context)
 	copy_memory(stop->live, stop->hints, stop->copy);
 }
 
-int live_copy_running(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *copy)
+int live_copy_stopped(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *copy,
+                      struct stop_effect *ret_effect)
 {
-	uint64_t pause_us;
 	int r = tracer_visit(tid, STOP_TIMEOUT_US, copy_while_stopped, &(struct stop){live, hints, copy},
-	                     &pause_us);
-	live->longest_pause_us = MAX(live->longest_pause_us, pause_us);
+	                     ret_effect);
+	live->longest_pause_us = MAX(live->longest_pause_us, ret_effect->pause_us);
 	return r;
 }

@@ -2,13 +2,23 @@
 #pragma once
 
 #include "base/log.h"
+#include "capture/perf.h"
 #include "capture/target.h"
+#include "capture/tracer.h"
+
+/* Refuses reads of the parts of a sampled stack that the sample lacks, since the thread has moved on. */
+struct stack_fence {
+	struct memory memory;
+	struct memory *below;
+	uint64_t start, end;
+};
 
 struct live {
 	struct memory memory;
 	struct target target;
 	struct view view;
 	uint8_t *stack_buffer, *record_buffer;
+	struct stack_fence fence;
 	uint64_t longest_pause_us;
 };
 
@@ -23,5 +33,10 @@ int live_refresh(struct live *live);
  * the registers and the stack. */
 int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret);
 
-/* Adds the registers and the stack to such a copy, by stopping the thread. Fails as tracer_visit does. */
-int live_copy_running(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *copy);
+/* Adds the registers and the stack to such a copy, from a sample. */
+void live_copy_sampled(struct live *live, const struct perf_sample *sample, const struct copy_hints *hints,
+                       struct thread_copy *copy);
+
+/* The same by stopping the thread. Fails as tracer_visit does. */
+int live_copy_stopped(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *copy,
+                      struct stop_effect *ret_effect);

@@ -2,47 +2,21 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stddef.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "arch/arch.h"
+#include "arch/syscalls.h"
 #include "base/timespan.h"
-
-/* The kernel's own code for "restart this call, unless a signal handler runs first". */
-#define ERESTARTNOHAND 514
 
 struct visit {
 	pid_t tid;
-	uint64_t timeout_us, pause_us;
+	uint64_t timeout_us;
 	void (*while_stopped)(const struct registers *, void *);
 	void *context;
+	struct stop_effect effect;
 	int result;
 };
-
-/* Calls that a stop makes fail with EINTR before they have done anything. Others restart by themselves. */
-static bool fails_when_stopped(long number)
-{
-	static const long calls[] = {
-		SYS_epoll_wait, SYS_epoll_pwait, SYS_epoll_pwait2, SYS_semop,          SYS_semtimedop,
-		SYS_read,       SYS_readv,       SYS_preadv2,      SYS_recvfrom,       SYS_recvmsg,
-		SYS_recvmmsg,   SYS_write,       SYS_writev,       SYS_pwritev2,       SYS_sendto,
-		SYS_sendmsg,    SYS_sendmmsg,    SYS_sendfile,     SYS_splice,         SYS_accept,
-		SYS_accept4,    SYS_connect,     SYS_io_getevents, SYS_io_uring_enter, SYS_rt_sigtimedwait,
-	};
-	for (size_t i = 0; i < ELEMENTS(calls); i++)
-		if (calls[i] == number)
-			return true;
-	return false;
-}
-
-bool tracer_cuts_short(long number)
-{
-	return number == SYS_write || number == SYS_writev || number == SYS_sendto || number == SYS_sendmsg ||
-	       number == SYS_sendfile || number == SYS_splice || number == SYS_recvfrom ||
-	       number == SYS_recvmsg || number == SYS_pwritev2 || number == SYS_sendmmsg ||
-	       number == SYS_recvmmsg;
-}
 
 /* Leaves the stop uncollected: if we die now, the kernel still delivers the signal that it holds. */
 static int await_stop(pid_t tid, uint64_t deadline, siginfo_t *ret)
@@ -80,17 +54,17 @@ static int hold_and_release(struct visit *visit)
 	/* The EINTR that follows a job-control stop is the program's due, not our doing. */
 	bool job_control = event ? signal != SIGTRAP : signal == SIGSTOP;
 
-	struct user_regs_struct kernel;
-	r = ptrace(PTRACE_GETREGS, visit->tid, 0L, &kernel) < 0 ? negative_errno() : 0;
+	struct saved_thread saved;
+	r = tracee_read(visit->tid, &saved);
 	if (r >= 0) {
-		if (!job_control && (long)kernel.rax == -EINTR && fails_when_stopped((long)kernel.orig_rax))
-			ptrace(PTRACE_POKEUSER, visit->tid, offsetof(struct user, regs.rax),
-			       (long)-ERESTARTNOHAND);
-		struct registers registers = registers_from_kernel(&kernel);
-		visit->while_stopped(&registers, visit->context);
+		const struct syscall_traits *call = syscall_traits(saved.call);
+		if (!job_control && saved.result == -EINTR && call->stop & STOP_FAILS)
+			tracee_set_call_result(visit->tid, -ERESTARTNOHAND);
+		visit->effect.ended_transfer = saved.result > 0 && call->stop & STOP_CUTS_SHORT;
+		visit->while_stopped(&saved.registers, visit->context);
 	}
 	ptrace(PTRACE_DETACH, visit->tid, 0L, event ? 0L : signal);
-	visit->pause_us = monotonic_us() - stopped;
+	visit->effect.pause_us = monotonic_us() - stopped;
 	return r;
 }
 
@@ -103,9 +77,9 @@ static void *run_visit(void *argument)
 
 int tracer_visit(pid_t tid, uint64_t timeout_us,
                  void (*while_stopped)(const struct registers *, void *context), void *context,
-                 uint64_t *ret_pause_us)
+                 struct stop_effect *ret_effect)
 {
-	struct visit visit = {tid, timeout_us, 0, while_stopped, context, 0};
+	struct visit visit = {tid, timeout_us, while_stopped, context};
 
 	/* Ctrl-C and Ctrl-Z wait until the thread is free again. */
 	sigset_t all, before;
@@ -121,6 +95,6 @@ int tracer_visit(pid_t tid, uint64_t timeout_us,
 		r = visit.result;
 	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	*ret_pause_us = visit.pause_us;
+	*ret_effect = visit.effect;
 	return r;
 }

@@ -6,7 +6,6 @@
 enum {
 	OPTION_WINDOW = OPTION_OWN,
 	OPTION_JOURNAL,
-	OPTION_NO_STOP,
 	OPTION_UNIT,
 	OPTION_ALL_JVMS,
 };
@@ -20,18 +19,16 @@ static const struct command_syntax syntax = {
 		"  -u --unit=NAME        Inspect the JVMs of a systemd unit; may be repeated\n"
 		"     --all-jvms         Inspect every JVM on this machine\n"
 		"     --window=SPAN      How long to observe (default 1s; 0 finds no stalls)\n"
-		"     --no-stop          Never stop a thread with ptrace\n"
 		"     --journal          Also log the report to the journal\n"
-		SYMBOL_HELP OUTPUT_HELP,
+		CAPTURE_HELP SYMBOL_HELP OUTPUT_HELP,
 	.man_page = "jhang(1)",
 	.short_options = "u:",
 	.long_options = (const struct option[]){
 		{"unit", required_argument, NULL, OPTION_UNIT},
 		{"all-jvms", no_argument, NULL, OPTION_ALL_JVMS},
 		{"window", required_argument, NULL, OPTION_WINDOW},
-		{"no-stop", no_argument, NULL, OPTION_NO_STOP},
 		{"journal", no_argument, NULL, OPTION_JOURNAL},
-		SYMBOL_OPTIONS, OUTPUT_OPTIONS, HELP_OPTION, {0},
+		CAPTURE_OPTIONS, SYMBOL_OPTIONS, OUTPUT_OPTIONS, HELP_OPTION, {0},
 	},
 };
 // clang-format on
@@ -71,14 +68,12 @@ static void parse_arguments(int argc, char **argv, struct dump *dump)
 		case OPTION_WINDOW:
 			dump->model.inspect.window_us = option_span("--window", optarg);
 			break;
-		case OPTION_NO_STOP:
-			dump->model.inspect.no_stop = true;
-			break;
 		case OPTION_JOURNAL:
 			dump->model.journal = true;
 			break;
 		default:
 			take_output_option(option, &dump->model.output);
+			take_capture_option(option, &dump->model.inspect.method);
 			take_symbol_option(option, &dump->model.inspect.symbols);
 		}
 	for (int i = optind; i < argc; i++)

@@ -38,6 +38,14 @@ static bool is_zeros(const char *bytes, size_t size)
 	return !bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0;
 }
 
+/* Most of a core is zeros, which a hole stands for. */
+static int append_sparsely(int fd, const char *bytes, size_t size)
+{
+	if (!is_zeros(bytes, size))
+		return write_all(fd, bytes, size);
+	return lseek(fd, size, SEEK_CUR) < 0 ? negative_errno() : 0;
+}
+
 /* A core is read out of order, and a second attempt reads everything again. */
 static int spool(FILE *stream)
 {
@@ -51,8 +59,7 @@ static int spool(FILE *stream)
 	for (size_t size; total <= limit && (size = fread(block, 1, sizeof(block), stream)); total += size) {
 		if (!total && size >= SELFMAG && memcmp(block, ELFMAG, SELFMAG) == 0)
 			limit = SIZE_MAX;
-		int r = is_zeros(block, size) ? (lseek(fd, size, SEEK_CUR) < 0 ? negative_errno() : 0)
-		                              : write_all(fd, block, size);
+		int r = append_sparsely(fd, block, size);
 		if (r < 0)
 			return r;
 	}

@@ -2,14 +2,13 @@
 
 #include <sys/mman.h>
 
-#include "base/child.h"
 #include "cli/pager.h"
 #include "journal/send.h"
 
 /* Most of a dump is spent waiting out its window, so several overlap well. */
 #define JOBS_AT_ONCE 4
 
-/* Shared with the child. */
+/* The child's answer. */
 struct job_result {
 	int status;
 	unsigned reports;
@@ -20,6 +19,20 @@ struct job_result {
 static void fail(struct job *job)
 {
 	job->result->status = MAX(job->result->status, EXIT_CANNOT_INSPECT);
+}
+
+static void log_report(struct job *job, const struct report *report)
+{
+	struct entry_key key = journal_report_key(report);
+	int r = journal_send_report(report);
+	if (r < 0) {
+		fail(job);
+	} else if (r == SENT_TO_JOURNALD && journal_confirm(&key) == ENTRY_MISSING) {
+		error_describe(&job->result->error,
+		               "journald dropped the report on %s: the journal may be full or rate-limited, "
+		               "or MaxLevelStore= or Storage= in journald.conf may rule it out",
+		               job->subject);
+	}
 }
 
 void job_emit(struct job *job, struct report *report)
@@ -47,14 +60,15 @@ void job_emit(struct job *job, struct report *report)
 	}
 
 	result->logging = job->journal;
-	if (job->journal && journal_send_report(report) < 0)
-		fail(job);
+	if (job->journal)
+		log_report(job, report);
 	result->logging = false;
 }
 
-static int work_in_child(void *context)
+static int work_in_child(void *context, void *answer)
 {
 	struct job *job = context;
+	job->result = answer;
 	struct error error = {"failed for no stated reason"};
 	if (job->work(job, &error) < 0) {
 		job->result->error = error;
@@ -63,21 +77,18 @@ static int work_in_child(void *context)
 	return EXIT_SUCCESS;
 }
 
-/* Leaves a negative errno in job->child if it cannot. */
 static void start(struct job *job)
 {
 	_cleanup_(closep) int fd = memfd_create("jhang-report", MFD_CLOEXEC);
 	job->rendered = fd < 0 ? NULL : fdopen(fd, "w+");
 	if (!job->rendered) {
-		job->child = negative_errno();
+		job->start_error = negative_errno();
 		return;
 	}
 	TAKE_FD(fd);
-	job->result =
-		mmap(NULL, sizeof(*job->result), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (job->result == MAP_FAILED)
-		out_of_memory();
-	job->child = child_start(work_in_child, job, INSPECT_MEMORY_CAP);
+	struct child_task task = {work_in_child, job, sizeof(*job->result), INSPECT_MEMORY_CAP};
+	job->start_error = child_start(&task, &job->child);
+	job->result = job->child.answer;
 }
 
 static void release(struct job *job)
@@ -85,14 +96,14 @@ static void release(struct job *job)
 	if (!job->rendered)
 		return;
 	fclose(TAKE_PTR(job->rendered));
-	munmap(TAKE_PTR(job->result), sizeof(*job->result));
+	child_done(&job->child);
 }
 
 static int wait_for_child(struct job *job)
 {
-	if (job->child < 0)
-		return job->child;
-	int r = child_wait(job->child, inspect_deadline_us(&job->inspect));
+	if (job->start_error)
+		return job->start_error;
+	int r = child_wait(&job->child, inspect_deadline_us(&job->inspect));
 	if (r != -ETIMEDOUT || !job->result->logging)
 		return r;
 	error_describe(&job->result->error, "journald does not answer, so the report on %s was not logged",
@@ -103,7 +114,7 @@ static int wait_for_child(struct job *job)
 
 static void log_failure(const struct job *job, int cause)
 {
-	if (job->child < 0)
+	if (job->start_error)
 		log_error("cannot start a process to inspect %s: %s", job->subject, strerror(-cause));
 	else if (cause == -ETIMEDOUT)
 		log_error("gave up on %s after %s: it may be stuck in the kernel or on a dead file system",
@@ -132,7 +143,7 @@ static void print_rendered(struct job *job, bool separate)
 static int finish(struct job *job, bool *printed)
 {
 	int r = wait_for_child(job);
-	if (r != 0 && job->child > 0) {
+	if (r != 0 && !job->start_error) {
 		release(job);
 		job->inspect.symbols.no_files = true;
 		start(job);

@@ -2,6 +2,7 @@
  * or runs out of time, it is tried once more with inspect.symbols.no_files. */
 #pragma once
 
+#include "base/child.h"
 #include "cli/options.h"
 #include "inspect/inspect.h"
 
@@ -16,7 +17,8 @@ struct job {
 	bool journal; /* also log each report */
 
 	/* The rest is job.c's. */
-	pid_t child;
+	struct child child;
+	int start_error; /* a negative errno if there is no child */
 	FILE *rendered;
 	struct job_result *result;
 };

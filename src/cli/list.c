@@ -56,6 +56,7 @@ static const struct field entry_fields[] = {
 	ENTRY_FIELD(id, STRING), ENTRY_FIELD(kind, STRING), ENTRY_FIELD(host, STRING), ENTRY_FIELD(pid, INT),
 	ENTRY_FIELD(unit, STRING), ENTRY_FIELD(main_class, STRING), ENTRY_FIELD(exe, STRING),
 	ENTRY_FIELD(fingerprint, STRING), ENTRY_FIELD(summary, STRING),
+	{"count", FIELD_INT, offsetof(RECORD, entry.count)},
 	{0},
 };
 static const struct field group_fields[] = {
@@ -118,7 +119,7 @@ static void add_to_group(struct listing *listing, const struct journal_entry *en
 	uint64_t key = hash_string(HASH_START, entry->fingerprint);
 	struct row *row = map_get(&listing->by_fingerprint, key) ?: add_row(listing, entry);
 	map_put(&listing->by_fingerprint, key, row);
-	row->count++;
+	row->count += MAX(entry->count, 1);
 	row->first_us = MIN(row->first_us, entry->time_us);
 	if (entry->time_us > row->entry.time_us)
 		row->entry = *entry;
@@ -184,7 +185,10 @@ static void tabulate_entry(struct table *table, const struct journal_entry *entr
 	table_addf(table, "%d", entry->pid);
 	table_add(table, entry->unit);
 	table_add(table, entry->main_class ?: path_basename(entry->exe));
-	table_add(table, entry->summary);
+	if (entry->count > 1)
+		table_addf(table, "%u times: %s", entry->count, entry->summary ?: "");
+	else
+		table_add(table, entry->summary);
 }
 
 static void print_rows(struct listing *listing)
@@ -197,7 +201,10 @@ static void print_rows(struct listing *listing)
 	                                           "UNIT", "MAIN", "SUMMARY", NULL};
 	const struct journal_query *journal = &listing->query.journal;
 	bool fleet = journal->merge || journal->directory || journal->files.count;
-	listing->table.titles = listing->group ? group_titles : fleet ? fleet_titles : local_titles;
+	if (listing->group)
+		listing->table.titles = group_titles;
+	else
+		listing->table.titles = fleet ? fleet_titles : local_titles;
 
 	size_t count = MIN(listing->rows.count, listing->query.limit);
 	for (size_t i = 0; i < count; i++) {

@@ -1,4 +1,5 @@
 #include <ctype.h>
+#include <fcntl.h>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -83,8 +84,21 @@ static int dispatch(int argc, char **argv)
 	return verb_dump(argc, argv);
 }
 
+/* Otherwise the next file to be opened would get its number, and with it every message. */
+static void reserve_closed_stderr(void)
+{
+	if (fcntl(STDERR_FILENO, F_GETFD) >= 0)
+		return;
+	int fd = open("/dev/null", O_RDONLY);
+	if (fd >= 0 && fd != STDERR_FILENO) {
+		dup2(fd, STDERR_FILENO);
+		close(fd);
+	}
+}
+
 int main(int argc, char **argv)
 {
+	reserve_closed_stderr();
 	int status = dispatch(argc, argv);
 	int r = pager_close();
 	if (r < 0) {

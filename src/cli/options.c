@@ -7,6 +7,10 @@
 #include "base/text.h"
 #include "base/timespan.h"
 
+/* An option is suggested for an unknown one that begins with the same letters, the more the better. */
+#define LETTERS_FOR_SUGGESTION 3
+#define LETTERS_FOR_BETTER_SUGGESTION 6
+
 /* The command being parsed, so that an error can point to its help. */
 static const char *command;
 
@@ -29,8 +33,9 @@ static _Noreturn void reject_option(const char *argument, const struct option *o
 	for (const struct option *option = options; option->name; option++) {
 		if (optopt && option->val == optopt)
 			usage_error("--%s takes no value", option->name);
-		if (length >= 3 && !strncmp(option->name, name, 3) &&
-		    (!near || !strncmp(option->name, name, MIN(length, 6))))
+		if (length >= LETTERS_FOR_SUGGESTION &&
+		    !strncmp(option->name, name, LETTERS_FOR_SUGGESTION) &&
+		    (!near || !strncmp(option->name, name, MIN(length, LETTERS_FOR_BETTER_SUGGESTION))))
 			near = option->name;
 	}
 	if (optopt || !name)
@@ -98,7 +103,11 @@ enum report_format option_text_or_json(const char *text)
 void option_check_directory(const char *option, const char *path)
 {
 	struct stat status;
-	int failure = stat(path, &status) < 0 ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+	int failure = 0;
+	if (stat(path, &status) < 0)
+		failure = errno;
+	else if (!S_ISDIR(status.st_mode))
+		failure = ENOTDIR;
 	if (failure)
 		usage_error("%s needs a directory, but '%.500s' gives: %s", option, path, strerror(failure));
 }
@@ -139,6 +148,16 @@ void take_output_option(int option, struct output_options *output)
 		output->no_pager = true;
 		break;
 	}
+}
+
+void take_capture_option(int option, enum capture_method *method)
+{
+	if (option != OPTION_NO_STOP && option != OPTION_PTRACE)
+		return;
+	enum capture_method chosen = option == OPTION_PTRACE ? CAPTURE_STOP_ONLY : CAPTURE_SAMPLE_ONLY;
+	if (*method != CAPTURE_SAMPLE_OR_STOP && *method != chosen)
+		usage_error("--ptrace stops threads and --no-stop forbids that: give one of them");
+	*method = chosen;
 }
 
 void take_symbol_option(int option, struct symbol_options *symbols)

@@ -4,7 +4,7 @@
 
 #include <getopt.h>
 
-#include "native/binary.h"
+#include "inspect/inspect.h"
 #include "report/render.h"
 
 enum {
@@ -17,6 +17,8 @@ enum {
 	OPTION_SYSROOT,
 	OPTION_DEBUGINFOD,
 	OPTION_RUNTIME_LINES,
+	OPTION_NO_STOP,
+	OPTION_PTRACE,
 	OPTION_OWN, /* the first value that a command may use for its own */
 };
 
@@ -35,6 +37,9 @@ enum {
 	{"sysroot", required_argument, NULL, OPTION_SYSROOT}, \
 	{"debuginfod", no_argument, NULL, OPTION_DEBUGINFOD}, \
 	{"runtime-lines", no_argument, NULL, OPTION_RUNTIME_LINES}
+#define CAPTURE_OPTIONS \
+	{"no-stop", no_argument, NULL, OPTION_NO_STOP}, \
+	{"ptrace", no_argument, NULL, OPTION_PTRACE}
 
 #define NO_PAGER_HELP \
 	"     --no-pager         Do not pipe the output into a pager\n"
@@ -49,6 +54,9 @@ enum {
 	"     --sysroot=DIR      Look for the target's files under DIR\n" \
 	"     --debuginfod       Ask the servers in $DEBUGINFOD_URLS for debug files\n" \
 	"     --runtime-lines    Give source lines for libjvm and libc too (slower)\n"
+#define CAPTURE_HELP \
+	"     --no-stop          Never stop a thread with ptrace\n" \
+	"     --ptrace           Stop running threads with ptrace, and use no perf events\n"
 // clang-format on
 
 struct command_syntax {
@@ -84,5 +92,6 @@ struct output_options output_defaults(void);
 
 /* These take what next_option returned, with optarg, and ignore options that are not theirs. */
 void take_output_option(int option, struct output_options *output);
+void take_capture_option(int option, enum capture_method *method);
 void take_symbol_option(int option, struct symbol_options *symbols);
 void symbol_options_done(struct symbol_options *symbols);

@@ -1,5 +1,4 @@
 #include <pwd.h>
-#include <sys/mman.h>
 
 #include "base/child.h"
 #include "base/text.h"
@@ -31,18 +30,18 @@ static const struct command_syntax syntax = {
 };
 // clang-format on
 
-/* Shared with the child that reads the JVM's memory. */
+/* The answer of the child that reads the JVM's memory. */
 struct identity {
-	pid_t pid;
 	char main_class[1024], jvm_name[256], jvm_version[256];
 };
 
-static int identify_in_child(void *context)
+static int identify_in_child(void *context, void *answer)
 {
-	struct identity *identity = context;
+	const pid_t *pid = context;
+	struct identity *identity = answer;
 	_cleanup_(report_freep) struct report *report = NULL;
 	struct error error;
-	if (inspect_identify(identity->pid, &report, &error) < 0)
+	if (inspect_identify(*pid, &report, &error) < 0)
 		return EXIT_FAILURE;
 	const struct process_info *process = &report->process;
 	snprintf(identity->main_class, sizeof(identity->main_class), "%s", process->main_class ?: "");
@@ -60,18 +59,13 @@ static void fill_in(struct arena *arena, const char **field, const char *text)
 /* A JVM that cannot be read is listed all the same, with what /proc says. */
 static void identify(struct process_info *process, struct arena *arena)
 {
-	struct identity *identity =
-		mmap(NULL, sizeof(*identity), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (identity == MAP_FAILED)
-		out_of_memory();
-	identity->pid = process->pid;
-	pid_t child = child_start(identify_in_child, identity, INSPECT_MEMORY_CAP);
-	if (child > 0 && child_wait(child, IDENTIFY_DEADLINE_US) == EXIT_SUCCESS) {
-		fill_in(arena, &process->main_class, identity->main_class);
-		fill_in(arena, &process->jvm_name, identity->jvm_name);
-		fill_in(arena, &process->jvm_version, identity->jvm_version);
-	}
-	munmap(identity, sizeof(*identity));
+	struct identity identity;
+	struct child_task task = {identify_in_child, &process->pid, sizeof(identity), INSPECT_MEMORY_CAP};
+	if (child_ask(&task, IDENTIFY_DEADLINE_US, &identity) != EXIT_SUCCESS)
+		return;
+	fill_in(arena, &process->main_class, identity.main_class);
+	fill_in(arena, &process->jvm_name, identity.jvm_name);
+	fill_in(arena, &process->jvm_version, identity.jvm_version);
 }
 
 static const char *user_name(struct arena *arena, uid_t uid)

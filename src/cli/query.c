@@ -1,11 +1,14 @@
 #include "cli/query.h"
 
+#include <fcntl.h>
 #include <grp.h>
 
 #include "base/text.h"
 #include "base/timespan.h"
 #include "cli/jvms.h"
 #include "cli/timestamp.h"
+#include "daemon/store/kept.h"
+#include "daemon/store/state.h"
 
 /* A pid has at most 7 digits, so a longer number can only start an id. */
 #define PID_DIGITS_MAX 7
@@ -67,6 +70,20 @@ void take_query_option(int option, struct query *query)
 	}
 }
 
+static void mention_kept_reports(void)
+{
+	_cleanup_(freep) char *directory = state_directory();
+	_cleanup_(closep) int state_fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	_cleanup_(vector_done) struct kept_reports kept = {0};
+	kept_list(state_fd, &kept);
+	if (!kept.count)
+		return;
+	_cleanup_(freep) char *newest = kept_report_path(kept.items[kept.count - 1].id);
+	log_warning("the journal may lack %zu report%s that the daemon has kept; for the newest, run: "
+	            "jhang explain %s",
+	            kept.count, kept.count == 1 ? "" : "s", newest);
+}
+
 int query_start(struct query *query, char **operands)
 {
 	const struct journal_query *journal = &query->journal;
@@ -75,6 +92,8 @@ int query_start(struct query *query, char **operands)
 	if (journal->until_us && journal->since_us > journal->until_us)
 		usage_error("--since is later than --until: swap them");
 	query->matches = operands;
+	if (!journal->directory && !journal->files.count)
+		mention_kept_reports();
 
 	struct error error;
 	int r = journal_reader_open(journal, &query->reader, &error);

@@ -2,7 +2,7 @@
 #include "base/timespan.h"
 #include "cli/options.h"
 #include "cli/verbs.h"
-#include "daemon/config.h"
+#include "config/load.h"
 #include "daemon/daemon.h"
 
 enum {
@@ -28,7 +28,8 @@ static const struct command_syntax syntax = {
 		"     --output=WHERE     journal (the default) or stdout\n"
 		"     --format=FORMAT    For stdout: text (the default) or json\n"
 		"     --dry-run          Report, but only say which actions would follow\n"
-		"     --check-config     Print the settings, or what is wrong with them, and exit\n",
+		"     --check-config     Print the settings, or what is wrong with them, and exit\n"
+		CAPTURE_HELP,
 	.man_page = "jhang.service(8)",
 	.long_options = (const struct option[]){
 		{"pid", required_argument, NULL, OPTION_PID},
@@ -38,7 +39,7 @@ static const struct command_syntax syntax = {
 		{"output", required_argument, NULL, OPTION_OUTPUT},
 		{"dry-run", no_argument, NULL, OPTION_DRY_RUN},
 		{"check-config", no_argument, NULL, OPTION_CHECK_CONFIG},
-		FORMAT_OPTION, HELP_OPTION, {0},
+		CAPTURE_OPTIONS, FORMAT_OPTION, HELP_OPTION, {0},
 	},
 };
 // clang-format on
@@ -93,8 +94,11 @@ int verb_watch(int argc, char **argv)
 		case OPTION_DRY_RUN:
 			options.dry_run = true;
 			break;
-		default:
+		case OPTION_CHECK_CONFIG:
 			only_check = true;
+			break;
+		default:
+			take_capture_option(option, &options.method);
 		}
 	if (optind < argc)
 		usage_error("unexpected argument '%s'; name a process with --pid=PID", argv[optind]);

@@ -1,17 +1,11 @@
-/* The watchdog: an event loop that finds JVMs, samples them, and hands all else to children. */
+/* The watchdog: an event loop that finds JVMs, samples them, and hands all else to children.
+ *
+ * The files beside this one drive the stages, which lie in a folder each. A stage tells its outcome only to
+ * its caller, so the way of a hang can be read in watching.c and reporting.c, and that of a crash in
+ * crashes.c. */
 #pragma once
 
-#include "proc/task.h"
-#include "report/render.h"
-
-struct daemon_options {
-	struct pid_vector pids; /* none: every JVM */
-	const char *config_path;
-	uint64_t interval_us, threshold_us; /* 0: as configured */
-	bool to_stdout;
-	enum report_format format;
-	bool dry_run;
-};
+#include "daemon/common/options.h"
 
 /* Runs until SIGTERM or SIGINT. Logs its own errors, and returns the exit status. */
 int daemon_run(const struct daemon_options *options);

@@ -1,5 +1,8 @@
 #include "hotspot/code.h"
 
+#include <inttypes.h>
+
+#include "base/log.h"
 #include "base/text.h"
 #include "hotspot/heap.h"
 
@@ -255,8 +258,18 @@ const struct java_code *code_at(struct vm *vm, uint64_t pc, bool approximate)
 {
 	uint64_t key = pc | (uint64_t)approximate << 63;
 	const struct java_code *known = map_get(&vm->code_by_address, key);
+	if (known)
+		return known;
 	struct java_code code = {0};
-	return known ?: describe_blob(vm, &code, pc, approximate) ? remember(vm, key, &code) : NULL;
+	if (describe_blob(vm, &code, pc, approximate))
+		return remember(vm, key, &code);
+	if (!code.blob)
+		log_debug("0x%" PRIx64 ": the JVM's code cache has nothing there", pc);
+	else if (code.is_method)
+		log_debug("0x%" PRIx64 ": the compiled method's records do not describe this place", pc);
+	else
+		log_debug("0x%" PRIx64 ": it is in a stub whose frame cannot be told", pc);
+	return NULL;
 }
 
 const struct java_code *code_interpreted(struct vm *vm, uint64_t method, uint64_t bytecode_pointer)
@@ -270,8 +283,12 @@ const struct java_code *code_interpreted(struct vm *vm, uint64_t method, uint64_
 	int bci = method_bci(vm, method, bytecode_pointer);
 	const struct frame *frame =
 		bci != BCI_UNKNOWN || method_is_native(vm, method) ? method_frame(vm, method, bci) : NULL;
-	if (!frame)
+	if (!frame) {
+		log_debug("0x%" PRIx64
+		          ": an interpreted frame names it, but it is no method with that bytecode",
+		          method);
 		return NULL;
+	}
 	struct java_code code = {.kind = CODE_INTERPRETED};
 	keep_frames(vm, &code, &frame, 1);
 	return remember(vm, key, &code);

@@ -1,8 +1,8 @@
 /* What lies at an address in the JVM's code cache. */
 #pragma once
 
+#include "arch/arch.h"
 #include "hotspot/classes.h"
-#include "hotspot/lookahead.h"
 
 enum java_code_kind {
 	CODE_INTERPRETED,

@@ -2,27 +2,7 @@
 
 #define MONITORS_MAX 256
 
-/* Fixed: an interpreted frame's slots, in words from its frame pointer. */
-enum {
-	SLOT_RETURN = 1,
-	SLOT_CALLER_FP = 0,
-	SLOT_CALLER_SP = -1,
-	SLOT_CALL_SP = -2, /* 0 unless the frame is calling Java code */
-	SLOT_METHOD = -3,
-	SLOT_LOCALS = -7,       /* since JDK 9 */
-	SLOT_CALL_WRAPPER = -6, /* in an entry frame */
-};
-
-/* JDK 9 added a slot above these two. */
-static int bytecode_slot(const struct vm *vm)
-{
-	return vm->major == 8 ? -7 : -8;
-}
-
-static int monitors_slot(const struct vm *vm)
-{
-	return bytecode_slot(vm) - 1;
-}
+#define SLOT(cursor, name) ((cursor)->vm->interpreter.name)
 
 static uint64_t frame_slot(const struct java_cursor *cursor, int64_t slot)
 {
@@ -46,8 +26,9 @@ void java_cursor_from_registers(struct java_cursor *cursor, const struct registe
 {
 	cursor->pc = registers->value[CPU_PC];
 	cursor->sp = registers->value[CPU_SP];
-	cursor->fp = register_known(registers, CPU_FP) ? registers->value[CPU_FP] : 0;
-	cursor->r13 = register_known(registers, CPU_R13) ? registers->value[CPU_R13] : 0;
+	cursor->fp = register_or_zero(registers, CPU_FP);
+	cursor->bytecode_pointer = register_or_zero(registers, cursor->vm->interpreter.bytecode_register);
+	cursor->entry_sp = register_or_zero(registers, cursor->vm->interpreter.caller_sp_register);
 	cursor->approximate = true;
 }
 
@@ -74,37 +55,38 @@ static uint64_t pointer_in_slot(const struct java_cursor *cursor, int64_t slot)
 
 static bool is_unfinished(const struct java_cursor *cursor)
 {
-	return cursor->fp + INT64_C(8) * monitors_slot(cursor->vm) < cursor->sp;
+	return cursor->fp + INT64_C(8) * SLOT(cursor, monitors) < cursor->sp;
 }
 
 static uint64_t interpreted_caller_sp(const struct java_cursor *cursor)
 {
 	bool just_entered = cursor->approximate && cursor->fp == cursor->sp;
-	return just_entered ? cursor->r13 : pointer_in_slot(cursor, SLOT_CALLER_SP);
+	return just_entered ? cursor->entry_sp : pointer_in_slot(cursor, SLOT(cursor, caller_sp));
 }
 
 /* A small compiled frame with a frame pointer looks like an unfinished one, but its caller does not agree. */
 static bool caller_agrees(const struct java_cursor *cursor)
 {
 	struct java_cursor caller = *cursor;
-	caller.fp = frame_slot(cursor, SLOT_CALLER_FP);
-	return in_interpreter(cursor->vm, frame_slot(cursor, SLOT_RETURN)) &&
-	       pointer_in_slot(&caller, SLOT_CALL_SP) == interpreted_caller_sp(cursor);
+	caller.fp = frame_slot(cursor, SLOT(cursor, caller_fp));
+	return in_interpreter(cursor->vm, frame_slot(cursor, SLOT(cursor, return_address))) &&
+	       pointer_in_slot(&caller, SLOT(cursor, call_sp)) == interpreted_caller_sp(cursor);
 }
 
 /* On its way into and out of a method, the interpreter has the caller's frame pointer. Compiled code passes
  * that on as it found it, so it may belong to a frame much further out. */
 static bool is_innermost(const struct java_cursor *cursor)
 {
-	uint64_t call_sp = pointer_in_slot(cursor, SLOT_CALL_SP);
-	return !call_sp || call_sp == cursor->sp || call_sp == cursor->sp + 8 || call_sp == cursor->r13;
+	uint64_t call_sp = pointer_in_slot(cursor, SLOT(cursor, call_sp));
+	return !call_sp || call_sp == cursor->sp || call_sp == cursor->sp + 8 || call_sp == cursor->entry_sp;
 }
 
 static const struct java_code *interpreted_code(const struct java_cursor *cursor)
 {
 	static const struct java_code no_method_yet = {.kind = CODE_INTERPRETED};
 	struct vm *vm = cursor->vm;
-	uint64_t method = frame_slot(cursor, SLOT_METHOD), saved = frame_slot(cursor, bytecode_slot(vm));
+	uint64_t method = frame_slot(cursor, SLOT(cursor, method)),
+		 saved = frame_slot(cursor, SLOT(cursor, bytecode));
 	if (!cursor->approximate)
 		return code_interpreted(vm, method, saved);
 	if (is_unfinished(cursor))
@@ -112,9 +94,9 @@ static const struct java_code *interpreted_code(const struct java_cursor *cursor
 	if (!is_innermost(cursor))
 		return NULL;
 	/* The frame has the bytecode pointer only as of its last call. */
-	bool current = !frame_slot(cursor, SLOT_CALL_SP) && cursor->r13 > UINT16_MAX &&
-	               method_bci(vm, method, cursor->r13) != BCI_UNKNOWN;
-	return code_interpreted(vm, method, current ? cursor->r13 : saved);
+	bool current = !frame_slot(cursor, SLOT(cursor, call_sp)) && cursor->bytecode_pointer > UINT16_MAX &&
+	               method_bci(vm, method, cursor->bytecode_pointer) != BCI_UNKNOWN;
+	return code_interpreted(vm, method, current ? cursor->bytecode_pointer : saved);
 }
 
 const struct java_code *java_cursor_code(struct java_cursor *cursor)
@@ -136,11 +118,11 @@ const struct java_code *java_cursor_code(struct java_cursor *cursor)
 static bool step_interpreted(struct java_cursor *cursor)
 {
 	uint64_t fp = cursor->fp, caller_sp = interpreted_caller_sp(cursor);
-	if (cursor->chunk_end && pointer_in_slot(cursor, SLOT_LOCALS) + 8 >= cursor->chunk_end)
+	if (cursor->chunk_end && pointer_in_slot(cursor, SLOT(cursor, locals)) + 8 >= cursor->chunk_end)
 		caller_sp = MAX(cursor->chunk_end, fp + 16);
 
 	bool outwards = fp >= cursor->sp && caller_sp > fp;
-	cursor->pc = frame_slot(cursor, SLOT_RETURN);
+	cursor->pc = frame_slot(cursor, SLOT(cursor, return_address));
 	cursor->fp = saved_fp(cursor, fp);
 	cursor->sp = caller_sp;
 	cursor->approximate = false;
@@ -196,10 +178,11 @@ void java_cursor_leave(const struct java_cursor *cursor, const struct java_code 
                        struct java_anchor *ret_anchor)
 {
 	struct vm *vm = cursor->vm;
-	*ret = registers_at(frame_slot(cursor, SLOT_RETURN), cursor->fp + 16);
-	register_set(ret, CPU_FP, frame_slot(cursor, SLOT_CALLER_FP));
+	*ret = registers_at(frame_slot(cursor, SLOT(cursor, return_address)), cursor->fp + 16);
+	register_set(ret, CPU_FP, frame_slot(cursor, SLOT(cursor, caller_fp)));
 
-	uint64_t anchor = frame_slot(cursor, SLOT_CALL_WRAPPER) + vm_entry(vm, "JavaCallWrapper::_anchor");
+	uint64_t anchor =
+		frame_slot(cursor, SLOT(cursor, call_wrapper)) + vm_entry(vm, "JavaCallWrapper::_anchor");
 	if (code->kind == CODE_UPCALL) {
 		/* Fixed where the tables lack it: it follows the blob's header and one pointer. */
 		uint64_t member = vm_entry(vm, "UpcallStub::_frame_data_offset");
@@ -221,7 +204,7 @@ int java_frame_find_lock(struct vm *vm, const struct java_code *code, uint64_t b
 
 	/* Pairs of a lock and its object lie below the slot, which says where they start: by an address, or
 	 * in newer versions by a negative count of words. */
-	uint64_t end = base + INT64_C(8) * monitors_slot(vm), start = memory_u64(vm->recent, end);
+	uint64_t end = base + INT64_C(8) * vm->interpreter.monitors, start = memory_u64(vm->recent, end);
 	if ((int64_t)start < 0)
 		start = base + 8 * start;
 	for (uint64_t at = start; at < end && end - at <= 16 * MONITORS_MAX; at += 16)

@@ -1,4 +1,4 @@
-/* Steps up a run of Java frames on x86-64. */
+/* Steps up a run of Java frames. */
 #pragma once
 
 #include "hotspot/chunks.h"
@@ -12,7 +12,9 @@ struct java_cursor {
 	uint64_t sp; /* as it was before the interpreter extended the frame */
 	/* The code may be anywhere, and not only at a call that the JVM has recorded. */
 	bool approximate;
-	uint64_t r13;       /* if approximate: the interpreter's bytecode pointer, or its caller's sp */
+	/* If approximate: what the interpreter's registers would mean in a method, and on its way into one.
+	 */
+	uint64_t bytecode_pointer, entry_sp;
 	uint64_t chunk_end; /* 0 unless the frames are in the heap */
 };
 

@@ -16,9 +16,9 @@ static uint64_t follow_shenandoah(struct vm *vm, uint64_t object)
 
 static uint64_t resolve(struct vm *vm, uint64_t reference)
 {
-	return vm->zgc          ? zgc_resolve(vm, reference)
-	       : vm->shenandoah ? follow_shenandoah(vm, reference)
-	                        : reference;
+	if (vm->zgc)
+		return zgc_resolve(vm, reference);
+	return vm->shenandoah ? follow_shenandoah(vm, reference) : reference;
 }
 
 uint64_t heap_handle(struct vm *vm, uint64_t slot)
@@ -87,14 +87,30 @@ uint64_t object_field(struct vm *vm, uint64_t object, const char *class, const c
 	if (!klass)
 		return 0;
 	uint64_t key = hash_string(hash_string(hash_number(HASH_START, klass), class), field);
-	uint32_t *offset = map_get(&vm->field_offsets, key);
-	if (!offset) {
+	uint32_t *offset;
+	if (!MAP_RECALL(&vm->field_offsets, key, offset)) {
 		uint64_t declaring = class ? class_ancestor(vm, klass, class) : klass;
-		offset = ARENA_NEW(&vm->arena, uint32_t);
 		*offset = declaring ? class_field_offset(vm, declaring, field) : 0;
-		map_put(&vm->field_offsets, key, offset);
 	}
 	return *offset ? object + *offset : 0;
+}
+
+uint32_t array_length(struct vm *vm, uint64_t array)
+{
+	if (vm->compact_headers)
+		return memory_u32(vm->recent, array + 8);
+	return memory_u32(vm->recent, array + (vm->classes.used ? 12 : 16));
+}
+
+static uint64_t array_elements(struct vm *vm, uint64_t array)
+{
+	uint8_t header_size = vm_int(vm, object_class(vm, array), "Klass::_layout_helper") >> 16;
+	return array + header_size;
+}
+
+uint64_t array_reference(struct vm *vm, uint64_t array, size_t index)
+{
+	return heap_reference_at(vm, array_elements(vm, array) + index * (vm->references.used ? 4 : 8));
 }
 
 const char *object_text(struct vm *vm, uint64_t object)
@@ -105,16 +121,20 @@ const char *object_text(struct vm *vm, uint64_t object)
 	if (!of_chars && !streq(class_name(vm, klass), "[B"))
 		return NULL;
 
-	uint32_t length = memory_u32(vm->recent, array + (vm->compact_headers ? 8
-	                                                  : vm->classes.used  ? 12
-	                                                                      : 16));
-	uint8_t header_size = vm_int(vm, klass, "Klass::_layout_helper") >> 16;
+	uint32_t length = array_length(vm, array);
 	bool wide = of_chars || object_number(vm, object, "java.lang.String", "coder", 1);
 	size_t count = MIN(wide && !of_chars ? length / 2 : length, TEXT_LENGTH_MAX);
 
 	uint16_t units[TEXT_LENGTH_MAX];
-	if (memory_read(vm->recent, array + header_size, units, wide ? 2 * count : count) < 0)
+	if (memory_read(vm->recent, array_elements(vm, array), units, wide ? 2 * count : count) < 0)
 		return NULL;
 	struct arena *arena = &vm->report->arena;
 	return wide ? utf8_from_utf16(arena, units, count) : utf8_from_latin1(arena, (uint8_t *)units, count);
+}
+
+uint64_t monitor_object(struct vm *vm, uint64_t monitor)
+{
+	/* The tables give no type for it. It became a weak handle in JDK 16. */
+	uint64_t field = monitor + vm_entry(vm, "ObjectMonitor::_object");
+	return heap_handle(vm, vm->major >= 16 ? memory_u64(vm->recent, field) : field);
 }

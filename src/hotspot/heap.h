@@ -26,5 +26,11 @@ uint64_t object_field(struct vm *vm, uint64_t object, const char *class, const c
 #define object_number(vm, object, class, field, size) \
 	memory_number((vm)->recent, object_field(vm, object, class, field), size)
 
+uint32_t array_length(struct vm *vm, uint64_t array);
+uint64_t array_reference(struct vm *vm, uint64_t array, size_t index);
+
 /* A java.lang.String or a char[], as UTF-8 in the report's arena. */
 const char *object_text(struct vm *vm, uint64_t object);
+
+/* The object that an ObjectMonitor belongs to. */
+uint64_t monitor_object(struct vm *vm, uint64_t monitor);

@@ -29,12 +29,11 @@ static bool read_name(const struct reader *reader, uint64_t slot, char name[stat
 	return memory_string(reader->memory, memory_u64(reader->memory, slot), name, NAME_SIZE) > 0;
 }
 
-static struct entry *add_entry(const struct reader *reader, const char *name, uint64_t value)
+void vm_tables_add(struct vm_tables *tables, const char *name, uint64_t value, const char *type)
 {
-	struct entry *entry = ARENA_NEW(&reader->tables->arena, struct entry);
-	entry->value = value;
-	map_put(&reader->tables->entries, hash_bytes(HASH_START, name, strlen(name)), entry);
-	return entry;
+	struct entry *entry = ARENA_NEW(&tables->arena, struct entry);
+	*entry = (struct entry){value, hash_string(HASH_START, type)};
+	map_put(&tables->entries, hash_bytes(HASH_START, name, strlen(name)), entry);
 }
 
 static size_t read_fields(const struct reader *reader)
@@ -56,8 +55,7 @@ static size_t read_fields(const struct reader *reader)
 		read_name(reader, at + type_at, type);
 		snprintf(name, sizeof(name), "%s::%s", owner, field);
 		uint64_t value_at = memory_u32(reader->memory, at + static_at) ? address_at : offset_at;
-		add_entry(reader, name, memory_u64(reader->memory, at + value_at))->type_hash =
-			hash_string(HASH_START, type);
+		vm_tables_add(reader->tables, name, memory_u64(reader->memory, at + value_at), type);
 	}
 	return count;
 }
@@ -71,7 +69,8 @@ static void read_values(const struct reader *reader, const char *table, const ch
 	char name[NAME_SIZE];
 	for (size_t i = 0; stride && i < ENTRIES_MAX && read_name(reader, at + name_at, name);
 	     i++, at += stride)
-		add_entry(reader, name, memory_number(reader->memory, at + value_at, value_size));
+		vm_tables_add(reader->tables, name, memory_number(reader->memory, at + value_at, value_size),
+		              NULL);
 }
 
 int vm_tables_read(struct vm_tables *tables, struct memory *memory, uint64_t (*export)(const char *, void *),

@@ -15,6 +15,8 @@ struct vm_tables {
 /* `export` gives the address of one of libjvm's exported variables, or 0. */
 int vm_tables_read(struct vm_tables *tables, struct memory *memory, uint64_t (*export)(const char *, void *),
                    void *context);
+/* `type` is a field's C++ type, or NULL. */
+void vm_tables_add(struct vm_tables *tables, const char *name, uint64_t value, const char *type);
 void vm_tables_done(struct vm_tables *tables);
 
 /* A field's offset or, if it is static, its address ("Klass::_name"); a type's size ("Klass"); a constant.

@@ -2,12 +2,35 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
+
 #define THREADS_MAX (256 * KIB)
+/* A larger number is some other field. */
+#define CRITICAL_DEPTH_MAX 1024
 
 pid_t vm_thread_tid(struct vm *vm, uint64_t address)
 {
 	uint64_t os_thread = vm_current(vm, address, "Thread::_osthread|JavaThread::_osthread");
 	return memory_i32(vm->recent, os_thread + vm_entry(vm, "OSThread::_thread_id"));
+}
+
+pid_t vm_operations_tid(struct vm *vm)
+{
+	return vm_thread_tid(vm, memory_u64(vm->recent, vm_variable(vm, "_ZN8VMThread10_vm_threadE")));
+}
+
+size_t java_thread_record_size(const struct vm *vm)
+{
+	return vm_entry(vm, "JavaThread");
+}
+
+bool java_thread_serves_virtual_threads(struct vm *vm, const struct java_thread *java, const char *name)
+{
+	if (starts_with(name, "VirtualThread-un"))
+		return true;
+	return starts_with(name, "ForkJoinPool-") &&
+	       object_is(vm, heap_root(vm, java->address, "JavaThread::_threadObj"),
+	                 "jdk.internal.misc.CarrierThread");
 }
 
 static void add_thread(struct vm *vm, uint64_t address, struct java_thread_vector *threads)
@@ -71,6 +94,12 @@ struct java_anchor java_anchor_read(struct vm *vm, struct memory *memory, uint64
 	};
 }
 
+struct java_anchor java_thread_anchor_now(struct vm *vm, const struct java_thread *java)
+{
+	return java_anchor_read(vm, vm->modules->target->memory,
+	                        java->address + vm_entry(vm, "JavaThread::_anchor"));
+}
+
 /* Since virtual threads came, some of a Thread's fields are in a holder object. */
 static uint64_t thread_number(struct vm *vm, uint64_t object, const char *field, size_t size)
 {
@@ -82,6 +111,26 @@ static uint64_t thread_number(struct vm *vm, uint64_t object, const char *field,
 uint32_t thread_object_status(struct vm *vm, uint64_t object)
 {
 	return thread_number(vm, object, "threadStatus", 4);
+}
+
+uint64_t thread_object_record(struct vm *vm, uint64_t object)
+{
+	return object_number(vm, object, THREAD_CLASS, "eetop", 8);
+}
+
+bool thread_object_has_ended(struct vm *vm, uint64_t object)
+{
+	const uint32_t virtual_terminated = 99;
+	if (object_is(vm, object, VIRTUAL_THREAD_CLASS))
+		return object_number(vm, object, VIRTUAL_THREAD_CLASS, "state", 4) == virtual_terminated;
+	return thread_object_status(vm, object) == JAVA_TERMINATED;
+}
+
+uint64_t thread_object_carrier(struct vm *vm, uint64_t object)
+{
+	return object_is(vm, object, VIRTUAL_THREAD_CLASS)
+	               ? object_reference(vm, object, VIRTUAL_THREAD_CLASS, "carrierThread")
+	               : object;
 }
 
 const char *thread_object_name(struct vm *vm, uint64_t object)
@@ -116,7 +165,9 @@ static const char *status_name(uint32_t status)
 		return timed ? "TIMED_WAITING (on object monitor)" : "WAITING (on object monitor)";
 	if (status & JAVA_PARKED)
 		return timed ? "TIMED_WAITING (parking)" : "WAITING (parking)";
-	return status & JAVA_RUNNABLE ? "RUNNABLE" : status & JAVA_TERMINATED ? "TERMINATED" : NULL;
+	if (status & JAVA_RUNNABLE)
+		return "RUNNABLE";
+	return status & JAVA_TERMINATED ? "TERMINATED" : NULL;
 }
 
 static void read_record(struct vm *vm, struct memory *record, struct java_thread *java)
@@ -134,7 +185,8 @@ static void read_record(struct vm *vm, struct memory *record, struct java_thread
 	/* Fixed: these two are placed by a neighbour that the tables do list. */
 	uint64_t neighbour = vm_entry(vm, "JavaThread::_is_method_handle_return");
 	uint64_t continuation = vm_entry(vm, "JavaThread::_cont_entry");
-	java->critical_depth = memory_i32(record, at + neighbour + 4);
+	uint32_t depth = neighbour == VM_ABSENT ? 0 : memory_u32(record, at + neighbour + 4);
+	java->critical_depth = depth <= CRITICAL_DEPTH_MAX ? (int)depth : 0;
 	java->continuation =
 		memory_u64(record, at + (continuation == VM_ABSENT ? neighbour + 32 : continuation));
 }
@@ -145,7 +197,7 @@ void java_thread_read(struct vm *vm, struct memory *record, struct java_thread *
 
 	uint64_t object = heap_root(vm, java->address, "JavaThread::_threadObj");
 	/* The object points back at the thread, unless it is being moved or the thread is coming or going. */
-	if (object_number(vm, object, THREAD_CLASS, "eetop", 8) != java->address)
+	if (thread_object_record(vm, object) != java->address)
 		object = 0;
 	java->status = thread_object_status(vm, object);
 	thread->java_state = status_name(java->status);

@@ -52,7 +52,18 @@ int java_threads_list(struct vm *vm, struct java_thread_vector *threads);
 /* The tid of any of HotSpot's threads, Java or not. */
 pid_t vm_thread_tid(struct vm *vm, uint64_t address);
 
+/* The tid of the thread that runs the JVM's safepoint operations, or 0. */
+pid_t vm_operations_tid(struct vm *vm);
+#define VM_THREAD_NAME "VM Thread"
+
+/* The size of a JavaThread. */
+size_t java_thread_record_size(const struct vm *vm);
+
+/* Whether it runs virtual threads, or is one of the JDK's helpers for them. */
+bool java_thread_serves_virtual_threads(struct vm *vm, const struct java_thread *java, const char *name);
+
 struct java_anchor java_anchor_read(struct vm *vm, struct memory *memory, uint64_t address);
+struct java_anchor java_thread_anchor_now(struct vm *vm, const struct java_thread *java);
 
 /* Reads its state from `record`, a copy made with its stack, and its name and the like from the heap. */
 void java_thread_read(struct vm *vm, struct memory *record, struct java_thread *java, struct thread *thread);
@@ -60,5 +71,10 @@ void java_thread_read(struct vm *vm, struct memory *record, struct java_thread *
 /* The Thread object whose code it runs: the mounted virtual thread, if there is one. */
 uint64_t java_thread_object(struct vm *vm, const struct java_thread *java);
 
+/* The address of its JavaThread; 0 for one that is virtual or not alive. */
+uint64_t thread_object_record(struct vm *vm, uint64_t object);
+bool thread_object_has_ended(struct vm *vm, uint64_t object);
 uint32_t thread_object_status(struct vm *vm, uint64_t object);
+/* The platform thread that runs it, which may be itself; 0 for a virtual thread that is not mounted. */
+uint64_t thread_object_carrier(struct vm *vm, uint64_t object);
 const char *thread_object_name(struct vm *vm, uint64_t object);

@@ -125,6 +125,7 @@ static bool read_vm(struct vm *vm)
 	}
 	/* JDK 8 numbers its VM 25. */
 	vm->major = vm_has(vm, "Flag") ? 8 : vm_int(vm, 0, "Abstract_VM_Version::_vm_major_version");
+	vm->interpreter = interpreter_layout(vm->major);
 	const char *missing = missing_essential(vm);
 	if (missing) {
 		report_warn_partial(vm->report, "this HotSpot (version %d) lacks %s: " NATIVE_ONLY, vm->major,
@@ -199,9 +200,10 @@ void vm_identify(struct vm *vm, struct process_info *process)
 	const char *about = static_string(vm, "Abstract_VM_Version::_s_internal_vm_info_string", "");
 	const char *release = static_string(vm, "Abstract_VM_Version::_s_vm_release", "+");
 	const char *eight = about && vm->major == 8 ? strstr(about, "(1.8.") : NULL;
-	process->jvm_version = eight ? arena_strndup(&vm->report->arena, eight + 1, strcspn(eight + 1, "-)"))
-	                       : vm->major == 8 ? "1.8.0"
-	                                        : release;
+	if (eight)
+		process->jvm_version = arena_strndup(&vm->report->arena, eight + 1, strcspn(eight + 1, "-)"));
+	else
+		process->jvm_version = vm->major == 8 ? "1.8.0" : release;
 	if (about && strstr(about, " ("))
 		process->jvm_name = arena_strndup(&vm->report->arena, about, strstr(about, " (") - about);
 
@@ -212,11 +214,8 @@ void vm_identify(struct vm *vm, struct process_info *process)
 
 uint64_t vm_variable(struct vm *vm, const char *mangled)
 {
-	uint64_t key = hash_string(HASH_START, mangled), *address = map_get(&vm->symbols, key);
-	if (!address) {
-		address = ARENA_NEW(&vm->arena, uint64_t);
+	uint64_t *address;
+	if (!MAP_RECALL(&vm->symbols, hash_string(HASH_START, mangled), address))
 		*address = module_address_of(vm->modules, vm->libjvm, mangled);
-		map_put(&vm->symbols, key, address);
-	}
 	return *address;
 }

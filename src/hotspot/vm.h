@@ -2,9 +2,10 @@
  * no table is marked "fixed", and holds for JDK 8 to VM_NEWEST_KNOWN. */
 #pragma once
 
+#include "hotspot/cpu.h"
 #include "hotspot/stream.h"
 #include "hotspot/tables.h"
-#include "native/module.h"
+#include "native/modules.h"
 
 #define VM_NEWEST_KNOWN 25
 
@@ -26,6 +27,7 @@ struct vm {
 	struct memory *stable, *recent; /* as in struct target */
 	struct vm_tables tables;
 	int major;
+	struct interpreter_layout interpreter;
 
 	struct narrow_encoding references, classes;
 	bool compact_headers, shenandoah, zgc, generational_zgc;

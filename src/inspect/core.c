@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "inspect/survey.h"
-#include "locks/libc.h"
+#include "inspect/inspection.h"
+#include "locks/libcs.h"
 #include "stack/crash.h"
 
 /* A core that is cut short has lost the libraries first, since they lie at the highest addresses. */
@@ -48,19 +48,21 @@ static void add_files(struct core *core, const struct inspect_options *options, 
 	}
 }
 
-static void take_threads(struct survey *survey, struct core *core)
+static void take_threads(struct inspection *inspection, struct core *core)
 {
 	/* gcore writes the tids that it saw, and locks hold those of the process's own namespace. */
+	struct module *libc = libc_find(&inspection->snapshot.modules);
 	FOREACH (thread, core->threads) {
-		pid_t inner = libc_thread_tid(&survey->snapshot.modules, thread->registers.fs_base);
-		survey_add(survey, thread->tid, inner > 0 ? inner : thread->tid);
+		pid_t inner =
+			libc_thread_tid(&inspection->snapshot.modules, libc, thread->saved.thread_pointer);
+		inspection_add(inspection, thread->tid, inner > 0 ? inner : thread->tid);
 	}
-	snapshot_refresh(&survey->snapshot);
+	snapshot_refresh(&inspection->snapshot);
 	const struct core_thread *saved = core->threads.items;
-	FOREACH_SURVEYED (thread, survey) {
+	FOREACH_INSPECTED (thread, inspection) {
 		struct thread_copy copy;
 		core_copy_thread(core, saved++, &copy);
-		survey_take(survey, thread, &copy);
+		inspection_take(inspection, thread, &copy);
 		if (streq(thread->thread.model.name, ""))
 			thread->thread.model.name = NULL;
 	}
@@ -69,9 +71,8 @@ static void take_threads(struct survey *survey, struct core *core)
 /* A lock or an owner that the core leaves out looks the same as one that is gone. */
 static void doubt_missing_owner(struct core *core, struct wait *wait)
 {
-	if ((wait->owner_state == OWNER_ENDED || wait->owner_state == OWNER_INVALID) &&
-	    (core->truncated ||
-	     (maps_find(&core->target.maps, wait->address) && !core_holds(core, wait->address))))
+	if (wait_owner_is_lost(wait) && (core->truncated || (maps_find(&core->target.maps, wait->address) &&
+	                                                     !core_holds(core, wait->address))))
 		wait->owner_state = OWNER_UNKNOWN;
 }
 
@@ -92,20 +93,24 @@ int inspect_core(int fd, const struct inspect_options *options, struct report **
 		add_files_by_name(core, options, report);
 	add_files(core, options, report);
 
-	_cleanup_(survey_done) struct survey survey;
-	survey_init(&survey, &core->target, options, report);
-	survey_identify(&survey);
-	take_threads(&survey, core);
-	struct surveyed *signalled = (struct surveyed *)survey.snapshot.threads.items[0];
-	survey_tidy(&survey);
-	survey_sample(&survey);
-	signalled->observed.crash = crash_from_signal(&survey.snapshot, &signalled->thread, &core->signal);
-	FOREACH_SURVEYED (thread, &survey) {
+	_cleanup_(inspection_done) struct inspection inspection;
+	inspection_init(&inspection, &core->target, options, report);
+	inspection_identify(&inspection);
+	take_threads(&inspection, core);
+	struct inspected *signalled = (struct inspected *)inspection.snapshot.threads.items[0];
+	inspection_tidy(&inspection);
+	inspection_sample(&inspection, &(struct tid_set){0});
+	signalled->observed.crash =
+		crash_from_signal(&inspection.snapshot, &signalled->thread, &core->signal);
+	libc_explain_abort(&inspection.snapshot, &signalled->thread, signalled->observed.crash);
+	FOREACH_INSPECTED (thread, &inspection) {
 		doubt_missing_owner(core, &thread->thread.wait);
-		/* A core is of one instant. */
-		thread->observed.confirmation = 1;
+		/* A core is of one instant. A thread that had left the kernel may have been leaving its wait.
+		 */
+		thread->observed.confirmation = thread->observed.crash || thread->thread.state != 'R' ||
+		                                wait_has(&thread->thread.wait, TRAIT_RECHECKS);
 	}
-	survey_conclude(&survey);
+	inspection_conclude(&inspection);
 	*ret = TAKE_PTR(report);
 	return 0;
 }

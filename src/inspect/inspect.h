@@ -21,14 +21,21 @@ struct inspect_history {
 	struct pid_vector undecided;
 };
 
+/* How to get the stack of a thread that keeps running. */
+enum capture_method {
+	CAPTURE_SAMPLE_OR_STOP, /* with a perf event, and with ptrace where that fails */
+	CAPTURE_SAMPLE_ONLY,
+	CAPTURE_STOP_ONLY,
+};
+
 struct inspect_options {
 	uint64_t window_us;
-	bool no_stop;
+	enum capture_method method;
 	struct symbol_options symbols;
 	const struct rule_list *rules;
 	/* With a history, the nominated threads are looked at first, and if none of them waits for anything
-	 * that matters the report has no findings and no threads. No thread is stopped before a wait has been
-	 * seen to last, and a finding needs a waiter that is older than the threshold. */
+	 * that matters the report has no findings and no threads. No thread is sampled or stopped before a
+	 * wait has been seen to last, and a finding needs a waiter that is older than the threshold. */
 	struct inspect_history *history;
 };
 

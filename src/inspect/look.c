@@ -1,7 +1,8 @@
 #include "inspect/look.h"
 
 #include "base/text.h"
-#include "inspect/chase.h"
+#include "inspect/running.h"
+#include "locks/inner-tid.h"
 #include "proc/freezer.h"
 
 static int compare_tid(const void *key, const void *element)
@@ -11,11 +12,10 @@ static int compare_tid(const void *key, const void *element)
 
 static void add_thread(struct looker *looker, pid_t tid)
 {
-	const struct target *target = &looker->live->target;
-	struct task_status status = {.namespace_tid = tid};
-	if (target->nested && task_read_status(target->proc_fd, tid, &status) < 0)
+	pid_t inner_tid = tid_in_target(&looker->inspection.snapshot, tid);
+	if (inner_tid == -ESRCH)
 		return;
-	struct surveyed *thread = survey_add(&looker->survey, tid, status.namespace_tid);
+	struct inspected *thread = inspection_add(&looker->inspection, tid, inner_tid);
 	const struct inspect_history *history = looker->history;
 	if (history && history->threads.count)
 		thread->observed.age = bsearch(&tid, history->threads.items, history->threads.count,
@@ -25,7 +25,7 @@ static void add_thread(struct looker *looker, pid_t tid)
 /* An exec leaves the pid, and nothing else of what was there. */
 static bool has_lost_its_jvm(const struct looker *looker)
 {
-	const struct vm *vm = looker->survey.snapshot.vm;
+	const struct vm *vm = looker->inspection.snapshot.vm;
 	const struct mapping *mapping = vm ? maps_find(&looker->live->target.maps, vm->libjvm->start) : NULL;
 	return vm && (!mapping || mapping->inode != vm->libjvm->first_mapping.inode);
 }
@@ -34,51 +34,79 @@ static void note_end(struct looker *looker)
 {
 	looker->ended = true;
 	report_warn_partial(
-		looker->survey.snapshot.report,
+		looker->inspection.snapshot.report,
 		"the process exited, or ran another program, while it was being inspected: this is "
 		"what was read until then");
 }
 
 void look_list(struct looker *looker)
 {
-	struct survey *survey = &looker->survey;
+	struct inspection *inspection = &looker->inspection;
 	const struct target *target = &looker->live->target;
 	_cleanup_(vector_done) struct pid_vector tids = {0};
 	/* The mappings that live_open read serve for the first list. */
 	if (looker->ended || proc_list_ids(target->proc_fd, "task", &tids) < 0 || !tids.count ||
-	    (survey->snapshot.threads.count &&
+	    (inspection->snapshot.threads.count &&
 	     (live_refresh(looker->live) < 0 || has_lost_its_jvm(looker)))) {
 		note_end(looker);
 		return;
 	}
 
-	size_t known = survey->snapshot.threads.count, at = 0;
-	FOREACH_SURVEYED (thread, survey)
+	size_t known = inspection->snapshot.threads.count, at = 0;
+	FOREACH_INSPECTED (thread, inspection)
 		thread->gone = true;
 	FOREACH (tid, tids) {
-		struct snapshot_thread **threads = survey->snapshot.threads.items;
+		struct snapshot_thread **threads = inspection->snapshot.threads.items;
 		while (at < known && threads[at]->model.tid < *tid)
 			at++;
 		if (at < known && threads[at]->model.tid == *tid)
-			((struct surveyed *)threads[at])->gone = false;
+			((struct inspected *)threads[at])->gone = false;
 		else
 			add_thread(looker, *tid);
 	}
-	survey_tidy(survey);
-	snapshot_refresh(&survey->snapshot);
-	survey->frozen |= proc_is_frozen(target->proc_fd, target->live_tid);
+	FOREACH_INSPECTED (thread, inspection) {
+		/* The kernel's list skips threads when others end while it is read. */
+		thread->gone = thread->gone && task_has_ended(target->proc_fd, thread->thread.model.tid);
+		if (!thread->thread.inner_tid)
+			snapshot_identify(&inspection->snapshot, &thread->thread,
+			                  tid_in_target(&inspection->snapshot, thread->thread.model.tid));
+	}
+	inspection_tidy(inspection);
+	snapshot_refresh(&inspection->snapshot);
+	inspection->frozen |= proc_is_frozen(target->proc_fd, target->live_tid);
 }
 
-bool look_still_holds(const struct looker *looker, const struct surveyed *surveyed)
+bool look_has_run(const struct looker *looker, const struct inspected *inspected)
 {
-	const struct snapshot_thread *thread = &surveyed->thread;
+	const struct snapshot_thread *thread = &inspected->thread;
 	struct task_schedstat now;
-	return surveyed->taken_at && thread->state != 'R' &&
-	       task_read_schedstat(looker->live->target.proc_fd, thread->model.tid, &now) >= 0 &&
-	       now.runs == thread->schedstat.runs && now.cpu_ns == thread->schedstat.cpu_ns;
+	return !inspected->taken_at ||
+	       task_read_schedstat(looker->live->target.proc_fd, thread->model.tid, &now) < 0 ||
+	       now.runs != thread->schedstat.runs || now.cpu_ns != thread->schedstat.cpu_ns;
 }
 
-static void read_io(const struct looker *looker, struct surveyed *thread)
+/* A thread that was woken keeps its counts until it gets a CPU, so its state is read as well, and first. */
+bool look_still_sleeps(const struct looker *looker, const struct inspected *inspected)
+{
+	const struct snapshot_thread *thread = &inspected->thread;
+	struct task_stat stat;
+	return inspected->taken_at && thread->state != 'R' &&
+	       task_read_stat(looker->live->target.proc_fd, thread->model.tid, &stat) >= 0 &&
+	       stat.state != 'R' && !look_has_run(looker, inspected);
+}
+
+static bool copy_still_holds(const struct looker *looker, const struct inspected *thread, bool in_focus)
+{
+	/* Object.notify changes what a thread waits for without waking it. */
+	if (thread->thread.java.waiting_monitor)
+		return false;
+	if (in_focus)
+		return look_still_sleeps(looker, thread);
+	/* No verdict rests on the others, so one read of /proc is enough for each. */
+	return thread->thread.state != 'R' && !look_has_run(looker, thread);
+}
+
+static void read_io(const struct looker *looker, struct inspected *thread)
 {
 	char text[256];
 	thread->has_io = task_read_file(looker->live->target.proc_fd, thread->thread.model.tid, "io", text,
@@ -87,47 +115,48 @@ static void read_io(const struct looker *looker, struct surveyed *thread)
 }
 
 /* Returns false if the thread is running, and so has no stack yet. */
-static bool take_if_blocked(struct looker *looker, struct surveyed *thread)
+static bool take_if_blocked(struct looker *looker, struct inspected *thread, bool in_focus)
 {
-	/* Object.notify changes what a thread waits for without waking it. */
-	if (!thread->thread.java.waiting_monitor && look_still_holds(looker, thread)) {
+	if (copy_still_holds(looker, thread, in_focus)) {
 		thread->fresh = true;
 		thread->taken_at = monotonic_us();
-		if (thread->observed.marked && !thread->has_io)
+		if (in_focus && !thread->has_io)
 			read_io(looker, thread);
 		return true;
 	}
 
 	struct thread_copy copy;
-	struct copy_hints hints = snapshot_hints(&looker->survey.snapshot, &thread->thread);
+	struct copy_hints hints = snapshot_hints(&looker->inspection.snapshot, &thread->thread);
 	int r = live_copy_blocked(looker->live, thread->thread.model.tid, &hints, &copy);
 	if (r >= 0)
-		survey_take(&looker->survey, thread, &copy);
-	if (thread->observed.marked)
+		inspection_take(&looker->inspection, thread, &copy);
+	if (in_focus)
 		read_io(looker, thread);
 	thread->gone = r < 0 && r != -EBUSY;
 	return r != -EBUSY;
 }
 
-void look(struct looker *looker, enum look_flags flags)
+void look(struct looker *looker, const struct tid_set *focus, enum look_flags flags)
 {
 	if (looker->ended)
 		return;
-	struct survey *survey = &looker->survey;
-	_cleanup_(vector_done) struct surveyed_vector running = {0};
-	FOREACH_SURVEYED (thread, survey)
-		if ((flags & LOOK_ALL || thread->observed.marked) && !take_if_blocked(looker, thread))
+	struct inspection *inspection = &looker->inspection;
+	_cleanup_(vector_done) struct inspected_vector running = {0};
+	FOREACH_INSPECTED (thread, inspection) {
+		bool in_focus = inspected_is_in(thread, focus);
+		if ((flags & LOOK_ALL || in_focus) && !take_if_blocked(looker, thread, in_focus))
 			VECTOR_ADD(&running, thread);
-	chase_running(looker, &running, flags & LOOK_STOP && !looker->no_stop);
+	}
+	look_at_running(looker, &running, flags & LOOK_RUNNING);
 
 	const struct target *target = &looker->live->target;
 	if (proc_live_thread(target->proc_fd, target->pid) < 0) {
 		note_end(looker);
 		/* The locks are gone with the process, so an earlier sample is the better one. */
-		FOREACH_SURVEYED (thread, survey)
+		FOREACH_INSPECTED (thread, inspection)
 			thread->fresh &= thread->observed.activity.samples == 0;
 	} else {
-		survey_tidy(survey);
+		inspection_tidy(inspection);
 	}
-	survey_sample(survey);
+	inspection_sample(inspection, focus);
 }

@@ -1,27 +1,19 @@
 /* One look at the threads of a live process. */
 #pragma once
 
-#include "capture/live.h"
-#include "inspect/survey.h"
-
-struct looker {
-	struct live *live;
-	struct survey survey;
-	const struct inspect_history *history;
-	bool no_stop;
-	bool ended;              /* the process exited or ran another program; later looks change nothing */
-	uint64_t stop_budget_us; /* what is left for waiting on running threads */
-};
+#include "inspect/looker.h"
 
 enum look_flags {
-	LOOK_ALL = 1,  /* at every thread, and not just the marked ones */
-	LOOK_STOP = 2, /* a thread that keeps running may be stopped */
+	LOOK_ALL = 1,     /* at every thread, and not just those in focus */
+	LOOK_RUNNING = 2, /* at the stack of a thread that keeps running, too */
 };
 
 /* Lists the threads again, without looking at any. */
 void look_list(struct looker *looker);
-/* Adds a sample to each of those threads. */
-void look(struct looker *looker, enum look_flags flags);
+/* Adds a sample to each thread in focus. Verdicts rest on those, so more is read of them. */
+void look(struct looker *looker, const struct tid_set *focus, enum look_flags flags);
 
-/* Whether the thread has not run since it was taken. */
-bool look_still_holds(const struct looker *looker, const struct surveyed *thread);
+/* Whether the thread has had a CPU since it was taken, or may have. */
+bool look_has_run(const struct looker *looker, const struct inspected *thread);
+/* Whether it was asleep when it was taken, and has not been woken since. */
+bool look_still_sleeps(const struct looker *looker, const struct inspected *thread);

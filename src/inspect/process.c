@@ -1,12 +1,14 @@
-#include "inspect/observe.h"
+#include "analysis/focus.h"
+#include "inspect/nominees.h"
+#include "inspect/window.h"
 #include "proc/identity.h"
 
-/* The most that one inspection waits for running threads to get a CPU and stop. */
-#define STOP_BUDGET_US (5 * SEC)
+/* The most that one inspection waits for running threads to get a CPU. */
+#define RUNNING_BUDGET_US (5 * SEC)
 
 static void looker_done(struct looker *looker)
 {
-	survey_done(&looker->survey);
+	inspection_done(&looker->inspection);
 	live_closep(&looker->live);
 }
 
@@ -14,30 +16,49 @@ static int looker_open(struct looker *looker, pid_t pid, const struct inspect_op
                        struct report *report, struct error *error)
 {
 	*looker = (struct looker){
-		.history = options->history, .no_stop = options->no_stop, .stop_budget_us = STOP_BUDGET_US};
+		.history = options->history,
+		.may_sample = options->method != CAPTURE_STOP_ONLY,
+		.may_stop = options->method != CAPTURE_SAMPLE_ONLY,
+		.running_budget_us = RUNNING_BUDGET_US,
+	};
+	log_debug_about(pid);
 	int r = live_open(pid, &looker->live, error);
 	if (r < 0)
 		return r;
 	proc_identify(looker->live->target.proc_fd, pid, &report->arena, &report->process);
-	survey_init(&looker->survey, &looker->live->target, options, report);
-	survey_identify(&looker->survey);
-	looker->survey.analysis.threshold_us = options->history ? options->history->threshold_us : 0;
+	inspection_init(&looker->inspection, &looker->live->target, options, report);
+	inspection_identify(&looker->inspection);
+	looker->inspection.analysis.threshold_us = options->history ? options->history->threshold_us : 0;
 	return 0;
+}
+
+static const char *why_unread(const struct looker *looker)
+{
+	const char *not_stopped =
+		looker->may_stop ? "they could not be stopped safely" : "--no-stop was given";
+	if (looker->may_sample)
+		return "they were in the kernel, or had no CPU";
+	if (!looker->sample_error)
+		return not_stopped;
+	return arena_printf(&looker->inspection.snapshot.report->arena,
+	                    "perf events were refused (%s; see kernel.perf_event_paranoid), and %s",
+	                    strerror(-looker->sample_error), not_stopped);
 }
 
 static void warn_of_conditions(struct looker *looker)
 {
-	struct survey *survey = &looker->survey;
-	struct report *report = survey->snapshot.report;
-	size_t stopped = 0, unread = 0, counted = 0, seen = 0;
-	FOREACH_SURVEYED (each, survey) {
+	struct inspection *inspection = &looker->inspection;
+	struct report *report = inspection->snapshot.report;
+	size_t stopped = 0, unread = 0, counted = 0, seen = 0, unidentified = 0;
+	FOREACH_INSPECTED (each, inspection) {
 		const struct snapshot_thread *thread = &each->thread;
 		seen += each->taken_at != 0;
 		stopped += thread->state == 'T' || thread->state == 't';
 		unread += each->taken_at && !thread->registers.known;
+		unidentified += !thread->inner_tid;
 		counted += thread->schedstat.runs != 0;
 	}
-	if (survey->frozen)
+	if (inspection->frozen)
 		report_warn_partial(report,
 		                    "the process's cgroup is frozen, so stalls cannot be told. Thaw it");
 	else if (stopped > 1 || (stopped && seen == 1))
@@ -45,24 +66,29 @@ static void warn_of_conditions(struct looker *looker)
 		                    "the process is stopped, by a signal or a debugger, so stalls cannot "
 		                    "be told. Let it continue");
 	if (unread)
-		report_warn(
+		report_warn(report, "%zu of the threads kept running, and their stacks are incomplete: %s",
+		            unread, why_unread(looker));
+	if (unidentified)
+		report_warn_partial(
 			report,
-			"%zu of the threads kept running and could not be stopped%s: their stacks are incomplete",
-			unread, looker->no_stop ? " (--no-stop)" : " safely");
+			"this kernel does not give a thread's id in its container (NSpid), so %zu "
+			"of them lack their Java frames and locks. Run jhang in the container",
+			unidentified);
 	if (seen && !counted) {
 		report_warn_partial(report,
 		                    "this kernel does not count when threads run (schedstat), so stalls "
 		                    "cannot be told");
-		survey->analysis.window_start_us = 0;
+		inspection->analysis.window_start_us = 0;
 	}
 }
 
 /* A sleeper that was caught awake has not been seen to be idle. */
-static void list_undecided(struct survey *survey, struct inspect_history *history)
+static void list_undecided(struct inspection *inspection, const struct tid_set *suspects,
+                           struct inspect_history *history)
 {
-	FOREACH_SURVEYED (thread, survey)
-		if ((thread->observed.marked && thread->thread.waits) ||
-		    (surveyed_is_known_sleeper(thread) && thread->thread.state == 'R'))
+	FOREACH_INSPECTED (thread, inspection)
+		if ((inspected_is_in(thread, suspects) && thread->thread.waits) ||
+		    (inspected_is_known_sleeper(thread) && thread->thread.state == 'R'))
 			VECTOR_ADD(&history->undecided, thread->thread.model.tid);
 }
 
@@ -77,16 +103,21 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 		return r;
 
 	look_list(&looker);
-	if (!options->history || observe_nominated(&looker)) {
-		observe_window(&looker, options->window_us);
+	_cleanup_(tid_set_done) struct tid_set focus = {0}, undecided = {0};
+	if (options->history)
+		focus = look_at_nominees(&looker);
+	if (!options->history || focus.count) {
+		window_watch(&looker, &focus, options->window_us);
 		warn_of_conditions(&looker);
-		survey_conclude(&looker.survey);
+		inspection_conclude(&looker.inspection);
 		if (!report->threads.count)
 			return error_set(error, -ESRCH, "process %d exited before any thread could be read",
 			                 pid);
+		if (options->history)
+			undecided = focus_on_undecided(&looker.inspection.analysis);
 	}
 	if (options->history)
-		list_undecided(&looker.survey, options->history);
+		list_undecided(&looker.inspection, &undecided, options->history);
 	report->capture.window_us = options->window_us;
 	report->capture.longest_pause_us = looker.live->longest_pause_us;
 	report->capture.duration_us = monotonic_us() - start;

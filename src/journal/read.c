@@ -1,6 +1,7 @@
 #include "journal/read.h"
 
 #include <glob.h>
+#include <limits.h>
 #include <systemd/sd-journal.h>
 
 #include "base/text.h"
@@ -129,6 +130,9 @@ int journal_reader_next(struct journal_reader *reader, struct journal_entry *ret
 		.host = field(reader, "_HOSTNAME"),
 	};
 	parse_pid(field(reader, "JHANG_PID"), &ret->pid);
+	uint64_t count;
+	if (parse_u64(field(reader, "JHANG_COUNT"), 10, &count) >= 0)
+		ret->count = MIN(count, INT_MAX);
 	return 1;
 }
 

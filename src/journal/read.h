@@ -17,6 +17,7 @@ struct journal_query {
 struct journal_entry {
 	uint64_t time_us;
 	pid_t pid;
+	unsigned count; /* how many equal crashes it stands for, or 0 for only its own */
 	const char *kind, *id, *fingerprint, *summary, *unit, *main_class, *exe, *host;
 };
 

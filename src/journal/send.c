@@ -1,9 +1,5 @@
 #include "journal/send.h"
 
-#include <fcntl.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-
 /* Or each entry would carry the name of this file, as if the hang were here. */
 #define SD_JOURNAL_SUPPRESS_LOCATION
 #include <systemd/sd-journal.h>
@@ -24,6 +20,7 @@
 struct entry {
 	VECTOR(struct iovec) fields;
 	struct arena arena;
+	bool late;
 };
 
 static void entry_done(struct entry *entry)
@@ -43,7 +40,7 @@ static void add_text(struct entry *entry, const char *name, const char *text)
 {
 	if (!text)
 		return;
-	_cleanup_(freep) char *value = printable(phrase_clip(&entry->arena, text, SHORT_FIELD_MAX));
+	_cleanup_(freep) char *value = printable(text_clip(&entry->arena, text, SHORT_FIELD_MAX));
 	add_verbatim(entry, name, value);
 }
 
@@ -59,10 +56,10 @@ static void add_common(struct entry *entry, const char *kind, int priority,
 	add_number(entry, "PRIORITY", priority);
 	add_verbatim(entry, "SYSLOG_IDENTIFIER", "jhang");
 	add_verbatim(entry, "JHANG_KIND", kind);
-	if (process->pid) {
+	if (process->pid && !entry->late)
 		add_number(entry, "OBJECT_PID", process->pid);
+	if (process->pid)
 		add_number(entry, "JHANG_PID", process->pid);
-	}
 	if (process->uid != UID_UNKNOWN)
 		add_number(entry, "JHANG_UID", process->uid);
 	add_text(entry, "JHANG_EXE", process->exe);
@@ -72,13 +69,6 @@ static void add_common(struct entry *entry, const char *kind, int priority,
 	 * the entry in 'journalctl -u', after a crash or when the report was followed by a kill. */
 	if (!contains(process->unit, "/"))
 		add_text(entry, "OBJECT_SYSTEMD_UNIT", process->unit);
-}
-
-bool journal_is_available(void)
-{
-	const struct sockaddr_un address = {AF_UNIX, "/run/systemd/journal/socket"};
-	_cleanup_(closep) int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	return fd >= 0 && connect(fd, (const struct sockaddr *)&address, sizeof(address)) == 0;
 }
 
 /* Says why if it returns false. */
@@ -96,7 +86,7 @@ static bool send_entry(const struct entry *entry)
 
 static int write_to_stderr(const char *text)
 {
-	return fprintf(stderr, "%s\n", text) < 0 || fflush(stderr) != 0 ? negative_errno() : 0;
+	return fprintf(stderr, "%s\n", text) < 0 || fflush(stderr) != 0 ? negative_errno() : SENT_TO_STDERR;
 }
 
 static int priority_of(const struct report *report)
@@ -112,7 +102,7 @@ static int priority_of(const struct report *report)
 static void add_message(struct entry *entry, const struct report *report, size_t omitted)
 {
 	_cleanup_(freep) char *brief = render_to_string(report, &(struct render_options){.brief = true});
-	const char *message = phrase_clip(&entry->arena, brief, MESSAGE_MAX);
+	const char *message = text_clip(&entry->arena, brief, MESSAGE_MAX);
 	const char *cut =
 		omitted ? arena_printf(&entry->arena, " (%zu threads were left out of it to fit the journal)",
 	                               omitted)
@@ -123,28 +113,56 @@ static void add_message(struct entry *entry, const struct report *report, size_t
 	add_verbatim(entry, "MESSAGE", message);
 }
 
-int journal_send_report(const struct report *report)
+struct entry_key journal_report_key(const struct report *report)
 {
-	_cleanup_(entry_done) struct entry entry = {0};
+	if (!report->findings.count)
+		return (struct entry_key){report->id, KIND_DUMP};
+	const struct finding *gravest = report->findings.items;
+	return (struct entry_key){report->id, name_of(&finding_kind_names, gravest->kind),
+	                          gravest->fingerprint};
+}
+
+static void add_report(struct entry *entry, const struct report *report)
+{
 	const struct finding *gravest = report->findings.count ? report->findings.items : NULL;
 	const char *nothing =
 		report->capture.partial ? "no hang found, but not everything could be read" : "no hang found";
+	struct entry_key key = journal_report_key(report);
 	size_t omitted;
 	_cleanup_(freep) char *json = report_json_within(report, JOURNAL_REPORT_MAX, &omitted);
 
-	add_message(&entry, report, omitted);
-	add_common(&entry, gravest ? name_of(&finding_kind_names, gravest->kind) : KIND_DUMP,
-	           priority_of(report), &report->process);
-	add_text(&entry, "JHANG_ID", report->id);
-	add_text(&entry, "JHANG_FINGERPRINT", gravest ? gravest->fingerprint : NULL);
-	add_text(&entry, "JHANG_SUMMARY", gravest ? gravest->summary : nothing);
-	add_verbatim(&entry, "JHANG_REPORT", json);
+	add_message(entry, report, omitted);
+	add_common(entry, key.kind, priority_of(report), &report->process);
+	add_text(entry, "JHANG_ID", key.id);
+	add_text(entry, "JHANG_FINGERPRINT", key.fingerprint);
+	add_text(entry, "JHANG_SUMMARY", gravest ? gravest->summary : nothing);
+	if (gravest && gravest->count > 1)
+		add_number(entry, "JHANG_COUNT", gravest->count);
+	add_verbatim(entry, "JHANG_REPORT", json);
+}
+
+int journal_resend_report(const struct report *report)
+{
+	_cleanup_(entry_done) struct entry entry = {.late = true};
+	add_report(&entry, report);
+	return sd_journal_sendv(entry.fields.items, (int)entry.fields.count);
+}
+
+int journal_send_report(const struct report *report)
+{
+	_cleanup_(entry_done) struct entry entry = {0};
+	add_report(&entry, report);
 	if (send_entry(&entry))
-		return 0;
+		return SENT_TO_JOURNALD;
 
 	/* There is no 'jhang info' to turn to, so all of it is printed. */
 	_cleanup_(freep) char *text = render_to_string(report, &(struct render_options){0});
 	return write_to_stderr(text);
+}
+
+struct entry_key journal_recovery_key(const struct recovery *recovery)
+{
+	return (struct entry_key){recovery->report_id, KIND_RECOVERED, recovery->fingerprint};
 }
 
 int journal_send_recovery(const struct recovery *recovery)
@@ -159,5 +177,5 @@ int journal_send_recovery(const struct recovery *recovery)
 	add_text(&entry, "JHANG_ID", recovery->report_id);
 	add_text(&entry, "JHANG_FINGERPRINT", recovery->fingerprint);
 	add_text(&entry, "JHANG_SUMMARY", recovery->summary);
-	return send_entry(&entry) ? 0 : write_to_stderr(message);
+	return send_entry(&entry) ? SENT_TO_JOURNALD : write_to_stderr(message);
 }

@@ -1,25 +1,13 @@
-#include "locks/futex.h"
-
+/* A thread in futex(2) waits for whatever its C or C++ library has built on that. */
 #include <linux/futex.h>
-#include <sys/syscall.h>
 
 #include "base/text.h"
+#include "locks/cxx-guard.h"
+#include "locks/decoders.h"
+#include "locks/describe.h"
+#include "locks/libcs.h"
+#include "locks/syscall.h"
 #include "stack/query.h"
-
-/* Those that a function's name identifies come before those told by their layout alone. */
-static futex_decoder *const glibc_decoders[] = {
-	glibc_rwlock,        glibc_barrier,   glibc_stdio_lock, glibc_malloc_lock,
-	glibc_internal_lock, glibc_mutex,     glibc_condvar,    glibc_broken_mutex,
-	glibc_join,          glibc_semaphore, glibc_once,
-};
-
-bool futex_is_in(const struct futex_wait *futex, const char *const *parts)
-{
-	for (const char *const *entry = futex->entries; *entry; entry++)
-		if (contains_any(*entry, parts))
-			return true;
-	return false;
-}
 
 /* Without debug symbols libc's inner functions have no names, and an exported one that ends in a jump leaves
  * no frame. The call in its caller still names it. */
@@ -39,25 +27,24 @@ static void find_entries(struct futex_wait *futex)
 	}
 }
 
-static bool decode_glibc(struct futex_wait *futex)
+static void decode_libc_object(struct futex_wait *futex)
 {
 	const struct stack_frame *top = futex->thread->stack.items;
+	/* Code that calls syscall() has built a lock of its own. */
 	if (!futex->thread->stack.count || !stack_frame_in_libc(top) ||
-	    streq(stack_frame_symbol(top), "syscall") ||
-	    contains(path_basename(top->native->module->path), "musl"))
-		return false;
-
+	    streq(stack_frame_symbol(top), "syscall"))
+		return;
+	const struct libc *libc = libc_of(top->native->module);
+	if (!libc || !libc->decode_futex)
+		return;
 	futex->libc = top->native->module;
 	find_entries(futex);
-	for (size_t i = 0; i < ELEMENTS(glibc_decoders); i++)
-		if (glibc_decoders[i](futex))
-			return true;
-	return false;
+	libc->decode_futex(futex);
 }
 
 bool decode_futex(struct wait_context *context, struct snapshot_thread *thread)
 {
-	if (wait_system_call(thread) != SYS_futex)
+	if (wait_system_call(thread)->role != SYSCALL_FUTEX)
 		return false;
 
 	const uint64_t *arguments = thread->syscall.arguments;
@@ -72,7 +59,7 @@ bool decode_futex(struct wait_context *context, struct snapshot_thread *thread)
 	};
 	thread->wait = (struct wait){.kind = WAIT_FUTEX, .address = futex.word, .timed = arguments[3] != 0};
 	if (!cxx_static_guard(&futex))
-		decode_glibc(&futex);
+		decode_libc_object(&futex);
 	if (!thread->wait.object && thread->wait.kind != WAIT_JOIN)
 		wait_name_variable(context, &thread->wait);
 	thread->lock_identity = thread->wait.address;

@@ -1,10 +1,23 @@
-/* Which C library the target has. */
+/* What jhang must know of a C library. Each has a folder, and a row in libcs.c. */
 #pragma once
 
-#include "native/module.h"
+#include "locks/futex-wait.h"
 
-/* "glibc 2.36", "musl" or NULL. The report is told if its locks cannot be read. */
-const char *libc_identify(struct modules *modules);
+struct libc {
+	/* Whether the module is this library, or a part of it. */
+	bool (*is)(const struct module *module);
+	/* Takes the target's main C library. Its name and version for the report, or NULL if it is another.
+	 */
+	const char *(*identify)(struct modules *modules, struct module *module);
 
-/* The tid of a pthread_t: 0 if the thread has ended, and -ENOENT if the address is no pthread_t. */
-pid_t libc_thread_tid(struct modules *modules, uint64_t pthread);
+	/* The rest is NULL for a library whose locks cannot be read. */
+
+	/* Names a wait inside it, and its owner. */
+	void (*decode_futex)(struct futex_wait *futex);
+	/* The pthread_t of which that address is a field, or 0. */
+	uint64_t (*thread_around)(struct memory *memory, uint64_t field);
+	/* The tid of a pthread_t: 0 if the thread has ended, and -ENOENT if the address is no pthread_t. */
+	pid_t (*thread_tid)(struct modules *modules, struct module *module, uint64_t pthread);
+	/* What it printed before it aborted, in the report's arena; or NULL. */
+	const char *(*abort_message)(struct modules *modules, struct module *module);
+};

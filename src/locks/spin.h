@@ -2,6 +2,6 @@
 
 #include "stack/snapshot.h"
 
-/* Whether a running thread, which was not stopped, looks stuck in pthread_spin_lock: its stack holds the
- * return address of such a call, and does not change. Only a stop can prove it. */
-bool spin_is_likely(struct snapshot *snapshot, const struct snapshot_thread *thread);
+/* For a running thread whose registers are not known: a hash of its stack, if that holds the return address
+ * of a call of pthread_spin_lock; else 0. One whose mark stays the same is likely to be stuck there. */
+uint64_t spin_stack_mark(struct snapshot *snapshot, const struct snapshot_thread *thread);

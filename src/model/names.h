@@ -4,7 +4,7 @@
 #include "model/report.h"
 
 struct names {
-	const char *const *words;
+	const char *(*word)(int value);
 	size_t count;
 };
 

@@ -2,12 +2,17 @@
 
 #include "base/text.h"
 
+bool module_is_main_libc(const char *path)
+{
+	return starts_with_any(path_basename(path), STRINGS("libc.so", "libc-2.", "libc.musl", "ld-musl"));
+}
+
 bool module_is_libc(const char *path)
 {
-	return starts_with_any(path_basename(path),
-	                       STRINGS("libc.so", "libc-2.", "libc.musl", "libpthread.so", "libpthread-2.",
-	                               "libdl.so", "libdl-2.", "librt.so", "librt-2.", "ld-linux", "ld-2.",
-	                               "ld-musl"));
+	return module_is_main_libc(path) ||
+	       starts_with_any(path_basename(path),
+	                       STRINGS("libpthread.so", "libpthread-2.", "libdl.so", "libdl-2.", "librt.so",
+	                               "librt-2.", "ld-linux", "ld-2."));
 }
 
 enum code_origin module_origin(const char *path)

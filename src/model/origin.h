@@ -6,5 +6,6 @@
 enum code_origin module_origin(const char *path);
 /* Takes a method or class name with dots. */
 enum code_origin java_origin(const char *name);
-/* libc and the parts that older versions kept apart: libpthread, libdl, librt and the loader. */
+bool module_is_main_libc(const char *path);
+/* That, and the parts that older versions kept apart: libpthread, libdl, librt and the loader. */
 bool module_is_libc(const char *path);

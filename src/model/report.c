@@ -56,19 +56,6 @@ struct thread *report_thread(const struct report *report, pid_t tid)
 	return NULL;
 }
 
-bool tid_list_has(const struct tid_list *list, pid_t tid)
-{
-	FOREACH (member, *list)
-		if (*member == tid)
-			return true;
-	return false;
-}
-
-static bool same_text(const char *a, const char *b)
-{
-	return a == b || streq(a, b);
-}
-
 bool frame_equal(const struct frame *a, const struct frame *b)
 {
 	return a == b || (a->kind == b->kind && a->offset == b->offset && a->address == b->address &&
@@ -95,12 +82,4 @@ enum exit_status report_exit_status(const struct report *report)
 	FOREACH (finding, report->findings)
 		status = MAX(status, finding->kind == FINDING_STALL ? EXIT_STALL : EXIT_GRAVE);
 	return status;
-}
-
-bool thread_has_frame(const struct thread *thread, const char *const *functions)
-{
-	FOREACH (frame, thread->frames)
-		if (equals_any((*frame)->function, functions))
-			return true;
-	return false;
 }

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/vector.h"
+#include "model/wait.h"
 
 #define REPORT_SCHEMA 1
 #define UID_UNKNOWN ((uid_t)-1)
@@ -40,52 +41,6 @@ struct frame {
 	                      */
 };
 
-enum wait_kind {
-	WAIT_MUTEX,
-	WAIT_RWLOCK,
-	WAIT_CONDVAR,
-	WAIT_SEMAPHORE,
-	WAIT_BARRIER,
-	WAIT_ONCE,
-	WAIT_JOIN,
-	WAIT_FUTEX,
-	WAIT_SPIN,
-	WAIT_MONITOR,
-	WAIT_OBJECT_WAIT,
-	WAIT_JAVA_LOCK,
-	WAIT_PARK,
-	WAIT_CLASS_INIT,
-	WAIT_SAFEPOINT,
-	WAIT_JNI_CRITICAL,
-	WAIT_FILE_LOCK,
-	WAIT_CHILD,
-	WAIT_IO,
-	WAIT_SLEEP,
-	WAIT_KERNEL,
-};
-
-enum owner_state {
-	OWNER_UNKNOWN,   /* there is none, or none is recorded */
-	OWNER_THREAD,    /* wait.owner */
-	OWNER_ENDED,     /* a thread that has exited; wait.owner_name if it had one */
-	OWNER_INVALID,   /* the lock's memory is uninitialised or overwritten */
-	OWNER_PROCESS,   /* wait.owner_pid and wait.owner_name */
-	OWNER_UNMOUNTED, /* a virtual thread with no carrier: wait.owner_name */
-};
-
-struct wait {
-	enum wait_kind kind;
-	const char *object; /* a symbol, a Java class, a path, a socket's peer */
-	const char *module; /* the library that holds that symbol */
-	uint64_t address;
-	enum owner_state owner_state;
-	pid_t owner;
-	pid_t owner_pid;
-	const char *owner_name;
-	bool inferred;
-	bool timed;
-};
-
 /* A contended Java monitor that a thread holds. */
 struct held_monitor {
 	const char *object;
@@ -119,6 +74,9 @@ struct thread {
 		size_t count;
 	} holds;
 	const char *stack_note; /* why frames are missing or uncertain */
+	/* Only between a cut to a size limit and the JSON reader, which fills in what was left out. */
+	pid_t same_stack_as;
+	bool same_wait; /* as that thread's */
 };
 
 /* In rising order of gravity. */
@@ -134,7 +92,14 @@ enum progress {
 	PROGRESS_NONE,
 	PROGRESS_SPINNING,
 	PROGRESS_WORKING,
+	PROGRESS_STARVED, /* ready to run, and given no CPU */
 };
+
+/* Whether a stall may end by itself: its thread is only slow, or only short of a CPU. */
+static inline bool progress_may_resume(enum progress progress)
+{
+	return progress == PROGRESS_WORKING || progress == PROGRESS_STARVED;
+}
 
 struct named_register {
 	const char *name;
@@ -156,17 +121,13 @@ struct crash {
 	const char *log_file, *core_file;
 };
 
-struct tid_list {
-	pid_t *items;
-	size_t count;
-};
-
 struct finding {
 	enum finding_kind kind;
 	const char *summary;
 	struct tid_list threads; /* a cycle is in order: each waits for the next */
 	struct tid_list blocked;
 	uint64_t duration_us;
+	unsigned count; /* how many equal crashes it stands for, if more than one */
 	const char *fingerprint;
 	enum progress progress;
 	const char *ignore_rule; /* the configuration line that would silence a stall */
@@ -190,7 +151,8 @@ enum report_source {
 struct capture_info {
 	enum report_source source;
 	uint64_t window_us, duration_us, longest_pause_us;
-	unsigned threads_stopped;
+	unsigned threads_stopped; /* with ptrace */
+	unsigned threads_sampled; /* with perf events, as they ran */
 	unsigned threads_omitted; /* dropped to fit a size limit */
 	bool partial;             /* something was not understood, so "nothing found" is no clean bill */
 	VECTOR(const char *) warnings;
@@ -217,8 +179,6 @@ void report_warn(struct report *report, const char *format, ...) _printf_(2, 3);
 #define report_warn_partial(report, ...) ((report)->capture.partial = true, report_warn(report, __VA_ARGS__))
 
 struct thread *report_thread(const struct report *report, pid_t tid);
-bool tid_list_has(const struct tid_list *list, pid_t tid);
-bool thread_has_frame(const struct thread *thread, const char *const *functions);
 bool frame_equal(const struct frame *a, const struct frame *b);
 /* The function, else "module+0xoffset", else the address. The text may lie in `buffer`. */
 const char *frame_label(const struct frame *frame, char buffer[static 320]);

@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "model/origin.h"
@@ -160,12 +161,16 @@ static struct source_map *sources_of(struct binary *binary)
 		return binary->sources;
 	const char *path = binary->request.path;
 	if (!binary->request.options->runtime_lines &&
-	    (module_origin(path) == ORIGIN_VM || module_is_libc(path)))
+	    (module_origin(path) == ORIGIN_VM || module_is_libc(path))) {
+		log_debug("%s: source lines for it are looked for only with --runtime-lines", path);
 		return NULL;
+	}
 
 	const struct elf_file *file = debug_file(binary)->elf ? &binary->debug_file : &binary->file;
-	if (!elf_file_has_dwarf(file))
+	if (!elf_file_has_dwarf(file)) {
+		log_debug("%s: neither it nor a debug file has source lines", path);
 		return NULL;
+	}
 	binary->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	if (!binary->dwarf)
 		report_warn(binary->request.report, "cannot read the source lines in %s: %s", file->path,
@@ -213,6 +218,9 @@ void binary_describe(struct binary *binary, const struct frame *bare, struct are
 
 	struct frame *frame = frame_at(bare, &outermost, arena);
 	const struct symbol *symbol = binary_symbol_at(binary, address);
-	frame->function = symbol ? demangle(arena, symbol->name) : outermost.function ?: bare->function;
+	if (symbol)
+		frame->function = demangle(arena, symbol->name);
+	else if (outermost.function)
+		frame->function = outermost.function;
 	VECTOR_ADD(frames, frame);
 }

@@ -3,31 +3,8 @@
 #pragma once
 
 #include "base/memory.h"
-#include "model/report.h"
-#include "proc/view.h"
-
-/* Where binaries and debug files are looked for, beyond their own paths and /usr/lib/debug. */
-struct symbol_options {
-	VECTOR(const char *) debug_dirs; /* searched by build id, then by name at any depth */
-	const char *sysroot;             /* stands in for / */
-	bool debuginfod;                 /* ask the servers in $DEBUGINFOD_URLS */
-	bool runtime_lines;              /* read the DWARF of libjvm and libc too, which is slow */
-	bool no_files;                   /* use exported symbols in memory and open no file */
-};
-
-struct elf_file;
-
-/* What a request points to, apart from its strings, must outlive the binary. */
-struct binary_request {
-	const char *path;     /* as the target knew it; a bare name will do */
-	const char *build_id; /* lower-case hex. If given, a file with another id is not used */
-	const struct symbol_options *options;
-	const struct view *view; /* of a live target; NULL reads files with our own rights */
-	struct report *report;   /* takes the warnings, and its arena the frames */
-	/* Optional, for want of a build id: says why a file with the right name is the wrong one, or NULL. */
-	const char *(*object)(const void *context, const struct elf_file *file);
-	const void *context;
-};
+#include "native/request.h"
+#include "native/symbol.h"
 
 struct binary;
 
@@ -45,11 +22,6 @@ int binary_find_file(const struct binary_request *request);
 /* The binary, or its debug file if only that was found. */
 const struct elf_file *binary_elf(const struct binary *binary);
 
-struct symbol {
-	const char *name; /* mangled */
-	uint64_t address, size;
-};
-
 /* The function or variable that covers the address, never just the nearest. */
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address);
 const struct symbol *binary_symbol_named(struct binary *binary, const char *name);
@@ -60,6 +32,3 @@ VECTOR_TYPE(frame_vector, const struct frame *);
  * then its function. Whatever is not found stays as in `bare`. The binary may be NULL. */
 void binary_describe(struct binary *binary, const struct frame *bare, struct arena *arena,
                      struct frame_vector *frames);
-
-/* C++ and Rust names made readable. Any name loses suffixes such as ".cold" and becomes valid UTF-8. */
-const char *demangle(struct arena *arena, const char *name);

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "model/origin.h"
 #include "native/debuginfod.h"
@@ -99,15 +100,51 @@ static bool belongs(const struct search *search, const struct elf_file *file)
 	return false;
 }
 
+void search_warn_refused(const struct binary_request *request, const char *path, size_t length)
+{
+	report_warn(request->report, "%.*s was not used: %s may not read it", (int)length, path,
+	            request->view ? "the target's user" : "this user");
+}
+
 static void try_descriptor(struct search *search, int fd, const char *path)
 {
 	_cleanup_(elf_file_done) struct elf_file file = {0};
-	if (elf_file_open(fd, path, &file) < 0 || !is_of_use(search, &file) || !belongs(search, &file))
+	const char *why_not = NULL;
+	if (fd < 0)
+		why_not = strerror(-fd);
+	else if (elf_file_open(fd, path, &file) < 0)
+		why_not = "it is no ELF file";
+	else if (!is_of_use(search, &file))
+		why_not = search->wants_debug_file ? "it adds no symbols or lines" : "it has no code";
+	else if (!belongs(search, &file))
+		why_not = "it is from another build";
+
+	const char *wanted = search->wants_debug_file ? "debug file" : "file";
+	if (why_not) {
+		log_debug("the %s of %s: passed over %s: %s", wanted, search->name, path, why_not);
 		return;
+	}
+	log_debug("the %s of %s: took %s", wanted, search->name, path);
 	/* A file with symbols alone is kept only until one with lines turns up. */
 	search->done = !search->wants_debug_file || elf_file_has_dwarf(&file);
 	elf_file_done(&search->best);
 	search->best = TAKE(file, (struct elf_file){0});
+}
+
+static void try_host_file(struct search *search, int fd, const char *path)
+{
+	if (fd == -EACCES && access(path, F_OK) == 0)
+		search_warn_refused(search->request, path, strlen(path));
+	try_descriptor(search, fd, path);
+}
+
+static void try_target_file(struct search *search, const char *path)
+{
+	const struct binary_request *request = search->request;
+	int fd = view_open_file(request->view, path);
+	if (fd == -EACCES)
+		search_warn_refused(request, path, view_refused_length(request->view, path));
+	try_descriptor(search, fd, path);
 }
 
 _printf_(3, 4) static void try_path(struct search *search, enum root root, const char *format, ...)
@@ -122,23 +159,16 @@ _printf_(3, 4) static void try_path(struct search *search, enum root root, const
 
 	const struct binary_request *request = search->request;
 	const char *sysroot = request->options->sysroot;
-	if (root == ROOT_HOST) {
-		int fd = open_host_file(request, path);
-		if (fd == -EACCES && access(path, F_OK) == 0)
-			report_warn(request->report, "%s was not used: %s may not read it", path,
-			            request->view ? "the target's user" : "this user");
-		try_descriptor(search, fd, path);
+	if (root == ROOT_HOST || (!sysroot && !request->view)) {
+		try_host_file(search, open_host_file(request, path), path);
 	} else if (sysroot) {
 		_cleanup_(freep) char *whole = xasprintf("%s%s", sysroot, path);
-		try_descriptor(search,
-		               request->view ? open_host_file(request, whole)
-		                             : open_in_sysroot(sysroot, path),
-		               whole);
-	} else if (!request->view) {
-		try_descriptor(search, open_host_file(request, path), path);
+		try_host_file(search,
+		              request->view ? open_host_file(request, whole) : open_in_sysroot(sysroot, path),
+		              whole);
 	}
 	if (root == ROOT_TARGET && request->view && !search->done)
-		try_descriptor(search, view_open_file(request->view, path), path);
+		try_target_file(search, path);
 }
 
 static void try_build_id_in(struct search *search, enum root root, const char *directory)

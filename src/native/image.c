@@ -1,7 +1,5 @@
 #include "native/image.h"
 
-#include "native/elf-file.h"
-
 #define PROGRAM_HEADERS_MAX 64
 #define EXPORTS_MAX (1024 * KIB)
 #define STRINGS_MAX (128 * MIB)

@@ -1,6 +1,7 @@
 /* Reads an ELF object as the loader laid it out in the target's memory. */
 #pragma once
 
+#include "native/elf-file.h"
 #include "native/module.h"
 
 /* Fills in the extent, bias, tables and build id of the object whose header is at module->start. */

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "base/utf8.h"
-#include "native/binary.h"
+#include "native/symbol.h"
 
 #define NESTING_MAX 256
 #define REFERENCES_MAX 16
@@ -161,9 +161,10 @@ static bool enter_scope_around(Dwarf_Die *scope, const Dwarf_Die *inner)
 
 static const char *scope_name(Dwarf_Die *scope)
 {
-	return dwarf_diename(scope)
-	               ?: dwarf_tag(scope) == DW_TAG_namespace ? "(anonymous namespace)"
-	                                                       : "{unnamed}";
+	const char *name = dwarf_diename(scope);
+	if (name)
+		return name;
+	return dwarf_tag(scope) == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed}";
 }
 
 /* For functions with internal linkage, to which GCC gives no mangled name. */

@@ -1,8 +1,8 @@
 /* Look-ups in one ELF symbol table. Each index is built on first use, in one pass and without sorting. */
 #pragma once
 
-#include "native/binary.h"
 #include "native/elf-file.h"
+#include "native/symbol.h"
 
 struct symbol_table {
 	Elf_Data *symbols;

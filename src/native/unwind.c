@@ -4,13 +4,14 @@
 
 #include <libunwind-ptrace.h>
 
+#include "arch/arch.h"
+
 /* Exported, but declared in no public header. */
 int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *table,
                                        unw_proc_info_t *info, int need_unwind_info, void *argument);
 
 struct unwinder {
 	unw_addr_space_t space;
-	struct modules *modules;
 	/* What the accessors serve during one call into libunwind. */
 	const struct module *module;
 	struct memory *memory;
@@ -66,7 +67,7 @@ static int no_float_registers(unw_addr_space_t space, unw_regnum_t number, unw_f
 	return -UNW_EBADREG;
 }
 
-struct unwinder *unwinder_new(struct modules *modules)
+struct unwinder *unwinder_new(void)
 {
 	unw_accessors_t accessors = {
 		.find_proc_info = find_proc_info,
@@ -77,7 +78,6 @@ struct unwinder *unwinder_new(struct modules *modules)
 		.access_fpreg = no_float_registers,
 	};
 	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));
-	unwinder->modules = modules;
 	unwinder->space = unw_create_addr_space(&accessors, 0);
 	if (!unwinder->space)
 		out_of_memory();
@@ -96,23 +96,44 @@ struct rule_search {
 	struct unwind_rule rule;
 };
 
+/* libunwind's private record of a rule, as in 1.6 to 1.8. Its last two columns are about the frame's start.
+ */
+struct rule_state {
+	unw_word_t return_register;
+	char kinds[CPU_REGISTERS + 2];
+	unw_word_t values[CPU_REGISTERS + 2];
+};
+#define KIND_IN_OTHER_REGISTER 3
+
+/* libunwind uses these numbers as indexes unchecked, so a damaged table would crash the inspection. */
+static bool names_unknown_register(const void *state, size_t size)
+{
+	const struct rule_state *rule = state;
+	if (size != sizeof(*rule))
+		return false;
+	for (size_t i = 0; i < CPU_REGISTERS; i++)
+		if (rule->kinds[i] == KIND_IN_OTHER_REGISTER && rule->values[i] >= CPU_REGISTERS)
+			return true;
+	return rule->return_register >= CPU_REGISTERS;
+}
+
 static int keep_covering_state(void *token, void *state, size_t size, unw_word_t start, unw_word_t end)
 {
 	struct rule_search *search = token;
 	search->rule.function_start = search->rule.function_start ?: start;
 	search->rule.function_end = end;
-	if (search->address >= start && search->address < end)
+	if (search->address >= start && search->address < end && !names_unknown_register(state, size))
 		search->rule.state = arena_copy(search->arena, state, 1, size);
 	return 0;
 }
 
-struct unwind_rule unwinder_find_rule(struct unwinder *unwinder, const struct module *module,
-                                      uint64_t address, struct arena *arena)
+struct unwind_rule unwinder_find_rule(struct unwinder *unwinder, struct memory *image,
+                                      const struct module *module, uint64_t address, struct arena *arena)
 {
 	struct registers registers = registers_at(address, 0);
 	struct rule_search search = {address, arena};
 	unwinder->module = module;
-	unwinder->memory = &unwinder->modules->target->stable.memory;
+	unwinder->memory = image;
 	unwinder->registers = &registers;
 
 	unw_cursor_t cursor;
@@ -122,11 +143,18 @@ struct unwind_rule unwinder_find_rule(struct unwinder *unwinder, const struct mo
 	return search.rule.state ? search.rule : (struct unwind_rule){0};
 }
 
+/* In an epilogue, the tables go on naming the slot that a register was restored from. A sample ends at the
+ * stack pointer, and so lacks that slot. */
+static bool was_popped(unw_cursor_t *cursor, enum cpu_register which, const struct registers *registers)
+{
+	unw_save_loc_t place;
+	return register_known(registers, which) && unw_get_save_loc(cursor, which, &place) >= 0 &&
+	       place.type == UNW_SLT_MEMORY && place.u.addr < registers->value[CPU_SP];
+}
+
 int unwinder_step(struct unwinder *unwinder, const struct unwind_rule *rule, struct memory *stack,
                   struct registers *registers)
 {
-	static const enum cpu_register preserved[] = {CPU_PC,  CPU_SP,  CPU_FP,  CPU_RBX,
-	                                              CPU_R12, CPU_R13, CPU_R14, CPU_R15};
 	unwinder->memory = stack;
 	unwinder->registers = registers;
 
@@ -134,14 +162,20 @@ int unwinder_step(struct unwinder *unwinder, const struct unwind_rule *rule, str
 	int r = unw_init_remote(&cursor, unwinder->space, unwinder);
 	if (r >= 0)
 		r = unw_apply_reg_state(&cursor, rule->state);
-	if (r <= 0)
-		return r == 0 ? 0 : r == -UNW_EBADREG ? -ENODATA : -EFAULT;
+	if (r < 0)
+		return r == -UNW_EBADREG ? -ENODATA : -EFAULT;
+	if (r == 0)
+		return 0;
 
 	struct registers caller = {0};
 	unw_word_t value;
-	for (size_t i = 0; i < ELEMENTS(preserved); i++)
-		if (unw_get_reg(&cursor, preserved[i], &value) >= 0)
-			register_set(&caller, preserved[i], value);
+	for (size_t i = 0; cpu_preserved_registers[i] != CPU_REGISTERS; i++) {
+		enum cpu_register which = cpu_preserved_registers[i];
+		if (unw_get_reg(&cursor, which, &value) >= 0)
+			register_set(&caller, which, value);
+		else if (was_popped(&cursor, which, registers))
+			register_set(&caller, which, registers->value[which]);
+	}
 	*registers = caller;
 	return caller.value[CPU_PC] != 0;
 }

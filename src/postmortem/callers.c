@@ -1,94 +1,70 @@
 #include "postmortem/callers.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-
+#include "arch/arch.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "model/origin.h"
+#include "native/file-image.h"
+#include "native/unwind.h"
 #include "postmortem/evidence.h"
 
-/* In the order of their DWARF numbers. */
-static const char *const register_names[] = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8",
-                                             "r9",  "r10", "r11", "r12", "r13", "r14", "r15", "rip"};
-enum {
-	SP = 7,
-	PC = 16,
-	REGISTER_COUNT,
+struct log_walk {
+	const struct crash_log *log;
+	struct unwinder *unwinder;
+	struct memory_overlay stack; /* the words that the log has of it */
+	struct registers registers;
+	struct arena arena;
 };
 
-struct state {
-	uint64_t values[REGISTER_COUNT];
-	bool known[REGISTER_COUNT];
-};
-
-static struct state state_at_fault(const struct crash *crash)
+static void log_walk_done(struct log_walk *walk)
 {
-	struct state state = {0};
+	unwinder_free(walk->unwinder);
+	arena_done(&walk->arena);
+}
+
+static struct registers registers_at_fault(const struct crash *crash)
+{
+	struct registers registers = {0};
 	FOREACH (named, crash->registers)
-		for (size_t i = 0; i < REGISTER_COUNT; i++)
-			if (streq(named->name, register_names[i])) {
-				state.values[i] = named->value;
-				state.known[i] = true;
-			}
-	return state;
+		for (enum cpu_register which = 0; which < CPU_REGISTERS; which++)
+			if (streq(named->name, cpu_register_names[which]))
+				register_set(&registers, which, named->value);
+	return registers;
 }
 
-static void restore(const struct crash_log *log, struct state *state, size_t number, uint64_t address)
+static bool give_up(const struct frame *frame, const char *why)
 {
-	struct memory_overlay stack =
-		memory_overlay(NULL, log->stack.address, log->stack.bytes, log->stack.size);
-	state->known[number] =
-		memory_read(&stack.memory, address, &state->values[number], sizeof(uint64_t)) >= 0;
+	log_debug("the log may lack the callers of %s: %s", FRAME_LABEL(frame), why);
+	return false;
 }
 
-/* Compilers use two rules: a frame starts at an offset from a register, and registers are saved in it. */
-static bool apply_rules(const struct crash_log *log, Dwarf_Frame *rules, struct state *state)
+static bool step_by_table(struct log_walk *walk, const struct elf_file *file, const struct frame *frame)
 {
-	Dwarf_Op *ops, storage[3];
-	size_t count;
-	if (dwarf_frame_cfa(rules, &ops, &count) < 0 || count != 1 || ops->atom != DW_OP_bregx ||
-	    ops->number >= REGISTER_COUNT || !state->known[ops->number])
-		return false;
-	uint64_t start = state->values[ops->number] + ops->number2;
-	if (start <= state->values[SP])
-		return false;
+	if (!file || elf_file_is_debug_only(file))
+		return give_up(frame, "its library, which has the unwind tables, was not found");
+	struct file_image image = file_image_of(file);
+	struct module module = {.end = image.end, .eh_frame_hdr = image.eh_frame_hdr};
+	uint64_t address = frame->offset + evidence_bias(walk->log, file) - frame->return_address;
+	struct unwind_rule rule =
+		unwinder_find_rule(walk->unwinder, &image.memory, &module, address, &walk->arena);
 
-	state->known[PC] = false;
-	for (int number = 0; number < REGISTER_COUNT; number++) {
-		if (dwarf_frame_register(rules, number, storage, &ops, &count) < 0)
-			return false;
-		if (count == 2 && ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst)
-			restore(log, state, number, start + ops[1].number);
-		else if (count)
-			state->known[number] = false;
-	}
-	state->values[SP] = start;
-	state->known[SP] = true;
-	return state->known[PC];
+	if (!rule.state)
+		return give_up(frame, "no unwind table covers it");
+
+	uint64_t sp = walk->registers.value[CPU_SP];
+	int r = unwinder_step(walk->unwinder, &rule, &walk->stack.memory, &walk->registers);
+	if (r < 0)
+		return give_up(frame, "the log has too little of the stack, or lacks a register");
+	return r > 0 && walk->registers.value[CPU_SP] > sp;
 }
 
-static bool step(const struct crash_log *log, const struct elf_file *file, const struct frame *frame,
-                 struct state *state)
+/* After a call through a bad pointer, the function that was called has done nothing. */
+static bool step_from_nowhere(struct log_walk *walk)
 {
-	Dwarf_CFI *table = file && !elf_file_is_debug_only(file) ? dwarf_getcfi_elf(file->elf) : NULL;
-	if (!table)
-		return false;
-	_cleanup_(freep) Dwarf_Frame *rules = NULL;
-	uint64_t address = frame->offset + evidence_bias(log, file) - frame->return_address;
-	bool stepped = dwarf_cfi_addrframe(table, address, &rules) == 0 && apply_rules(log, rules, state);
-	dwarf_cfi_end(table);
-	return stepped;
-}
-
-/* A call through a bad pointer has only pushed its return address. */
-static bool step_from_nowhere(const struct crash_log *log, struct state *state)
-{
-	if (!log->crash->has_fault_address || log->crash->fault_address != state->values[PC])
-		return false;
-	restore(log, state, PC, state->values[SP]);
-	state->values[SP] += sizeof(uint64_t);
-	return state->known[PC];
+	const struct crash *crash = walk->log->crash;
+	return crash->has_fault_address && crash->fault_address == walk->registers.value[CPU_PC] &&
+	       registers_undo_call(&walk->stack.memory, &walk->registers);
 }
 
 /* NULL outside the libraries' code: where Java made the call, or if the step went wrong. */
@@ -113,20 +89,29 @@ static const struct frame *caller_at(const struct crash_log *log, uint64_t addre
 
 void recover_callers(const struct crash_log *log, file_finder *find_file, void *context)
 {
-	if (log->machine != EM_X86_64 || !log->stack.size || !log->crash->frame)
+	if (!log->crash || !log->crash->frame)
 		return;
+	if (log->machine->elf_machine != CPU_ELF_MACHINE || !log->stack.size) {
+		give_up(log->crash->frame, "it is from another CPU, or has no \"Top of Stack\"");
+		return;
+	}
 	struct thread *thread = &log->report->threads.items[0];
 	const struct frame **logged = thread->frames.items, **end = logged + thread->frames.count;
-	struct state state = state_at_fault(log->crash);
+	_cleanup_(log_walk_done) struct log_walk walk = {
+		.log = log,
+		.unwinder = unwinder_new(),
+		.stack = memory_overlay(NULL, log->stack.address, log->stack.bytes, log->stack.size),
+		.registers = registers_at_fault(log->crash),
+	};
 	_cleanup_(vector_done) struct frame_vector frames = {0};
 
 	const struct frame *frame = *VECTOR_ADD(&frames, *logged++);
-	bool can_step = state.known[SP] && state.known[PC] && frame->kind == FRAME_NATIVE &&
-	                (!frame->return_address || step_from_nowhere(log, &state));
+	bool can_step = register_known(&walk.registers, CPU_SP) && register_known(&walk.registers, CPU_PC) &&
+	                frame->kind == FRAME_NATIVE && (!frame->return_address || step_from_nowhere(&walk));
 	while (can_step && frames.count < LOG_FRAMES_MAX) {
-		can_step = frame->module ? step(log, find_file(context, frame), frame, &state)
-		                         : step_from_nowhere(log, &state);
-		frame = can_step ? caller_at(log, state.values[PC]) : NULL;
+		can_step = frame->module ? step_by_table(&walk, find_file(context, frame), frame)
+		                         : step_from_nowhere(&walk);
+		frame = can_step ? caller_at(log, walk.registers.value[CPU_PC]) : NULL;
 		if (!frame)
 			break;
 		if (logged < end && (*logged)->offset == frame->offset &&

@@ -1,22 +1,10 @@
 #include "postmortem/crash-log.h"
 
 #include <ctype.h>
-#include <elf.h>
 #include <time.h>
 
-#include "analysis/crash.h"
 #include "base/text.h"
 #include "base/timespan.h"
-#include "postmortem/hs-err.h"
-#include "postmortem/symbolise.h"
-#include "postmortem/tombstone.h"
-
-size_t crash_log_parse(const struct lines *lines, size_t start, struct crash_log *log)
-{
-	if (hs_err_starts_at(lines->items[start]))
-		return hs_err_parse(lines, start, log);
-	return tombstone_starts_at(lines->items[start]) ? tombstone_parse(lines, start, log) : start + 1;
-}
 
 void crash_log_init(struct crash_log *log, enum report_source source)
 {
@@ -24,7 +12,9 @@ void crash_log_init(struct crash_log *log, enum report_source source)
 	report->time_us = 0;
 	report->capture.source = source;
 	VECTOR_ADD(&report->threads, (struct thread){0});
-	*log = (struct crash_log){.report = report, .crash = ARENA_NEW(&report->arena, struct crash)};
+	*log = (struct crash_log){.report = report,
+	                          .crash = ARENA_NEW(&report->arena, struct crash),
+	                          .machine = &unknown_machine};
 	log->crash->registers.items =
 		arena_alloc(&report->arena, LOG_REGISTERS_MAX, sizeof(struct named_register));
 }
@@ -53,14 +43,7 @@ void crash_log_add_register(struct crash_log *log, const char *name, size_t leng
 
 void crash_log_set_machine(struct crash_log *log, const char *name)
 {
-	if (starts_with_any(name, STRINGS("amd64", "x86_64")))
-		log->machine = EM_X86_64;
-	else if (starts_with_any(name, STRINGS("aarch64", "arm64")))
-		log->machine = EM_AARCH64;
-	else if (starts_with(name, "arm"))
-		log->machine = EM_ARM;
-	else if (starts_with(name, "x86"))
-		log->machine = EM_386;
+	log->machine = machine_named(name) ?: log->machine;
 }
 
 void crash_log_name_frame(struct crash_log *log, struct frame *frame, const char *name, uint64_t distance)
@@ -87,17 +70,4 @@ void crash_log_set_time(struct crash_log *log, const char *text, const char *for
 	time_t seconds = timegm(&parts) - zone.tm_gmtoff;
 	if (seconds > 0)
 		log->report->time_us = seconds * SEC;
-}
-
-void crash_log_explain(struct crash_log *log, const struct symbol_options *options, const struct view *view)
-{
-	struct report *report = log->report;
-	if (log->crash) {
-		pid_t *tid = arena_copy(&report->arena, &report->threads.items[0].tid, 1, sizeof(*tid));
-		VECTOR_ADD(&report->findings,
-		           (struct finding){.kind = FINDING_CRASH, .threads = {tid, 1}, .crash = log->crash});
-	}
-	symbolise_report(report, log, options, view);
-	FOREACH (finding, report->findings)
-		crash_describe(report, finding);
 }

@@ -1,6 +1,7 @@
 /* One crash as a log tells it: the report so far, and what the log knows about the binaries. */
 #pragma once
 
+#include "arch/machines.h"
 #include "native/binary.h"
 #include "postmortem/lines.h"
 #include "proc/maps.h"
@@ -24,7 +25,7 @@ struct hex_dump {
 struct crash_log {
 	struct report *report; /* the thread that crashed is its first */
 	struct crash *crash;   /* NULL if the log turns out to record none */
-	uint16_t machine;      /* EM_X86_64 and the like, or EM_NONE */
+	const struct machine *machine;
 	struct maps maps;
 	VECTOR(struct named_offset) names;
 	struct hex_dump stack, code; /* from the stack pointer on, and around the fault */
@@ -32,9 +33,8 @@ struct crash_log {
 	uint64_t code_offset;
 };
 
-/* Reads the hs_err log or tombstone that starts at that line, if one does, into a zeroed `log`. Returns the
- * index of the next line to try. */
-size_t crash_log_parse(const struct lines *lines, size_t start, struct crash_log *log);
+/* Whether a log of another format starts at that line. */
+typedef bool log_start_test(const char *line);
 
 void crash_log_init(struct crash_log *log, enum report_source source);
 void crash_log_done(struct crash_log *log);
@@ -46,6 +46,3 @@ void crash_log_set_machine(struct crash_log *log, const char *name);
 void crash_log_name_frame(struct crash_log *log, struct frame *frame, const char *name, uint64_t distance);
 /* Reads a time in strptime's format, if a zone follows that means the same everywhere. */
 void crash_log_set_time(struct crash_log *log, const char *text, const char *format);
-
-/* Adds the finding, and names the frames from the binaries at hand. */
-void crash_log_explain(struct crash_log *log, const struct symbol_options *options, const struct view *view);

@@ -47,10 +47,9 @@ static uint64_t mapped_code_end(const struct maps *maps, const char *module)
 static bool has_other_size(const struct crash_log *log, const char *module, const struct elf_file *file)
 {
 	uint64_t mapped = mapped_code_end(&log->maps, module), bias = evidence_bias(log, file);
-	size_t largest_page = log->machine == EM_X86_64 ? MEMORY_PAGE : 64 * KIB;
 	GElf_Phdr segment;
 	for (int index = 0; mapped && next_segment(file, PF_X, &index, &segment);)
-		for (size_t page = MEMORY_PAGE; page <= largest_page; page *= 4)
+		for (size_t page = MEMORY_PAGE; page <= log->machine->largest_page; page *= 4)
 			if (roundup(segment.p_vaddr + segment.p_memsz - bias, page) == mapped)
 				return false;
 	return mapped;
@@ -73,6 +72,20 @@ static bool has_other_code(const struct crash_log *log, const char *module, cons
 	return false;
 }
 
+/* Whether the instructions in the log lie where the file has nothing at all. */
+static bool lacks_the_code(const struct crash_log *log, const char *module, const struct elf_file *file)
+{
+	if (!log->code.size || !streq(log->code_module, module))
+		return false;
+	uint64_t middle = log->code_offset + evidence_bias(log, file) + log->code.size / 2;
+	GElf_Phdr segment;
+	for (int index = 0; next_segment(file, 0, &index, &segment);)
+		if (middle + log->code.size >= segment.p_vaddr &&
+		    middle < segment.p_vaddr + segment.p_memsz + log->code.size)
+			return false;
+	return true;
+}
+
 static bool has_other_functions(const struct crash_log *log, const char *module, const struct elf_file *file)
 {
 	_cleanup_(symbol_table_done) struct symbol_table table;
@@ -91,11 +104,11 @@ static bool has_other_functions(const struct crash_log *log, const char *module,
 
 const char *evidence_against(const struct crash_log *log, const char *module, const struct elf_file *file)
 {
-	if (log->machine != EM_NONE && log->machine != file->header.e_machine)
+	if (log->machine != &unknown_machine && log->machine->elf_machine != file->header.e_machine)
 		return "it is for another architecture";
 	if (has_other_size(log, module, file))
 		return "it is another build, whose size does not fit the log's memory map";
-	if (has_other_code(log, module, file))
+	if (has_other_code(log, module, file) || lacks_the_code(log, module, file))
 		return "it is another build, whose instructions differ from those in the log";
 	if (has_other_functions(log, module, file))
 		return "it is another build, whose functions are not where the log has them";

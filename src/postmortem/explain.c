@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "postmortem/hs-err.h"
-#include "postmortem/json-repair.h"
+#include "postmortem/log-reader.h"
 #include "postmortem/symbolise.h"
 #include "report/json-read.h"
 
@@ -22,8 +22,8 @@ int explain_hs_err(const char *bytes, size_t size, const struct symbol_options *
 	for (size_t i = 0; i < lines.count; i++) {
 		if (!hs_err_starts_at(lines.items[i]))
 			continue;
-		_cleanup_(crash_log_done) struct crash_log log;
-		hs_err_parse(&lines, i, &log);
+		_cleanup_(crash_log_done) struct crash_log log = {0};
+		crash_log_parse(&lines, i, &log);
 		log.report->time_us = log.report->time_us ?: realtime_us();
 		crash_log_explain(&log, options, view);
 		*ret = TAKE_PTR(log.report);
@@ -69,17 +69,15 @@ static void explain_saved_report(const struct explain_input *input, struct repor
 	input->emit(input->context, report);
 }
 
-static struct report *read_cut_report(const char *text)
+static int read_saved_report(const char *text, size_t size, struct report **ret, size_t *ret_used,
+                             struct error *error)
 {
-	_cleanup_(freep) char *closed = json_close_cut_text(text);
-	_cleanup_(report_freep) struct report *report = NULL;
-	struct error error;
-	/* Cut before its findings, it would pass for a report that has none. */
-	if (!closed || report_from_json(closed, strlen(closed), &report, NULL, &error) < 0 ||
-	    (!report->findings.count && !contains(closed, "\"findings\"")))
-		return NULL;
-	report_warn_partial(report, "the report is cut short, so threads and frames are missing");
-	return TAKE_PTR(report);
+	int r = report_from_json(text, size, ret, ret_used, error);
+	/* A report takes one line, and one that was cut short may have others after it. */
+	size_t line_size = r == -EBADMSG ? strcspn(text, "\r\n") : size;
+	if (line_size < size && report_from_json(text, line_size, ret, ret_used, &(struct error){0}) >= 0)
+		return 0;
+	return r;
 }
 
 /* Reads the reports that start a line, or stand in an array. Returns how many there were, and describes the
@@ -92,12 +90,7 @@ static int explain_saved_reports(const struct explain_input *input, const char *
 		_cleanup_(report_freep) struct report *report = NULL;
 		struct error error;
 		size_t used;
-		/* This comes first, since the reader would drop all of the thread that the cut is in. */
-		if (*at == '{' && !*damage->message && (report = read_cut_report(at))) {
-			explain_saved_report(input, report);
-			return count + 1;
-		}
-		if (*at == '{' && report_from_json(at, text + size - at, &report, &used, &error) >= 0) {
+		if (*at == '{' && read_saved_report(at, text + size - at, &report, &used, &error) >= 0) {
 			explain_saved_report(input, report);
 			count++;
 			at += used;

@@ -1,12 +1,10 @@
 #include "postmortem/hs-err.h"
 
 #include <ctype.h>
-#include <elf.h>
 
 #include "base/text.h"
 #include "postmortem/hs-err-stack.h"
 #include "postmortem/scan.h"
-#include "postmortem/tombstone.h"
 
 #define MEMORY_ADVICE_LINES 40 /* stand between the size that was refused and the error's line */
 #define DETAIL_LINES_MAX 4
@@ -167,7 +165,8 @@ static const char *scan_address(const struct parser *parser, const char *text, u
 	                                                                                             : NULL;
 }
 
-/* "R8 =0x0000000000000000, R9 =0x...". Some releases swap this list with the annotated one. */
+/* "NAME=0x0000000000000000, ID =0x...", with short names padded. Some releases swap this list with the
+ * annotated one. */
 static void parse_registers(struct parser *parser, const char *line)
 {
 	while (line && isupper((unsigned char)*line)) {
@@ -201,7 +200,7 @@ static void parse_hex_dump(const char *line, size_t unit, struct hex_dump *dump)
 
 static void parse_instructions(struct parser *parser, const char *line)
 {
-	parse_hex_dump(line, parser->log->machine == EM_AARCH64 ? sizeof(uint32_t) : 1, &parser->log->code);
+	parse_hex_dump(line, parser->log->machine->instruction_unit, &parser->log->code);
 }
 
 static void parse_stack_words(struct parser *parser, const char *line)
@@ -301,6 +300,13 @@ static void parse_fact(struct parser *parser, const char *line)
 	}
 }
 
+static const char *place_of_cut(const struct parser *parser)
+{
+	if (!parser->has_thread)
+		return ", before the thread and its stack";
+	return parser->log->maps.mappings.count ? "" : ", before the paths of the libraries";
+}
+
 static void finish(struct parser *parser)
 {
 	struct crash_log *log = parser->log;
@@ -313,7 +319,7 @@ static void finish(struct parser *parser)
 		log->code_module = top->return_address ? NULL : top->module;
 		log->code_offset = top->offset + log->code.address - parser->pc;
 	}
-	const char *sp = log->machine == EM_X86_64 ? "rsp" : "sp";
+	const char *sp = log->machine->sp;
 	if (parser->sp && log->crash->signal)
 		crash_log_add_register(log, sp, strlen(sp), parser->sp);
 	const struct mapping *launcher = maps_find_file(&log->maps, "java");
@@ -328,13 +334,11 @@ static void finish(struct parser *parser)
 		report_warn(report, "this is only the summary that the JVM printed; the whole log is %s",
 		            parser->saved_as);
 	else if (!parser->complete)
-		report_warn(report, "the log is cut short%s",
-		            !parser->has_thread         ? ", before the thread and its stack"
-		            : !log->maps.mappings.count ? ", before the paths of the libraries"
-		                                        : "");
+		report_warn(report, "the log is cut short%s", place_of_cut(parser));
 }
 
-size_t hs_err_parse(const struct lines *lines, size_t start, struct crash_log *log)
+size_t hs_err_parse(const struct lines *lines, size_t start, log_start_test *other_starts_at,
+                    struct crash_log *log)
 {
 	crash_log_init(log, SOURCE_HS_ERR);
 	_cleanup_(parser_done) struct parser parser = {log, &log->report->arena, parse_header};
@@ -348,7 +352,7 @@ size_t hs_err_parse(const struct lines *lines, size_t start, struct crash_log *l
 	for (; next < lines->count && !streq(lines->items[next], "END."); next++) {
 		const char *line = skip_prefix(&prefix, lines->items[next]), *other = find_error(line);
 		/* The summary that the JVM prints is often pasted above the log itself. */
-		if (other ? parser.has_thread || !streq(other, error) : tombstone_starts_at(line))
+		if (other ? parser.has_thread || !streq(other, error) : other_starts_at(line))
 			break;
 		if (other)
 			parser.detail_lines = 0;

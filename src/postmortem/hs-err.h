@@ -7,4 +7,5 @@
 bool hs_err_starts_at(const char *line);
 
 /* Reads the log that starts at that line into a new `log`, and returns the index of the line after it. */
-size_t hs_err_parse(const struct lines *lines, size_t start, struct crash_log *log);
+size_t hs_err_parse(const struct lines *lines, size_t start, log_start_test *other_starts_at,
+                    struct crash_log *log);

@@ -2,51 +2,26 @@
 
 #include <ctype.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
-#include "base/utf8.h"
 #include "postmortem/scan.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
-
-/* Which byte of each pair is the high one, or -1 if this is not UTF-16. */
-static int utf16_high_byte(const uint8_t *bytes, size_t size)
-{
-	if (size >= 2 && bytes[0] + bytes[1] == 0xff + 0xfe)
-		return bytes[0] == 0xff;
-	size_t zeros[2] = {0}, sample = MIN(size, 512);
-	for (size_t i = 0; i < sample; i++)
-		zeros[i % 2] += !bytes[i];
-	for (int high = 0; high < 2; high++)
-		if (zeros[high] > sample / 4 && !zeros[!high])
-			return high;
-	return -1;
-}
-
-static char *from_utf16(const uint8_t *bytes, size_t count, int high)
-{
-	_cleanup_(arena_done) struct arena arena = {0};
-	uint16_t *units = arena_alloc(&arena, count, sizeof(*units));
-	for (size_t i = 0; i < count; i++)
-		units[i] = bytes[2 * i + high] << 8 | bytes[2 * i + !high];
-	return xstrdup(utf8_from_utf16(&arena, units, count));
-}
 
 char *text_decode(const char *bytes, size_t size, size_t *ret_size)
 {
-	int high = utf16_high_byte((const uint8_t *)bytes, size);
+	enum encoding encoding = encoding_guess(bytes, size);
 	_cleanup_(freep) char *converted =
-		high < 0 ? NULL : from_utf16((const uint8_t *)bytes, size / 2, high);
+		encoding == ENCODING_UTF8 ? NULL : utf16_decode(bytes, size, encoding);
 	if (converted) {
 		bytes = converted;
 		size = strlen(converted);
 	}
 
 	/* Files that were joined have marks in the middle too. */
+	const size_t mark_size = strlen(BYTE_ORDER_MARK);
 	char *text = xcalloc(size + 1, 1), *out = text;
 	for (size_t i = 0; i < size; i++)
-		if (size - i >= 3 && memcmp(bytes + i, BYTE_ORDER_MARK, 3) == 0)
-			i += 2;
+		if (size - i >= mark_size && memcmp(bytes + i, BYTE_ORDER_MARK, mark_size) == 0)
+			i += mark_size - 1;
 		else
 			*out++ = bytes[i] ?: ' ';
 	*ret_size = out - text;

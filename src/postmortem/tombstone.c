@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "model/origin.h"
-#include "postmortem/hs-err.h"
 #include "postmortem/scan.h"
 
 #define FIRST_LINE "*** *** *** *** ***"
@@ -96,10 +95,7 @@ static bool is_register(const char *word, size_t length)
 	if (length < 2 || length >= sizeof(name))
 		return false;
 	memcpy(name, word, length);
-	return (strchr("rx", *name) && strspn(name + 1, "0123456789") == length - 1) ||
-	       equals_any(name, STRINGS("sl", "fp", "ip", "sp", "lr", "pc", "pst", "pstate", "cpsr", "rax",
-	                                "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", "rsp", "rip", "eax", "ebx",
-	                                "ecx", "edx", "esi", "edi", "ebp", "esp", "eip"));
+	return names_a_register(name);
 }
 
 /* "x0  0000007b2c0a1f00  x1  0000000000000000" */
@@ -296,14 +292,15 @@ static void finish(struct parser *parser, bool has_first_line)
 	}
 }
 
-size_t tombstone_parse(const struct lines *lines, size_t start, struct crash_log *log)
+size_t tombstone_parse(const struct lines *lines, size_t start, log_start_test *other_starts_at,
+                       struct crash_log *log)
 {
 	crash_log_init(log, SOURCE_TOMBSTONE);
 	const char *first = lines->items[start];
 	struct parser parser = {log, &log->report->arena, .is_logcat = isdigit((unsigned char)*first)};
 	bool has_first_line = contains(first, FIRST_LINE);
 	size_t next = start + has_first_line;
-	while (next < lines->count && !hs_err_starts_at(lines->items[next]) &&
+	while (next < lines->count && !other_starts_at(lines->items[next]) &&
 	       parse_line(&parser, lines->items[next]))
 		next++;
 	if (next == lines->count && ends_in_mid_stack(&parser, lines->items[next - 1]))

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "proc/task.h"
 
@@ -57,6 +58,15 @@ static int stat_descriptor(int proc_fd, pid_t tid, int fd, struct statx *ret)
 	snprintf(path, sizeof(path), "task/%d/fd/%d", tid, fd);
 	/* The file may be on a server that no longer answers. */
 	return statx(proc_fd, path, AT_STATX_DONT_SYNC, STATX_INO, ret);
+}
+
+uint64_t file_identity(int proc_fd, pid_t tid, int fd)
+{
+	struct statx file;
+	if (stat_descriptor(proc_fd, tid, fd, &file) < 0)
+		return 0;
+	uint64_t device = (uint64_t)file.stx_dev_major << 32 | file.stx_dev_minor;
+	return hash_number(hash_number(HASH_START, device), file.stx_ino);
 }
 
 static bool has_lock_on(pid_t pid, const struct statx *file)

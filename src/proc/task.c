@@ -1,9 +1,12 @@
 #include "proc/task.h"
 
 #include <fcntl.h>
+#include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/text.h"
+
+#define PF_FORKNOEXEC 0x40 /* from the kernel's sched.h */
 
 /* Takes the next number on this line, and moves past it. */
 static bool next_number(const char **cursor, int base, uint64_t *ret)
@@ -31,6 +34,9 @@ int task_parse_stat(const char *text, struct task_stat *ret)
 
 	enum {
 		PARENT = 4,
+		FLAGS = 9,
+		USER_TIME = 14,
+		SYSTEM_TIME = 15,
 		THREADS = 20,
 		START = 22
 	};
@@ -43,6 +49,8 @@ int task_parse_stat(const char *text, struct task_stat *ret)
 	*ret = (struct task_stat){
 		.state = close[2],
 		.parent = fields[PARENT],
+		.times = {fields[USER_TIME], fields[SYSTEM_TIME]},
+		.forked = fields[FLAGS] & PF_FORKNOEXEC,
 		.threads = fields[THREADS],
 		.start_ticks = fields[START],
 	};
@@ -52,8 +60,7 @@ int task_parse_stat(const char *text, struct task_stat *ret)
 
 int task_parse_schedstat(const char *text, struct task_schedstat *ret)
 {
-	uint64_t waited;
-	bool whole = next_number(&text, 10, &ret->cpu_ns) && next_number(&text, 10, &waited) &&
+	bool whole = next_number(&text, 10, &ret->cpu_ns) && next_number(&text, 10, &ret->queued_ns) &&
 	             next_number(&text, 10, &ret->runs);
 	return whole ? 0 : -EINVAL;
 }
@@ -207,20 +214,38 @@ int proc_list_ids(int dir_fd, const char *path, struct pid_vector *ids)
 	return 0;
 }
 
-static bool is_alive(int proc_fd, pid_t tid)
+bool task_has_ended(int proc_fd, pid_t tid)
 {
 	struct task_stat stat;
-	return task_read_stat(proc_fd, tid, &stat) >= 0 && stat.state != 'Z' && stat.state != 'X';
+	int r = task_read_stat(proc_fd, tid, &stat);
+	return r == -ESRCH || (r >= 0 && (stat.state == 'Z' || stat.state == 'X'));
+}
+
+bool task_is_nested(int proc_fd, pid_t tid)
+{
+	struct task_status status;
+	if (task_read_status(proc_fd, tid, &status) >= 0 && status.namespace_tid)
+		return status.nested;
+	char own[64], other[64];
+	return read_link_at(AT_FDCWD, "/proc/self/ns/pid", own, sizeof(own)) < 0 ||
+	       task_read_link(proc_fd, tid, "ns/pid", other, sizeof(other)) < 0 || !streq(own, other);
+}
+
+uint64_t task_robust_list(pid_t tid)
+{
+	uint64_t list = 0, size;
+	syscall(SYS_get_robust_list, tid, &list, &size);
+	return list;
 }
 
 pid_t proc_live_thread(int proc_fd, pid_t pid)
 {
-	if (is_alive(proc_fd, pid))
+	if (!task_has_ended(proc_fd, pid))
 		return pid;
 	_cleanup_(vector_done) struct pid_vector tids = {0};
 	proc_list_ids(proc_fd, "task", &tids);
 	FOREACH (tid, tids)
-		if (is_alive(proc_fd, *tid))
+		if (!task_has_ended(proc_fd, *tid))
 			return *tid;
 	return -ESRCH;
 }

@@ -3,10 +3,20 @@
 
 #include "base/vector.h"
 
+/* No kernel gives out a higher pid or tid. */
+#define TID_MAX (4 * 1024 * 1024)
+
+/* In ticks of 10 ms. */
+struct task_times {
+	uint64_t user, kernel;
+};
+
 struct task_stat {
 	char name[64];
 	char state; /* R, S, D, T, t, Z, X */
 	pid_t parent;
+	struct task_times times;
+	bool forked; /* and has not called exec since */
 	unsigned threads;
 	uint64_t start_ticks; /* since boot; with the pid, it names one process for good */
 };
@@ -14,7 +24,8 @@ int task_parse_stat(const char *text, struct task_stat *ret);
 
 struct task_schedstat {
 	uint64_t cpu_ns;
-	uint64_t runs; /* how often it was given a CPU */
+	uint64_t runs;      /* how often it was given a CPU */
+	uint64_t queued_ns; /* ready to run without a CPU. Each such wait is added only when it ends */
 };
 int task_parse_schedstat(const char *text, struct task_schedstat *ret);
 
@@ -32,7 +43,7 @@ int task_parse_syscall(const char *text, struct task_syscall *ret);
 
 struct task_status {
 	pid_t tgid, tracer;
-	pid_t namespace_tid; /* as the task itself sees it */
+	pid_t namespace_tid; /* as the task itself sees it; 0 if the kernel does not say */
 	bool nested;         /* it lives in a pid namespace below ours */
 	uid_t uid, fs_uid;
 	gid_t fs_gid, groups[TASK_GROUPS_MAX];
@@ -65,6 +76,15 @@ VECTOR_TYPE(pid_vector, pid_t);
 /* The numbered entries of a directory, such as "/proc" or "task", ascending. Replaces the vector's contents.
  */
 int proc_list_ids(int dir_fd, const char *path, struct pid_vector *ids);
+
+/* True only if the kernel says so, and not if its files cannot be read for another reason. */
+bool task_has_ended(int proc_fd, pid_t tid);
+
+/* Whether it has a pid namespace other than ours, or may have. */
+bool task_is_nested(int proc_fd, pid_t tid);
+
+/* The address of the thread's list of robust mutexes, which libc keeps in its record of the thread; or 0. */
+uint64_t task_robust_list(pid_t tid);
 
 /* A thread that has not exited. Once the first thread has, only the others have maps, a root and memory. */
 pid_t proc_live_thread(int proc_fd, pid_t pid);

@@ -2,14 +2,13 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/capability.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
-#include <sys/xattr.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "proc/rights.h"
 
 #define SYMLINKS_MAX 40
 #define DEPTH_MAX 128
@@ -33,40 +32,9 @@ void view_done(struct view *view)
 	view->root_fd = -1;
 }
 
-static bool in_group(const struct task_status *user, gid_t group)
-{
-	for (size_t i = 0; i < user->group_count; i++)
-		if (user->groups[i] == group)
-			return true;
-	return user->fs_gid == group;
-}
-
-static bool has_acl(int path_fd)
-{
-	char path[32];
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", path_fd);
-	return getxattr(path, "system.posix_acl_access", NULL, 0) > 0;
-}
-
-/* The kernel's check, done by hand: switching to the user would take CAP_SETUID. `right` is R_OK or X_OK. */
-static bool permits(const struct task_status *user, int path_fd, int right)
-{
-	struct stat status;
-	if (fstat(path_fd, &status) < 0)
-		return false;
-	if (user->fs_uid == 0 && user->capabilities & (1 << CAP_DAC_OVERRIDE | 1 << CAP_DAC_READ_SEARCH))
-		return true;
-	if (status.st_uid == user->fs_uid)
-		return status.st_mode >> 6 & right;
-	/* An access list can take away what the mode bits seem to give. */
-	if (has_acl(path_fd))
-		return false;
-	return status.st_mode >> (in_group(user, status.st_gid) ? 3 : 0) & right;
-}
-
 bool view_may_read(const struct view *view, int fd)
 {
-	return permits(&view->user, fd, R_OK);
+	return user_has_right(&view->user, fd, R_OK);
 }
 
 /* Files there are made for whoever reads them, and their links lead out of any root. */
@@ -94,12 +62,13 @@ static void walk_done(struct walk *walk)
 	walk_up_to(walk, 0);
 }
 
+/* With a NULL user, only our own rights count. */
 static int walk_path(struct walk *walk, const struct task_status *user, char *path);
 
 static int walk_into(struct walk *walk, const struct task_status *user, const char *name)
 {
 	int dir_fd = walk->fds[walk->depth];
-	if (!permits(user, dir_fd, X_OK))
+	if (user && !user_has_right(user, dir_fd, X_OK))
 		return -EACCES;
 	if (streq(name, "."))
 		return 0;
@@ -141,7 +110,7 @@ static int open_below(int root_fd, const struct task_status *user, const char *p
 	if (r < 0)
 		return r;
 	int fd = walk.fds[walk.depth];
-	return permits(user, fd, R_OK) ? reopen_regular(fd) : -EACCES;
+	return user_has_right(user, fd, R_OK) ? reopen_regular(fd) : -EACCES;
 }
 
 int view_open_file(const struct view *view, const char *path)
@@ -153,4 +122,26 @@ int view_open_host_file(const struct view *view, const char *path)
 {
 	_cleanup_(closep) int root_fd = open("/", O_PATH | O_CLOEXEC);
 	return root_fd < 0 ? negative_errno() : open_below(root_fd, &view->user, path);
+}
+
+int view_stat_file(const struct view *view, const char *path, struct stat *ret)
+{
+	_cleanup_(walk_done) struct walk walk = {.fds = {view->root_fd}};
+	_cleanup_(freep) char *copy = xstrdup(path);
+	int r = walk_path(&walk, NULL, copy);
+	if (r < 0)
+		return r;
+	return fstat(walk.fds[walk.depth], ret) < 0 ? negative_errno() : 0;
+}
+
+size_t view_refused_length(const struct view *view, const char *path)
+{
+	_cleanup_(walk_done) struct walk walk = {.fds = {view->root_fd}};
+	_cleanup_(freep) char *copy = xstrdup(path);
+	char *rest = copy;
+	for (const char *name; (name = strsep(&rest, "/")) && rest;)
+		if (*name && (walk_into(&walk, &view->user, name) < 0 ||
+		              !user_has_right(&view->user, walk.fds[walk.depth], X_OK)))
+			return rest - copy;
+	return strlen(path);
 }

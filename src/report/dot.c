@@ -3,9 +3,9 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "model/idioms.h"
 #include "report/formats.h"
 #include "report/phrases.h"
-#include "report/plumbing.h"
 
 /* Older versions of dot refuse a string of more than 16 KiB, and escaping can make one 6 times as long. */
 #define LABEL_LINE_MAX 300
@@ -28,7 +28,7 @@ static void print_label(struct graph *graph, const char *first, const char *seco
 		if (!lines[i] || !*lines[i])
 			continue;
 		_cleanup_(freep) char *text =
-			printable(phrase_clip(&graph->outline.arena, lines[i], LABEL_LINE_MAX));
+			printable(text_clip(&graph->outline.arena, lines[i], LABEL_LINE_MAX));
 		fputs(TAKE(separator, "\\n"), graph->out);
 		for (const char *at = text; *at; at++) {
 			if (*at == '"' || *at == '\\')
@@ -65,8 +65,8 @@ static const struct frame *telling_frame(const struct thread *thread)
 {
 	FOREACH (frame, thread->frames)
 		if ((*frame)->origin == ORIGIN_APPLICATION && !(*frame)->native_method &&
-		    !is_java_plumbing(*frame) &&
-		    !starts_with_any((*frame)->function, STRINGS("std::", "__g")))
+		    !frame_is(*frame, IDIOM_HIDDEN_BY_JDK) && !frame_is(*frame, IDIOM_CXX_LIBRARY) &&
+		    !frame_is(*frame, IDIOM_CXX_EXTENSION))
 			return *frame;
 	return NULL;
 }
@@ -117,7 +117,9 @@ static void draw_waiters(struct graph *graph, struct thread_set threads)
 		return;
 
 	bool owned = wait->owner_state != OWNER_UNKNOWN;
-	uint64_t lock = wait_hash(wait) + (owned ? 0 : wait->address ?: node_of(graph, thread));
+	uint64_t lock = wait_hash(wait);
+	if (!owned)
+		lock += wait->address ?: node_of(graph, thread);
 	const char *look = outline_standing(&graph->outline, thread) == STANDING_AT_FAULT
 	                           ? ", penwidth=2, color=" RED
 	                           : "";

@@ -1,7 +1,7 @@
 /* The renderers behind report_render. */
 #pragma once
 
-#include "report/render.h"
+#include "report/options.h"
 
 void render_text(const struct report *report, const struct render_options *options, FILE *out);
 void render_json(const struct report *report, const struct render_options *options, FILE *out);

@@ -38,6 +38,7 @@ const struct field capture_fields[] = {
 	FIELD(duration_us, U64, .always = true),
 	FIELD(longest_pause_us, U64, .always = true),
 	FIELD(threads_stopped, INT, .always = true),
+	FIELD(threads_sampled, INT),
 	FIELD(threads_omitted, INT),
 	FIELD(partial, BOOL, .always = true),
 	{0},
@@ -49,6 +50,7 @@ const struct field finding_fields[] = {
 	FIELD(kind, ENUM, .always = true, .names = &finding_kind_names),
 	FIELD(summary, STRING),
 	FIELD(duration_us, U64, .always = true),
+	FIELD(count, INT),
 	FIELD(fingerprint, STRING),
 	FIELD(progress, ENUM, .names = &progress_names),
 	FIELD(ignore_rule, STRING),
@@ -81,6 +83,15 @@ const struct field thread_fields[] = {
 	FIELD(priority, INT),
 	FIELD(daemon, BOOL),
 	FIELD(stack_note, STRING),
+	FIELD(same_stack_as, INT),
+	{0},
+};
+
+const struct field bare_thread_fields[] = {
+	FIELD(tid, INT, .always = true),
+	FIELD(name, STRING),
+	FIELD(virtual_thread, STRING),
+	FIELD(same_stack_as, INT),
 	{0},
 };
 #undef RECORD

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "base/map.h"
 #include "base/timespan.h"
 #include "base/utf8.h"
 #include "report/formats.h"
@@ -208,10 +207,19 @@ static const char *frame_text(struct map *known, const struct frame *frame)
 	return text;
 }
 
+static void add_wait(json_object *thread, const struct wait *wait)
+{
+	json_object *object = add(thread, "wait", json_from_record(wait_fields, wait));
+	if (wait && wait->owners.count)
+		add_tids(object, "owners", &wait->owners);
+}
+
 static void write_thread(const struct thread *thread, struct map *known_frames, FILE *out)
 {
-	_cleanup_(json_object_putp) json_object *object = json_from_record(thread_fields, thread);
-	add(object, "wait", json_from_record(wait_fields, thread->wait));
+	_cleanup_(json_object_putp) json_object *object =
+		json_from_record(thread->same_wait ? bare_thread_fields : thread_fields, thread);
+	if (!thread->same_wait)
+		add_wait(object, thread->wait);
 	json_object *holds = thread->holds.count ? add_array(object, "holds") : NULL;
 	FOREACH (held, thread->holds)
 		append(holds, json_from_record(held_monitor_fields, held));
@@ -240,4 +248,38 @@ void render_json(const struct report *report, const struct render_options *optio
 			write_thread(thread, &known_frames, out);
 		}
 	fputs("]}\n", out);
+}
+
+static ssize_t count_bytes(void *total, const char *data, size_t size)
+{
+	*(size_t *)total += size;
+	return (ssize_t)size;
+}
+
+static FILE *open_counter(size_t *total)
+{
+	FILE *out = fopencookie(total, "w", (cookie_io_functions_t){.write = count_bytes});
+	if (!out)
+		out_of_memory();
+	return out;
+}
+
+size_t json_head_size(const struct report *report)
+{
+	struct report head = *report;
+	head.threads.count = 0;
+	size_t size = 0;
+	FILE *out = open_counter(&size);
+	render_json(&head, &(struct render_options){0}, out);
+	fclose(out);
+	return size;
+}
+
+size_t json_thread_size(const struct thread *thread, struct map *known_frames)
+{
+	size_t size = strlen(",");
+	FILE *out = open_counter(&size);
+	write_thread(thread, known_frames, out);
+	fclose(out);
+	return size;
 }

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/timespan.h"
+#include "model/idioms.h"
 #include "report/formats.h"
 #include "report/page.h"
 
@@ -29,19 +30,9 @@ static const char *java_wait_words(const struct thread *thread)
 	const struct wait *wait = thread->wait;
 	if (!wait || !wait->address)
 		return NULL;
-	switch (wait->kind) {
-	case WAIT_MONITOR:
-		return "waiting to lock";
-	case WAIT_OBJECT_WAIT:
-		return "waiting on";
-	case WAIT_JAVA_LOCK:
-	case WAIT_PARK:
-		return "parking to wait for ";
-	case WAIT_JOIN:
-		return contains(thread->java_state, "object monitor") ? "waiting on" : NULL;
-	default:
-		return NULL;
-	}
+	bool joins_in_native_code =
+		wait->kind == WAIT_JOIN && !contains(thread->java_state, "object monitor");
+	return joins_in_native_code ? NULL : wait_traits(wait->kind)->jstack_words;
 }
 
 static void print_wait(struct page *page, const struct thread *thread)
@@ -62,23 +53,21 @@ static void print_wait(struct page *page, const struct thread *thread)
 static void print_frame(struct page *page, const struct frame *frame)
 {
 	const char *location = phrase_location(&page->outline, frame);
-	if (frame->kind == FRAME_JAVA)
-		line(page, "\t", "at %s(%s)", FRAME_LABEL(frame),
-		     frame->native_method ? "Native Method"
-		     : *location          ? location
-		                          : "Unknown Source");
+	if (frame->kind == FRAME_JAVA && frame->native_method)
+		line(page, "\t", "at %s(Native Method)", FRAME_LABEL(frame));
+	else if (frame->kind == FRAME_JAVA)
+		line(page, "\t", "at %s(%s)", FRAME_LABEL(frame), *location ? location : "Unknown Source");
 	else if (*location)
 		line(page, "\t", "- native %s (%s)", phrase_function(&page->outline, frame), location);
 	else
 		line(page, "\t", "- native %s", phrase_function(&page->outline, frame));
 }
 
-static void print_holds(struct page *page, const struct thread *thread, int frame)
+static void print_holds(struct page *page, const struct held_link *link)
 {
-	FOREACH (held, thread->holds)
-		if (held->frame == frame)
-			line(page, "\t", "- locked <" ADDRESS "> (a %s)", held->address,
-			     class_of(held->object));
+	for (; link; link = link->next)
+		line(page, "\t", "- locked <" ADDRESS "> (a %s)", link->held->address,
+		     class_of(link->held->object));
 }
 
 static void print_stack(struct page *page, const struct thread *thread)
@@ -86,6 +75,8 @@ static void print_stack(struct page *page, const struct thread *thread)
 	_cleanup_(freep) unsigned *indexes = xcalloc(thread->frames.count, sizeof(*indexes));
 	struct frame_selection shown = {indexes};
 	outline_select_frames(&page->outline, thread, &shown);
+	_cleanup_(map_done) struct map holds = {0};
+	index_holds(thread, &holds);
 
 	/* Readers expect every Java frame, and the wait just below the first. */
 	bool wait_told = false;
@@ -98,11 +89,11 @@ static void print_stack(struct page *page, const struct thread *thread)
 		print_frame(page, frame);
 		if (frame->kind == FRAME_JAVA && !TAKE(wait_told, true))
 			print_wait(page, thread);
-		print_holds(page, thread, (int)i);
+		print_holds(page, map_get(&holds, i));
 	}
 	if (!wait_told)
 		print_wait(page, thread);
-	print_holds(page, thread, -1);
+	print_holds(page, map_get(&holds, -1));
 	if (thread->stack_note)
 		line(page, "\t", "- note: %s", thread->stack_note);
 }
@@ -120,15 +111,15 @@ static const char *condition_of(const struct thread *thread)
 /* The kernel's name for it is cut short, and on some builds of JDK 8 is only "java". */
 static bool is_periodic_thread(const struct thread *thread)
 {
-	return thread->role == ROLE_VM && (thread_has_frame(thread, STRINGS("WatcherThread::run()")) ||
-	                                   streq(thread->name, "VM Periodic Tas"));
+	return thread->role == ROLE_VM &&
+	       (thread_find_frame(thread, IDIOM_VM_PERIODIC_TASKS) || streq(thread->name, "VM Periodic Tas"));
 }
 
 /* jstack's tid is an address in the VM that only has to be unique, so the kernel's tid stands in for it. */
 static void print_header(struct page *page, const struct thread *thread)
 {
-	page_printf(page, STYLE_PLAIN, "\"%s\" ",
-	            is_periodic_thread(thread) ? "VM Periodic Task Thread" : thread->name ?: "");
+	const char *name = is_periodic_thread(thread) ? "VM Periodic Task Thread" : thread->name;
+	page_printf(page, STYLE_PLAIN, "\"%s\" ", name ?: "");
 	if (thread->java_id)
 		fprintf(page->out, "#%" PRIu64 " ", thread->java_id);
 	if (thread->daemon)
@@ -245,7 +236,9 @@ enum section {
 
 static enum section section_of(const struct thread *thread)
 {
-	return thread->java_state ? SECTION_JAVA : is_periodic_thread(thread) ? SECTION_LAST : SECTION_OTHER;
+	if (thread->java_state)
+		return SECTION_JAVA;
+	return is_periodic_thread(thread) ? SECTION_LAST : SECTION_OTHER;
 }
 
 void render_jstack(const struct report *report, const struct render_options *options, FILE *out)

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "report/plumbing.h"
+#include "model/idioms.h"
 
 struct place {
 	const struct thread *thread;
@@ -35,10 +35,9 @@ struct outline outline_of(const struct report *report, const struct render_optio
 		if (!map_get(&outline.places, thread->tid))
 			map_put(&outline.places, thread->tid, place);
 
-		uint64_t hash = name_hash(thread);
-		size_t *bearers = map_get(&outline.names, hash) ?: ARENA_NEW(&outline.arena, size_t);
+		size_t *bearers;
+		MAP_RECALL(&outline.names, name_hash(thread), bearers);
 		++*bearers;
-		map_put(&outline.names, hash, bearers);
 	}
 	FOREACH (finding, report->findings)
 		place_in_finding(&outline, finding, true);
@@ -92,11 +91,9 @@ static bool is_active(const struct thread *thread)
 	const struct wait *wait = thread->wait;
 	if (!wait)
 		return thread->frames.count || streq(thread->state, "running");
-	if (wait->kind == WAIT_JOIN)
+	if (wait_has(wait, TRAIT_ALWAYS_IDLE))
 		return false;
-	const unsigned locks = 1U << WAIT_MUTEX | 1U << WAIT_RWLOCK | 1U << WAIT_SPIN | 1U << WAIT_MONITOR |
-	                       1U << WAIT_JAVA_LOCK | 1U << WAIT_FILE_LOCK | 1U << WAIT_KERNEL;
-	return wait->owner_state != OWNER_UNKNOWN || locks & 1U << wait->kind;
+	return wait->owner_state != OWNER_UNKNOWN || wait_has(wait, TRAIT_NEVER_IDLE);
 }
 
 enum standing outline_standing(const struct outline *outline, const struct thread *thread)
@@ -112,8 +109,7 @@ enum standing outline_standing(const struct outline *outline, const struct threa
 
 	bool java = false, vm = false;
 	FOREACH (frame, thread->frames) {
-
-		if ((*frame)->origin == ORIGIN_APPLICATION && !streq((*frame)->function, "_start"))
+		if ((*frame)->origin == ORIGIN_APPLICATION && !frame_is(*frame, IDIOM_PROGRAM_ENTRY))
 			return STANDING_IDLE;
 		java |= (*frame)->kind == FRAME_JAVA;
 		vm |= (*frame)->origin == ORIGIN_VM;
@@ -133,6 +129,16 @@ void outline_select_frames(const struct outline *outline, const struct thread *t
 	select_telling_frames(thread, place.at_fault ? place.finding : NULL, ret);
 }
 
+void index_holds(const struct thread *thread, struct map *by_frame)
+{
+	for (size_t i = thread->holds.count; i > 0; i--) {
+		const struct held_monitor *held = &thread->holds.items[i - 1];
+		struct held_link *link = ARENA_NEW(&by_frame->arena, struct held_link);
+		*link = (struct held_link){held, map_get(by_frame, held->frame)};
+		map_put(by_frame, held->frame, link);
+	}
+}
+
 uint64_t wait_hash(const struct wait *wait)
 {
 	if (!wait)
@@ -145,15 +151,13 @@ uint64_t wait_hash(const struct wait *wait)
 }
 
 /* Hashing its strings once for each frame, not for each use of it, is what makes folding cheap. */
-static uint64_t frame_hash(struct map *known, const struct frame *frame)
+uint64_t frame_hash(struct map *known, const struct frame *frame)
 {
-	uint64_t *hash = map_get(known, (uintptr_t)frame);
-	if (!hash) {
+	uint64_t *hash;
+	if (!MAP_RECALL(known, (uintptr_t)frame, hash)) {
 		const uint64_t numbers[] = {frame->kind, frame->offset, frame->address, frame->line};
-		hash = ARENA_NEW(&known->arena, uint64_t);
 		*hash = hash_bytes(HASH_START, numbers, sizeof(numbers));
 		*hash = hash_string(hash_string(*hash, frame->function), frame->module);
-		map_put(known, (uintptr_t)frame, hash);
 	}
 	return *hash;
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/map.h"
-#include "report/render.h"
+#include "report/options.h"
+#include "report/plumbing.h"
 
 /* In the order of showing. */
 enum standing {
@@ -16,12 +17,6 @@ enum standing {
 
 struct thread_set {
 	const struct thread **items;
-	size_t count;
-};
-
-/* Indexes into a thread's frames. */
-struct frame_selection {
-	unsigned *items;
 	size_t count;
 };
 
@@ -65,3 +60,14 @@ static inline struct thread_set group_members(const struct thread_group *group)
 
 /* The same for waits that read the same: of one kind and, if it has an owner, for one thing. */
 uint64_t wait_hash(const struct wait *wait);
+/* The same for frames that read the same. `known` remembers the answers, and starts empty. */
+uint64_t frame_hash(struct map *known, const struct frame *frame);
+
+/* The monitors that a thread holds in one frame. */
+struct held_link {
+	const struct held_monitor *held;
+	const struct held_link *next;
+};
+
+/* Fills an empty map from a frame's index, or -1, to its first link. */
+void index_holds(const struct thread *thread, struct map *by_frame);

@@ -19,8 +19,10 @@ size_t text_width(const char *text)
 		text += c < 0x80 ? 1 : utf8_decode(text, end - text, &c);
 		if (!unicode_is_unprintable(c))
 			width += 1 + is_wide(c);
+		else if (c == '\n' || c == '\t')
+			width += strlen("\\n");
 		else
-			width += c == '\n' || c == '\t' ? 2 : c < 0x100 ? 4 : 6;
+			width += strlen(c < 0x100 ? "\\x00" : "\\u0000");
 	}
 	return width;
 }

@@ -6,45 +6,10 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/timespan.h"
-#include "report/plumbing.h"
+#include "report/short-names.h"
 
 #define NAME_LENGTH_MAX 100
 #define OBJECT_LENGTH_MAX 160
-
-/* "waits" + link + thing + joint + object, then relation + owner. */
-static const struct wait_words {
-	const char *link, *thing, *joint, *relation;
-} wait_words[] = {
-	[WAIT_MUTEX] = {" for ", "mutex", " ", "held by"},
-	[WAIT_RWLOCK] = {" for ", "rwlock", " ", "held by"},
-	[WAIT_CONDVAR] = {" on ", "condvar", " ", "to be signalled by"},
-	[WAIT_SEMAPHORE] = {" on ", "semaphore", " ", "held by"},
-	[WAIT_BARRIER] = {" at ", "barrier", " ", "held up by"},
-	[WAIT_ONCE] = {" for ", "one-time initialiser", " ", "run by"},
-	[WAIT_JOIN] = {" to ", "join", " ", ""},
-	[WAIT_FUTEX] = {" on ", "futex", " ", "held by"},
-	[WAIT_SPIN] = {" for ", "spin lock", " ", "held by"},
-	[WAIT_MONITOR] = {" for ", "monitor", " ", "held by"},
-	[WAIT_OBJECT_WAIT] = {" in ", "Object.wait", " on ", "to be notified by"},
-	[WAIT_JAVA_LOCK] = {" for ", "lock", " ", "held by"},
-	[WAIT_PARK] = {" in ", "park", " on ", "to be completed by"},
-	[WAIT_CLASS_INIT] = {" for ", "class initialiser", " of ", "run by"},
-	[WAIT_SAFEPOINT] = {" for ", "a safepoint", ": ", "held up by"},
-	[WAIT_JNI_CRITICAL] = {" for ", "a JNI critical region", ": ", "held by"},
-	[WAIT_FILE_LOCK] = {" for ", "a file lock", " on ", "held by"},
-	[WAIT_CHILD] = {" for ", "a child process", ": ", "namely"},
-	[WAIT_IO] = {" for ", "I/O", " on ", "served by"},
-	[WAIT_SLEEP] = {" in ", "sleep", ": ", "held up by"},
-	[WAIT_KERNEL] = {" in ", "the kernel", ": ", "held up by"},
-};
-
-const char *phrase_clip(struct arena *arena, const char *text, size_t limit)
-{
-	if (strnlen(text, limit + 1) <= limit)
-		return text;
-	limit = text_length_within(text, limit);
-	return arena_printf(arena, "%.*s...", (int)limit, text);
-}
 
 const char *phrase_count(struct arena *arena, size_t count, const char *noun)
 {
@@ -53,7 +18,7 @@ const char *phrase_count(struct arena *arena, size_t count, const char *noun)
 
 static const char *clip(struct outline *outline, const char *text, size_t limit)
 {
-	return outline->options->all ? text : phrase_clip(&outline->arena, text, limit);
+	return outline->options->all ? text : text_clip(&outline->arena, text, limit);
 }
 
 static const char *quote(struct outline *outline, const char *name)
@@ -122,7 +87,9 @@ const char *phrase_names(struct outline *outline, struct thread_set threads, siz
 	_cleanup_(freep) struct name_family *families = xcalloc(threads.count, sizeof(*families));
 	size_t count = 0;
 	FOREACH (thread, threads) {
-		const char *own = (*thread)->virtual_thread, *name = own && *own ? own : (*thread)->name ?: "";
+		const char *name = (*thread)->virtual_thread;
+		if (!name || !*name)
+			name = (*thread)->name ?: "";
 		uint64_t hash = hash_without_digits(name);
 		struct name_family *family = map_get(&known, hash) ?: &families[count++];
 		map_put(&known, hash, family);
@@ -143,7 +110,7 @@ const char *phrase_names(struct outline *outline, struct thread_set threads, siz
 const char *phrase_awaited(struct outline *outline, const struct wait *wait)
 {
 	struct arena *arena = &outline->arena;
-	const struct wait_words *words = &wait_words[wait->kind];
+	const struct wait_words *words = &wait_traits(wait->kind)->words;
 	if (wait->kind == WAIT_JOIN && wait->owner_state != OWNER_UNKNOWN)
 		return words->thing;
 	const char *text = words->thing;
@@ -182,14 +149,14 @@ const char *phrase_activity(struct outline *outline, struct thread_set threads)
 	if (wait->kind == WAIT_SLEEP)
 		return one ? "sleeps" : "sleep";
 	return arena_printf(&outline->arena, "%s%s%s%s%s", one ? "waits" : "wait",
-	                    wait_words[wait->kind].link, phrase_awaited(outline, wait),
+	                    wait_traits(wait->kind)->words.link, phrase_awaited(outline, wait),
 	                    await_one_thing(threads) ? "" : " and others",
 	                    wait->timed && one ? " with a timeout" : "");
 }
 
 const char *phrase_relation(const struct wait *wait)
 {
-	return wait->owner_state == OWNER_INVALID ? "which is" : wait_words[wait->kind].relation;
+	return wait->owner_state == OWNER_INVALID ? "which is" : wait_traits(wait->kind)->words.relation;
 }
 
 const char *phrase_ownership(struct outline *outline, const struct wait *wait)
@@ -209,7 +176,9 @@ static const char *owner_itself(struct outline *outline, const struct wait *wait
 	const char *numbered = wait->owner ? arena_printf(arena, "thread %d", wait->owner) : "a thread";
 	switch (wait->owner_state) {
 	case OWNER_THREAD:
-		return thread ? phrase_thread(outline, thread, false) : name ?: numbered;
+		if (thread)
+			return phrase_thread(outline, thread, false);
+		return name ?: numbered;
 	case OWNER_ENDED:
 		return arena_printf(arena, "%s, which has ended", name ?: numbered);
 	case OWNER_INVALID:
@@ -271,7 +240,7 @@ const char *phrase_process(struct arena *arena, const struct process_info *proce
 	for (size_t i = 0; i < ELEMENTS(facts); i++)
 		if (facts[i])
 			text = arena_printf(arena, "%s%s%s", text, TAKE(opening, ", "),
-			                    phrase_clip(arena, facts[i], NAME_LENGTH_MAX));
+			                    text_clip(arena, facts[i], NAME_LENGTH_MAX));
 	return *opening == ',' ? arena_printf(arena, "%s)", text) : text;
 }
 
@@ -310,10 +279,9 @@ static const char *nothing_found(struct outline *outline)
 static const char *culprits(struct outline *outline, const struct finding *finding)
 {
 	static const char *const progress[] = {
-		[PROGRESS_UNKNOWN] = "is stuck",
-		[PROGRESS_NONE] = "makes no progress",
-		[PROGRESS_SPINNING] = "is spinning",
-		[PROGRESS_WORKING] = "is slow but working",
+		[PROGRESS_UNKNOWN] = "is stuck",     [PROGRESS_NONE] = "makes no progress",
+		[PROGRESS_SPINNING] = "is spinning", [PROGRESS_WORKING] = "is slow but working",
+		[PROGRESS_STARVED] = "gets no CPU",
 	};
 	struct arena *arena = &outline->arena;
 	struct thread_set threads = outline_threads(outline, &finding->threads);

@@ -4,9 +4,6 @@
 
 #include "report/outline.h"
 
-/* Cut to about `limit` bytes, with dots to show it. */
-const char *phrase_clip(struct arena *arena, const char *text, size_t limit);
-
 /* "1 thread", "2 threads" */
 const char *phrase_count(struct arena *arena, size_t count, const char *noun);
 

@@ -14,6 +14,7 @@
 struct stack {
 	const struct thread *thread;
 	struct frame_selection shown;
+	struct map holds; /* from index_holds */
 };
 
 static const struct frame *frame_at(const struct stack *stack, size_t position)
@@ -21,12 +22,9 @@ static const struct frame *frame_at(const struct stack *stack, size_t position)
 	return stack->thread->frames.items[stack->shown.items[position]];
 }
 
-static bool holds_at(const struct stack *stack, size_t position)
+static const struct held_link *holds_at(const struct stack *stack, size_t position)
 {
-	FOREACH (held, stack->thread->holds)
-		if (held->frame == (int)stack->shown.items[position])
-			return true;
-	return false;
+	return map_get(&stack->holds, stack->shown.items[position]);
 }
 
 struct recursion {
@@ -57,6 +55,13 @@ static void print_held(struct page *page, const struct held_monitor *held)
 		page_printf(page, STYLE_FAINT, " <0x%" PRIx64 ">", held->address);
 }
 
+static const char *frame_letter(const struct frame *frame)
+{
+	if (frame->kind == FRAME_JAVA)
+		return "  J  ";
+	return frame->origin == ORIGIN_VM ? "  V  " : "  C  ";
+}
+
 static void print_frame(struct page *page, const struct stack *stack, size_t position, size_t width)
 {
 	const struct frame *frame = frame_at(stack, position);
@@ -67,10 +72,7 @@ static void print_frame(struct page *page, const struct stack *stack, size_t pos
 		page_end_line(page);
 		return;
 	}
-	page_put(page, STYLE_FAINT,
-	         frame->kind == FRAME_JAVA    ? "  J  "
-	         : frame->origin == ORIGIN_VM ? "  V  "
-	                                      : "  C  ");
+	page_put(page, STYLE_FAINT, frame_letter(frame));
 	page_put(page, own ? STYLE_PLAIN : STYLE_FAINT, phrase_function(&page->outline, frame));
 
 	const char *location = phrase_location(&page->outline, frame);
@@ -80,11 +82,10 @@ static void print_frame(struct page *page, const struct stack *stack, size_t pos
 	}
 	if (frame->inlined && (frame->kind == FRAME_NATIVE || page->outline.options->all))
 		page_put(page, STYLE_FAINT, " (inlined)");
-	FOREACH (held, stack->thread->holds)
-		if (held->frame == (int)stack->shown.items[position]) {
-			page_pad(page, page->column + 3);
-			print_held(page, held);
-		}
+	for (const struct held_link *link = holds_at(stack, position); link; link = link->next) {
+		page_pad(page, page->column + 3);
+		print_held(page, link->held);
+	}
 	page_end_line(page);
 }
 
@@ -114,12 +115,16 @@ static void print_frames(struct page *page, const struct stack *stack)
 	}
 }
 
+static int compare_indexes(const void *left, const void *right)
+{
+	return COMPARE(*(const unsigned *)left, *(const unsigned *)right);
+}
+
 static bool is_on_a_frame(const struct stack *stack, const struct held_monitor *held)
 {
-	FOREACH (index, stack->shown)
-		if ((int)*index == held->frame)
-			return true;
-	return false;
+	unsigned index = held->frame;
+	return stack->shown.count &&
+	       bsearch(&index, stack->shown.items, stack->shown.count, sizeof(index), compare_indexes);
 }
 
 static void print_stack(struct page *page, const struct stack *stack)
@@ -202,7 +207,10 @@ static void print_group(struct page *page, const struct thread_group *group)
 {
 	page_end_line(page);
 	print_title(page, group);
-	print_stack(page, &(struct stack){group->members.items[0], group->shown});
+	struct stack stack = {group->members.items[0], group->shown};
+	index_holds(stack.thread, &stack.holds);
+	print_stack(page, &stack);
+	map_done(&stack.holds);
 	if (crash_of(group))
 		print_registers(page, crash_of(group));
 }

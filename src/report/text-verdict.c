@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "report/page.h"
 
 /* These keep the verdict on one screen; --all lifts them. */
@@ -96,7 +97,7 @@ static void print_waits(struct page *page, const struct tid_list *tids, size_t i
 
 static const char *clip_prose(struct page *page, const char *text)
 {
-	return page->outline.options->all ? text : phrase_clip(&page->outline.arena, text, PROSE_LENGTH_MAX);
+	return page->outline.options->all ? text : text_clip(&page->outline.arena, text, PROSE_LENGTH_MAX);
 }
 
 static void print_label(struct page *page, const char *label)
@@ -182,6 +183,11 @@ static void print_finding(struct page *page, const struct finding *finding)
 		print_crash(page, finding->crash);
 	else
 		print_waits(page, &finding->threads, 2, CULPRIT_LINES);
+	if (finding->count > 1)
+		print_fact(page, "Count",
+		           arena_printf(&page->outline.arena,
+		                        "the last of %u crashes like this that share this report",
+		                        finding->count));
 	if (finding->blocked.count) {
 		page_put(page, STYLE_FAINT, "  Blocked as a result:");
 		page_end_line(page);

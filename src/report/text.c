@@ -21,7 +21,9 @@ static void print_detail(struct page *page, const char *label, const char *text)
 
 static const char *join(struct arena *arena, const char *first, const char *separator, const char *second)
 {
-	return first && second ? arena_printf(arena, "%s%s%s", first, separator, second) : first ?: second;
+	if (!first || !second)
+		return first ?: second;
+	return arena_printf(arena, "%s%s%s", first, separator, second);
 }
 
 static const char *describe_time(struct arena *arena, uint64_t time_us)
@@ -42,11 +44,15 @@ static const char *describe_capture(struct arena *arena, const struct capture_in
 	};
 	if (capture->source != SOURCE_LIVE)
 		return files[capture->source];
-	if (!capture->threads_stopped)
-		return "no thread was stopped";
-	return arena_printf(arena, "%s stopped, for at most %s",
-	                    phrase_count(arena, capture->threads_stopped, "thread"),
-	                    timespan_format(capture->longest_pause_us).text);
+	const char *sampled = NULL, *stopped = "no thread was stopped";
+	if (capture->threads_sampled)
+		sampled = arena_printf(arena, "%s sampled with perf events",
+		                       phrase_count(arena, capture->threads_sampled, "running thread"));
+	if (capture->threads_stopped)
+		stopped = arena_printf(arena, "%s stopped with ptrace, for at most %s",
+		                       phrase_count(arena, capture->threads_stopped, "thread"),
+		                       timespan_format(capture->longest_pause_us).text);
+	return join(arena, sampled, "; ", stopped);
 }
 
 static void print_details(struct page *page)

@@ -1,12 +1,13 @@
 #include "stack/crash.h"
 
+#include "arch/arch.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "base/utf8.h"
+#include "hotspot/functions.h"
 #include "stack/query.h"
-#include "stack/walk.h"
 
-#define VM_ERROR_FUNCTIONS STRINGS("_ZN7VMError14report_and_die", "_ZN7VMError6report")
+/* A fault this near to the stack pointer is a stack overflow. */
+#define STACK_GUARD_REACH (16 * MEMORY_PAGE)
 
 /* How a thread crashed. `frame` is the signal's trampoline, or the function that began to end the process. */
 struct evidence {
@@ -15,6 +16,7 @@ struct evidence {
 	const char *reason;
 	struct signal_frame saved;
 	bool has_info;
+	bool may_return;        /* nothing but a handler's frame shows it */
 	bool only_while_asleep; /* once the thread has run, this may be another fault */
 };
 
@@ -32,17 +34,39 @@ static bool info_matches_trap(const struct signal_frame *saved)
 	return saved->signal == saved->trap_signal && saved->code > 0;
 }
 
-static bool reports_vm_error(const struct snapshot_thread *thread)
+static bool hit_protected_page(const struct signal_frame *saved)
 {
-	return stack_find_native(thread, VM_ERROR_FUNCTIONS);
+	return info_matches_trap(saved) && saved->signal == SIGSEGV && saved->code == SEGV_ACCERR;
 }
 
-/* HotSpot lets its own code fault for null checks, safepoints and stack overflows, and deals with it. */
-static bool may_be_deliberate(const struct snapshot *snapshot, const struct snapshot_thread *thread,
+static bool reports_vm_error(const struct snapshot_thread *thread)
+{
+	return stack_find_native(thread, vm_functions_reporting_error);
+}
+
+/* Collectors and pagers protect memory to learn when it is touched. Nobody does that to a binary's constants,
+ * or to the guard of a stack. */
+static bool hit_watched_page(struct snapshot *snapshot, const struct signal_frame *saved)
+{
+	uint64_t sp = saved->registers.value[CPU_SP];
+	return hit_protected_page(saved) && !modules_find(&snapshot->modules, saved->address) &&
+	       MAX(sp, saved->address) - MIN(sp, saved->address) > STACK_GUARD_REACH;
+}
+
+/* HotSpot lets its generated code fault for null checks, safepoints and stack overflows. JDK 8 also protects
+ * a page that its C++ code writes to, to order memory. */
+static bool may_be_deliberate(struct snapshot *snapshot, const struct snapshot_thread *thread,
                               const struct signal_frame *saved)
 {
-	return snapshot->vm && code_cache_holds(snapshot->vm, saved->registers.value[CPU_PC]) &&
-	       !reports_vm_error(thread) && !stack_find_native(thread, STRINGS("abort"));
+	if (reports_vm_error(thread) || stack_find_native(thread, STRINGS("abort")))
+		return false;
+	if (target_is_live(snapshot->target) && hit_watched_page(snapshot, saved))
+		return true;
+	if (!snapshot->vm)
+		return false;
+	uint64_t pc = saved->registers.value[CPU_PC];
+	return code_cache_holds(snapshot->vm, pc) ||
+	       (hit_protected_page(saved) && modules_find(&snapshot->modules, pc) == snapshot->vm->libjvm);
 }
 
 /* A loop can take one such fault again and again with equal registers, so a handler that runs proves nothing.
@@ -86,6 +110,19 @@ static bool find_in_signal_frame(struct snapshot *snapshot, const struct snapsho
 	return true;
 }
 
+/* By default UBSan prints its report and lets the program go on, and ASan can be built to. */
+static bool is_recovering_sanitizer_function(const char *symbol)
+{
+	if (starts_with(symbol, "__ubsan_handle_"))
+		return !contains_any(symbol, STRINGS("_abort", "_builtin_unreachable", "_missing_return"));
+	return starts_with(symbol, "__asan_report_") && ends_with(symbol, "_noabort");
+}
+
+static bool has_given_up(const struct snapshot_thread *thread)
+{
+	return stack_find_native(thread, STRINGS("_ZN11__sanitizer3Die", "abort"));
+}
+
 static void find_in_function(const struct stack_frame *frame, struct evidence *found)
 {
 	const char *symbol = stack_frame_symbol(frame);
@@ -105,34 +142,41 @@ static void find_in_function(const struct stack_frame *frame, struct evidence *f
 	found->reason = reason ?: found->reason;
 }
 
-/* In the words of an hs_err log. */
 static const char *vm_error_reason(const struct snapshot_thread *thread)
 {
-	return stack_find_native(thread, STRINGS("_Z25report_java_out_of_memory")) ? "OutOfMemory encountered"
-	       : stack_find_native(thread, STRINGS("_Z23report_vm_out_of_memory")) ? "Out of Memory Error"
-	                                                                           : "Internal Error";
+	const struct vm_error_cause *cause = vm_error_causes;
+	while (cause->function && !stack_find_native(thread, STRINGS(cause->function)))
+		cause++;
+	return cause->reason;
 }
 
 /* The outermost sign of a crash is its cause: a handler may well crash again, or abort. */
 static struct evidence find_evidence(struct snapshot *snapshot, const struct snapshot_thread *thread)
 {
 	struct evidence found = {0};
+	bool ends_process = false;
 	FOREACH (frame, thread->stack) {
+		const char *symbol = stack_frame_symbol(frame);
 		if (!frame->native)
 			continue;
 		if (frame->native->signal_return)
 			find_in_signal_frame(snapshot, thread, frame, &found);
-		else if (starts_with_any(stack_frame_symbol(frame), VM_ERROR_FUNCTIONS))
+		else if (starts_with_any(symbol, vm_functions_reporting_error))
 			found = (struct evidence){.frame = frame, .reason = vm_error_reason(thread)};
 		else
 			find_in_function(frame, &found);
+		if (is_recovering_sanitizer_function(symbol) && !has_given_up(thread))
+			found = (struct evidence){0};
+		ends_process |= found.frame == frame && !frame->native->signal_return;
 	}
+	found.may_return = found.frame && !ends_process;
 	return found;
 }
 
-uint64_t crash_mark(struct snapshot *snapshot, const struct snapshot_thread *thread)
+uint64_t crash_mark(struct snapshot *snapshot, const struct snapshot_thread *thread, bool *ret_may_return)
 {
 	struct evidence found = find_evidence(snapshot, thread);
+	*ret_may_return = found.may_return;
 	if (!found.frame)
 		return 0;
 	uint64_t hash = hash_number(HASH_START, found.only_while_asleep ? thread->schedstat.runs : 0);
@@ -167,22 +211,6 @@ static const char *signal_code_name(int signal, int code)
 	}
 }
 
-/* What glibc printed before it aborted: a failed assert, or a damaged heap. */
-static const char *abort_message(struct snapshot *snapshot, const struct snapshot_thread *thread)
-{
-	FOREACH (frame, thread->stack) {
-		if (!streq(stack_frame_symbol(frame), "abort"))
-			continue;
-		struct memory *memory = snapshot->target->memory;
-		uint64_t record = memory_u64(
-			memory, module_export(&snapshot->modules, frame->native->module, "__abort_msg"));
-		char text[512];
-		if (memory_string(memory, record + sizeof(unsigned), text, sizeof(text)) > 0)
-			return utf8_repair(&snapshot->report->arena, text, strcspn(text, "\n"));
-	}
-	return NULL;
-}
-
 /* A fault struck in the very next frame. An abort or a failed check is blamed on whoever asked for it. */
 static const struct frame *frame_at_fault(const struct snapshot_thread *thread,
                                           const struct stack_frame *from, bool exact)
@@ -203,7 +231,7 @@ static struct crash *describe(struct snapshot *snapshot, const struct snapshot_t
 	struct crash *crash = ARENA_NEW(arena, struct crash);
 	const struct signal_frame *saved = &found->saved;
 	crash->frame = frame_at_fault(thread, struck, is_fault(found->signal));
-	crash->reason = (found->signal == SIGABRT ? abort_message(snapshot, thread) : NULL) ?: found->reason;
+	crash->reason = found->reason;
 	if (found->signal)
 		crash->signal = arena_printf(arena, "SIG%s", sigabbrev_np(found->signal));
 	if (found->has_info)

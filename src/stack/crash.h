@@ -5,8 +5,9 @@
 
 #include "stack/snapshot.h"
 
-/* A value that is the same for as long as the thread stays in that crash, or 0 if it is in none. */
-uint64_t crash_mark(struct snapshot *snapshot, const struct snapshot_thread *thread);
+/* A value that is the same for as long as the thread stays in that crash, or 0 if it is in none.
+ * `ret_may_return` is set if the only sign of it is a signal handler, which may yet deal with the fault. */
+uint64_t crash_mark(struct snapshot *snapshot, const struct snapshot_thread *thread, bool *ret_may_return);
 
 /* The details, in the report's arena; NULL if it is in no crash. */
 struct crash *crash_read(struct snapshot *snapshot, const struct snapshot_thread *thread);

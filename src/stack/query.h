@@ -1,6 +1,7 @@
 /* Questions about a thread's stack. Symbols here are mangled. */
 #pragma once
 
+#include "model/idioms.h"
 #include "stack/snapshot.h"
 
 static inline const char *stack_frame_symbol(const struct stack_frame *frame)
@@ -17,8 +18,8 @@ static inline bool stack_frame_in_libc(const struct stack_frame *frame)
 const struct stack_frame *stack_find_native(const struct snapshot_thread *thread,
                                             const char *const *prefixes);
 
-/* Whether one of the innermost `depth` Java frames is one of these methods. */
-bool stack_has_java(const struct snapshot_thread *thread, size_t depth, const char *const *methods);
+/* Whether one of the innermost `depth` Java frames is such a method of the JDK's. */
+bool stack_has_java(const struct snapshot_thread *thread, size_t depth, enum idiom idiom);
 
 /* The name of the function whose call returns there, which a tail call may have left no frame of. */
 const char *stack_callee(struct snapshot *snapshot, uint64_t return_address);
@@ -32,7 +33,3 @@ bool stack_in_foreign_call(const struct snapshot_thread *thread);
 bool stack_is_exiting(const struct snapshot_thread *thread);
 /* Whether a Java debugger has suspended it. */
 bool stack_is_suspended(const struct snapshot_thread *thread);
-
-/* A hash of where it is, which leaves out the innermost frames of runtimes and standard libraries, `skip`
- * frames more, and the position in the innermost function that remains. 0 if there is no such function. */
-uint64_t stack_place(const struct snapshot_thread *thread, size_t skip);

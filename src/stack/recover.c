@@ -1,8 +1,15 @@
 #include "stack/recover.h"
 
-#include "native/machine-code.h"
+#include "arch/arch.h"
 
+#define WORD sizeof(uint64_t)
+#define STACK_ALIGNMENT 16
+/* How far up the stack to look: for a saved frame pointer, for the caller of a function that has a name, and
+ * where there is little else to go by. */
 #define SCAN_MAX (128 * KIB)
+#define NAMED_FRAME_MAX (8 * KIB)
+#define NEARBY 64
+#define RETURN_SLOT_MAX 128
 /* The longest function that is recognised with no symbol and no table, such as glibc's clone. */
 #define UNNAMED_FUNCTION_MAX 256
 
@@ -25,6 +32,15 @@ static bool leads_to(struct snapshot *snapshot, uint64_t called, uint64_t functi
 	return called == function || code_jumps_to(&snapshot->target->stable.memory, called, function);
 }
 
+/* Whether a call of that kind, to that address, can have entered a function that keeps a frame pointer. */
+static bool may_have_entered(struct snapshot *snapshot, enum call_kind call, uint64_t called,
+                             uint64_t function, bool is_compiled)
+{
+	if (call == CALL_INDIRECT)
+		return is_compiled;
+	return call == CALL_DIRECT && leads_to(snapshot, called, function);
+}
+
 /* Memory in which each word holds its own address. */
 static int read_addresses(struct memory *memory, uint64_t address, void *buffer, size_t size)
 {
@@ -32,13 +48,14 @@ static int read_addresses(struct memory *memory, uint64_t address, void *buffer,
 	return 0;
 }
 
-/* How far above the frame pointer the return address is: 8, but for assembly such as libffi's. */
+/* How far above the frame pointer the return address is: one word, but for assembly such as libffi's. */
 static uint64_t return_slot(struct snapshot *snapshot, const struct native_site *site, struct registers probe)
 {
 	uint64_t fp = probe.value[CPU_SP];
 	register_set(&probe, CPU_FP, fp);
 	int r = unwinder_step(snapshot->unwinder, &site->rule, &(struct memory){read_addresses}, &probe);
-	return r > 0 && probe.value[CPU_PC] - fp < 128 ? probe.value[CPU_PC] - fp : 8;
+	uint64_t slot = probe.value[CPU_PC] - fp;
+	return r > 0 && slot < RETURN_SLOT_MAX ? slot : WORD;
 }
 
 bool recover_frame_pointer(struct snapshot *snapshot, const struct native_site *site, struct memory *stack,
@@ -48,21 +65,23 @@ bool recover_frame_pointer(struct snapshot *snapshot, const struct native_site *
 		return false;
 	/* Return addresses of earlier calls linger among the function's variables, so start above those. */
 	uint64_t function = site->rule.function_start, sp = registers->value[CPU_SP];
-	uint64_t start = roundup(sp + code_locals_size(&snapshot->target->stable.memory, function), 16);
-	uint64_t slot = return_slot(snapshot, site, *registers), step = slot == 8 ? 16 : 8;
+	uint64_t start =
+		roundup(sp + code_locals_size(&snapshot->target->stable.memory, function), STACK_ALIGNMENT);
+	uint64_t slot = return_slot(snapshot, site, *registers);
+	bool is_compiled = slot == WORD;
+	uint64_t step = is_compiled ? STACK_ALIGNMENT : WORD;
 
 	uint64_t saved[2], called = 0;
 	for (uint64_t fp = start;
-	     fp < start + SCAN_MAX && memory_read(stack, fp + slot - 8, saved, sizeof(saved)) >= 0;
+	     fp < start + SCAN_MAX && memory_read(stack, fp + slot - WORD, saved, sizeof(saved)) >= 0;
 	     fp += step) {
 		enum call_kind call = call_before(snapshot, saved[1], &called);
-		if (call == CALL_INDIRECT ? slot == 8
-		                          : call == CALL_DIRECT && leads_to(snapshot, called, function)) {
+		if (may_have_entered(snapshot, call, called, function, is_compiled)) {
 			register_set(registers, CPU_FP, fp);
 			return true;
 		}
 		/* Past a return address that is not this function's lie other frames. */
-		if (slot == 8 && call == CALL_DIRECT && fp - start < 64 && saved[0] > fp &&
+		if (is_compiled && call == CALL_DIRECT && fp - start < NEARBY && saved[0] > fp &&
 		    saved[0] - fp < SCAN_MAX)
 			break;
 	}
@@ -75,9 +94,13 @@ bool recover_caller(struct snapshot *snapshot, const struct native_site *site, b
 	uint64_t pc = registers->value[CPU_PC], sp = registers->value[CPU_SP], word, called = 0;
 	/* After a call to an address that is no code, nothing but the return address was pushed. */
 	bool wild_call = innermost && !recover_is_code(snapshot, pc);
-	uint64_t end = sp + (site->symbol.name ? 8 * KIB : wild_call ? 8 : 64);
+	uint64_t end = sp + NEARBY;
+	if (site->symbol.name)
+		end = sp + NAMED_FRAME_MAX;
+	else if (wild_call)
+		end = sp + WORD;
 
-	for (uint64_t at = sp; at < end && memory_read(stack, at, &word, sizeof(word)) >= 0; at += 8) {
+	for (uint64_t at = sp; at < end && memory_read(stack, at, &word, sizeof(word)) >= 0; at += WORD) {
 		enum call_kind call = call_before(snapshot, word, &called);
 		bool ours = site->symbol.name ? leads_to(snapshot, called, site->symbol.address)
 		                              : called <= pc && pc - called < UNNAMED_FUNCTION_MAX;
@@ -87,7 +110,7 @@ bool recover_caller(struct snapshot *snapshot, const struct native_site *site, b
 		if (at != sp)
 			registers->known = 0;
 		register_set(registers, CPU_PC, word);
-		register_set(registers, CPU_SP, at + 8);
+		register_set(registers, CPU_SP, at + WORD);
 		return true;
 	}
 	return false;

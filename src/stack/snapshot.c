@@ -1,15 +1,11 @@
 #include "stack/snapshot.h"
 
-#include "base/text.h"
-#include "base/utf8.h"
-#include "stack/walk.h"
-
 void snapshot_init(struct snapshot *snapshot, struct target *target, const struct symbol_options *options,
                    struct report *report)
 {
 	*snapshot =
 		(struct snapshot){.target = target, .report = report, .modules = {target, options, report}};
-	snapshot->unwinder = unwinder_new(&snapshot->modules);
+	snapshot->unwinder = unwinder_new();
 	modules_refresh(&snapshot->modules);
 	snapshot->vm = vm_open(&snapshot->modules);
 }
@@ -25,7 +21,6 @@ void snapshot_done(struct snapshot *snapshot)
 	map_done(&snapshot->java_by_tid);
 	map_done(&snapshot->by_inner_tid);
 	map_done(&snapshot->sites);
-	map_done(&snapshot->crosses_namespaces);
 	if (snapshot->vm)
 		vm_close(snapshot->vm);
 	unwinder_free(snapshot->unwinder);
@@ -48,14 +43,22 @@ void snapshot_refresh(struct snapshot *snapshot)
 		                    "their names, frames and locks");
 	map_done(&snapshot->java_by_tid);
 	FOREACH (java, snapshot->java_threads)
-		map_put(&snapshot->java_by_tid, java->tid, java);
+		if (java->tid > 0)
+			map_put(&snapshot->java_by_tid, java->tid, java);
 }
 
 void snapshot_add(struct snapshot *snapshot, struct snapshot_thread *thread, pid_t tid, pid_t inner_tid)
 {
 	thread->model.tid = tid;
-	thread->inner_tid = inner_tid;
 	VECTOR_ADD(&snapshot->threads, thread);
+	snapshot_identify(snapshot, thread, inner_tid);
+}
+
+void snapshot_identify(struct snapshot *snapshot, struct snapshot_thread *thread, pid_t inner_tid)
+{
+	if (inner_tid <= 0)
+		return;
+	thread->inner_tid = inner_tid;
 	map_put(&snapshot->by_inner_tid, inner_tid, thread);
 }
 
@@ -81,19 +84,23 @@ struct snapshot_thread *snapshot_find_java(const struct snapshot *snapshot, uint
 	return listed && listed->address == java_thread ? thread : NULL;
 }
 
+struct snapshot_thread *snapshot_find_vm_thread(const struct snapshot *snapshot)
+{
+	return snapshot_find(snapshot, vm_operations_tid(snapshot->vm));
+}
+
+struct snapshot_thread *snapshot_find_by_object(const struct snapshot *snapshot, uint64_t thread_object)
+{
+	return snapshot_find_java(snapshot, thread_object_record(snapshot->vm, thread_object));
+}
+
 /* Carriers end when they have long been idle, but the JDK's helpers for virtual threads stay. */
 bool snapshot_has_virtual_threads(const struct snapshot *snapshot)
 {
-	FOREACH (thread, snapshot->threads) {
-		const char *name = (*thread)->model.name;
+	FOREACH (thread, snapshot->threads)
 		if ((*thread)->java.address &&
-		    (starts_with(name, "VirtualThread-un") ||
-		     (starts_with(name, "ForkJoinPool-") &&
-		      object_is(snapshot->vm,
-		                heap_root(snapshot->vm, (*thread)->java.address, "JavaThread::_threadObj"),
-		                "jdk.internal.misc.CarrierThread"))))
+		    java_thread_serves_virtual_threads(snapshot->vm, &(*thread)->java, (*thread)->model.name))
 			return true;
-	}
 	return false;
 }
 
@@ -103,61 +110,12 @@ struct copy_hints snapshot_hints(const struct snapshot *snapshot, const struct s
 	if (!java)
 		return (struct copy_hints){0};
 	return (struct copy_hints){java->stack_start, java->stack_end, java->address,
-	                           vm_entry(snapshot->vm, "JavaThread")};
+	                           java_thread_record_size(snapshot->vm)};
 }
 
-static const char *state_name(char state)
+void snapshot_expect_sample(const struct snapshot *snapshot, struct snapshot_thread *thread)
 {
-	return state == 'R'                   ? "running"
-	       : state == 'D'                 ? "uninterruptible"
-	       : state == 'T' || state == 't' ? "stopped"
-	                                      : "sleeping";
-}
-
-static void list_frames(struct snapshot *snapshot, struct snapshot_thread *thread)
-{
-	size_t count = 0;
-	FOREACH (frame, thread->stack)
-		count += stack_frame_calls(frame)->count;
-	const struct frame **items = arena_alloc(&snapshot->report->arena, count, sizeof(*items));
-	thread->model.frames.items = items;
-	thread->model.frames.count = count;
-	FOREACH (frame, thread->stack)
-		FOREACH (call, *stack_frame_calls(frame))
-			*items++ = *call;
-}
-
-static enum thread_role role_of(const struct snapshot_thread *thread)
-{
-	bool runs_java = false, runs_application = false, runs_jvm = false;
-	FOREACH (frame, thread->model.frames) {
-		runs_java |= (*frame)->kind == FRAME_JAVA;
-		runs_application |= (*frame)->origin == ORIGIN_APPLICATION;
-		runs_jvm |= (*frame)->origin == ORIGIN_VM || (*frame)->origin == ORIGIN_JDK;
-	}
-	if (runs_jvm && !runs_java && !runs_application)
-		return ROLE_VM;
-	return thread->java.address ? ROLE_JAVA : ROLE_NATIVE;
-}
-
-bool snapshot_take(struct snapshot *snapshot, struct snapshot_thread *thread, struct thread_copy *copy)
-{
-	thread->state = copy->state;
-	thread->syscall = copy->syscall;
-	thread->schedstat = copy->schedstat;
-	thread->registers = copy->registers;
-	thread->model.state = state_name(copy->state);
-	/* A Java name that was read once is kept, should a collection hide it later. */
-	if (!thread->java.address || !thread->model.name)
-		thread->model.name = utf8_repair_string(&snapshot->report->arena, copy->name);
-
 	const struct java_thread *java = map_get(&snapshot->java_by_tid, thread->inner_tid);
-	thread->java = java ? *java : (struct java_thread){0};
 	if (java)
-		java_thread_read(snapshot->vm, &copy->stack.memory, &thread->java, &thread->model);
-
-	bool whole = stack_walk(snapshot, thread, &copy->stack.memory);
-	list_frames(snapshot, thread);
-	thread->model.role = role_of(thread);
-	return whole;
+		thread->anchor_before_sample = java_thread_anchor_now(snapshot->vm, java);
 }

@@ -21,13 +21,20 @@ struct stack_frame {
 	uint64_t base; /* a native frame's stack pointer, or java_cursor_base */
 };
 
+static inline const struct frame_vector *stack_frame_calls(const struct stack_frame *frame)
+{
+	return frame->native ? &frame->native->frames : &frame->java->frames;
+}
+
 struct snapshot_thread {
 	struct thread model; /* the wait is kept below until the report is made */
-	pid_t inner_tid;     /* in the target's pid namespace */
+	pid_t inner_tid;     /* in the target's pid namespace; 0 if unknown */
 	char state;
 	struct task_syscall syscall;
 	struct task_schedstat schedstat;
 	struct registers registers;
+	bool sampled; /* as in thread_copy */
+	struct java_anchor anchor_before_sample;
 	struct java_thread java;
 	VECTOR(struct stack_frame) stack;
 
@@ -53,7 +60,6 @@ struct snapshot {
 	VECTOR(struct snapshot_thread *) threads;
 	struct map by_inner_tid;
 	struct map sites;
-	struct map crosses_namespaces; /* a bool for each shared file that was asked about, by inode */
 	struct arena arena;
 };
 
@@ -67,15 +73,21 @@ void snapshot_refresh(struct snapshot *snapshot);
 /* Adds a thread, or forgets one that has ended. Neither keeps the order. */
 void snapshot_add(struct snapshot *snapshot, struct snapshot_thread *thread, pid_t tid, pid_t inner_tid);
 void snapshot_drop(struct snapshot *snapshot, size_t index);
+/* Gives a thread the inner tid that was not known when it was added. One that is not positive is ignored. */
+void snapshot_identify(struct snapshot *snapshot, struct snapshot_thread *thread, pid_t inner_tid);
 
 struct snapshot_thread *snapshot_find(const struct snapshot *snapshot, pid_t inner_tid);
 struct snapshot_thread *snapshot_find_java(const struct snapshot *snapshot, uint64_t java_thread);
+/* By the java.lang.Thread of a platform thread. */
+struct snapshot_thread *snapshot_find_by_object(const struct snapshot *snapshot, uint64_t thread_object);
+
+/* The thread that runs the JVM's safepoint operations. The snapshot must have a VM. */
+struct snapshot_thread *snapshot_find_vm_thread(const struct snapshot *snapshot);
 
 /* Whether the JVM shows signs of having used them. */
 bool snapshot_has_virtual_threads(const struct snapshot *snapshot);
 
 struct copy_hints snapshot_hints(const struct snapshot *snapshot, const struct snapshot_thread *thread);
 
-/* Gives the thread its name, state and stack from a copy. Returns false if the stack could not be walked
- * to its end. */
-bool snapshot_take(struct snapshot *snapshot, struct snapshot_thread *thread, struct thread_copy *copy);
+/* Call just before asking for a sample of the thread. */
+void snapshot_expect_sample(const struct snapshot *snapshot, struct snapshot_thread *thread);

@@ -1,7 +1,11 @@
 #include "stack/walk.h"
 
+#include <inttypes.h>
+
+#include "arch/arch.h"
+#include "base/log.h"
 #include "base/text.h"
-#include "native/machine-code.h"
+#include "hotspot/functions.h"
 #include "stack/recover.h"
 
 /* A Java stack that has overflowed the default size is about 20,000 frames deep. */
@@ -19,6 +23,14 @@ struct walk {
 
 static bool fall_short(struct walk *walk, const char *note)
 {
+	const struct snapshot_thread *thread = walk->thread;
+	if (thread->stack.count)
+		log_debug("thread %d, after the frame %s: %s", thread->model.tid,
+		          FRAME_LABEL(
+				  stack_frame_calls(&thread->stack.items[thread->stack.count - 1])->items[0]),
+		          note);
+	else
+		log_debug("thread %d: %s", thread->model.tid, note);
 	walk->whole = false;
 	walk->thread->model.stack_note = walk->thread->model.stack_note ?: note;
 	return false;
@@ -39,7 +51,14 @@ static void describe_site(struct snapshot *snapshot, struct native_site *site, u
 	struct frame bare = {.kind = FRAME_NATIVE, .address = address, .signal_return = site->signal_return};
 	if (module) {
 		site->symbol = module_symbol_at(&snapshot->modules, module, address);
-		site->rule = unwinder_find_rule(snapshot->unwinder, module, address, &snapshot->arena);
+		site->rule = unwinder_find_rule(snapshot->unwinder, &snapshot->target->stable.memory, module,
+		                                address, &snapshot->arena);
+		if (!site->symbol.name)
+			log_debug("%s+0x%" PRIx64 ": no symbol covers it", module->path,
+			          address - module->bias);
+		if (!site->rule.state)
+			log_debug("%s+0x%" PRIx64 ": no unwind table covers it", module->path,
+			          address - module->bias);
 		bare.function = site->symbol.name ? demangle(kept, site->symbol.name) : NULL;
 		bare.origin = module->origin;
 		bare.module = module->path;
@@ -95,8 +114,11 @@ static bool step_native(struct walk *walk)
 	uint64_t pc = walk->registers.value[CPU_PC], sp = walk->registers.value[CPU_SP];
 	const struct native_site *site = site_at(snapshot, pc, walk->at_return_address);
 	/* A thread can jump to any address, but a caller that lies in no code is a damaged stack. */
-	if (walk->at_return_address && !recover_is_code(snapshot, pc))
+	if (walk->at_return_address && !recover_is_code(snapshot, pc)) {
+		log_debug("thread %d: the return address 0x%" PRIx64 " lies in no code",
+		          walk->thread->model.tid, pc);
 		return fall_short(walk, "the stack is damaged: native frames are missing");
+	}
 	if (!add_frame(walk, (struct stack_frame){.native = site, .pc = pc, .base = sp}))
 		return false;
 	if (site->signal_return)
@@ -149,16 +171,14 @@ static bool add_chunk_frames(struct walk *walk, struct java_cursor cursor, struc
 			if (!(code = java_cursor_code(&cursor)) || !code->frames.count ||
 			    !step_java(walk, &cursor, code))
 				return false;
-	return code && streq(code->frames.items[code->frames.count - 1]->function,
-	                     "jdk.internal.vm.Continuation.enter");
+	return code && streq(code->frames.items[code->frames.count - 1]->function, CONTINUATION_ENTER);
 }
 
 static bool is_yielding(const struct snapshot_thread *thread)
 {
 	FOREACH (frame, thread->stack)
 		if (frame->java)
-			return streq(frame->java->frames.items[0]->function,
-			             "jdk.internal.vm.Continuation.doYield");
+			return streq(frame->java->frames.items[0]->function, CONTINUATION_YIELD);
 	return false;
 }
 
@@ -213,6 +233,8 @@ static bool walk_java(struct walk *walk, struct java_cursor *cursor)
 		if (!step_java(walk, cursor, code))
 			break;
 	}
+	log_debug("thread %d: cannot step from the JVM's code at 0x%" PRIx64, walk->thread->model.tid,
+	          cursor->pc);
 	return fall_short(walk, cursor->approximate
 	                                ? "it was caught between two Java frames: its callers are missing"
 	                                : "a Java frame is not understood: its callers are missing");
@@ -249,12 +271,28 @@ static bool step_from_stub_to_native(struct walk *walk)
 /* With no copy of its stack, a thread's Java frames hold still only while it stays in one native call. */
 static bool has_left_anchor(const struct walk *walk)
 {
-	struct vm *vm = walk->snapshot->vm;
 	const struct java_thread *java = &walk->thread->java;
-	struct java_anchor now = java_anchor_read(vm, walk->snapshot->target->memory,
-	                                          java->address + vm_entry(vm, "JavaThread::_anchor"));
+	struct java_anchor now = java_thread_anchor_now(walk->snapshot->vm, java);
 	return java->vm_state == VM_THREAD_IN_JAVA || now.sp != java->anchor.sp ||
 	       (java->anchor.pc && now.pc != java->anchor.pc);
+}
+
+/* The anchor was read after the sample, and may be that of another call. Where the sample itself leads to
+ * Java code, the anchor only tells whether the JVM records such a call. Elsewhere it must not have moved. */
+static struct java_anchor anchor_for_sample(const struct walk *walk, bool reached_java)
+{
+	const struct java_anchor *after = &walk->anchor, *before = &walk->thread->anchor_before_sample;
+	const struct registers *registers = &walk->registers;
+	bool unmoved = after->sp == before->sp && after->fp == before->fp && after->pc == before->pc;
+	if (!reached_java)
+		return unmoved && after->sp > registers->value[CPU_SP] ? *after : (struct java_anchor){0};
+
+	uint64_t sp = registers->value[CPU_SP];
+	uint64_t fp = register_or_zero(registers, CPU_FP);
+	bool is_this_call = after->sp == sp || (fp && after->fp == fp && after->sp > sp && after->sp < fp);
+	if (!walk->at_return_address || !is_this_call)
+		return (struct java_anchor){0};
+	return (struct java_anchor){after->sp, fp ?: after->fp, registers->value[CPU_PC]};
 }
 
 bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struct memory *stack)
@@ -269,11 +307,14 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 	if (copied && thread->state == 'R' && thread->java.address)
 		memory_cache_forget(&snapshot->target->stable);
 	/* The kernel's own workers in a process have no user stack. */
-	bool unwinding = copied ? walk.registers.value[CPU_SP] != 0
-	                        : fall_short(&walk, "it was running and was not stopped: frames are missing");
+	bool unwinding = copied && walk.registers.value[CPU_SP] != 0;
+	if (!copied)
+		fall_short(&walk, "it was running, and its stack was not copied: frames are missing");
 	for (size_t runs = 0; runs < FRAMES_MAX; runs++) {
 		while (unwinding && !in_java_code(&walk))
 			unwinding = step_native(&walk);
+		if (runs == 0 && thread->sampled)
+			walk.anchor = anchor_for_sample(&walk, unwinding);
 		if (unwinding && step_from_stub_to_native(&walk))
 			continue;
 

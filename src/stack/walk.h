@@ -5,8 +5,3 @@
 
 /* Replaces the thread's stack and stack note. Returns false if frames may be missing. */
 bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struct memory *stack);
-
-static inline const struct frame_vector *stack_frame_calls(const struct stack_frame *frame)
-{
-	return frame->native ? &frame->native->frames : &frame->java->frames;
-}

@@ -1,5 +1,5 @@
-#include "daemon/config.h"
-#include "daemon/crash-site.h"
+#include "config/config.h"
+#include "daemon/discover/error-files.h"
 #include "proc/identity.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

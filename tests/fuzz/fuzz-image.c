@@ -14,21 +14,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	image_read_exports(&buffer.memory, &arena, &module);
 
-	struct target target = {.memory = &buffer.memory, .proc_fd = -1};
-	memory_cache_init(&target.stable, &buffer.memory);
-	struct modules modules = {&target};
-	struct unwinder *unwinder = unwinder_new(&modules);
+	struct unwinder *unwinder = unwinder_new();
 	for (size_t i = 0; i < MIN(module.exports.count, ADDRESSES); i++) {
 		const struct symbol *symbol = &module.exports.items[i];
 		uint64_t address = module.bias + symbol->address + symbol->size / 2;
 		demangle(&arena, symbol->name);
-		struct unwind_rule rule = unwinder_find_rule(unwinder, &module, address, &arena);
+		struct unwind_rule rule =
+			unwinder_find_rule(unwinder, &buffer.memory, &module, address, &arena);
 		struct registers registers = registers_at(address, START);
 		if (rule.state)
 			unwinder_step(unwinder, &rule, &buffer.memory, &registers);
 	}
 	unwinder_free(unwinder);
-	memory_cache_done(&target.stable);
 	free(module.exports.items);
 	return 0;
 }

@@ -3,5 +3,5 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	return fuzz_crash_logs(data, size, tombstone_starts_at, tombstone_parse);
+	return fuzz_crash_logs(data, size, tombstone_starts_at);
 }

@@ -7,10 +7,6 @@ import time
 from pathlib import Path
 
 
-def either(value):
-    return value if isinstance(value, list) else [value]
-
-
 def frame_label(frame):
     return frame.get("function") or f"{os.path.basename(frame.get('module') or '?')}+{frame.get('offset')}"
 
@@ -46,7 +42,7 @@ def finding_faults(wanted, findings, names):
         if found:
             yield f"false alarm: {found}"
         return
-    if len(found) != 1 or found[0][0] not in either(wanted["kind"]) or found[0][1] != sorted(wanted["threads"]):
+    if len(found) != 1 or found[0][0] != wanted["kind"] or found[0][1] != sorted(wanted["threads"]):
         yield f"wanted {wanted['kind']} of {wanted['threads']}, got {found}"
         return
     if missing := set(wanted.get("blocked", [])) - set(named(findings[0].get("blocked", []))):
@@ -54,7 +50,7 @@ def finding_faults(wanted, findings, names):
     if not re.search(wanted.get("summary", ""), findings[0]["summary"]):
         yield f"the summary lacks {wanted['summary']!r}: {findings[0]['summary']}"
     for key in ("progress", "signal", "code", "fault_address"):
-        if key in wanted and findings[0].get(key) not in either(wanted[key]):
+        if key in wanted and findings[0].get(key) != wanted[key]:
             yield f"{key} is {findings[0].get(key)}, not {wanted[key]}"
 
 
@@ -67,7 +63,7 @@ def thread_faults(scenario, wanted, thread, names):
         "virtual_thread": thread.get("virtual_thread"),
     }
     for key, value in seen.items():
-        if key in wanted and value not in either(wanted[key]):
+        if key in wanted and value != wanted[key]:
             yield f"{key} is {value}, not {wanted[key]}"
     if "object" in wanted and not re.search(wanted["object"], wait.get("object") or ""):
         yield f"object is {wait.get('object')!r}, not {wanted['object']!r}"
@@ -77,8 +73,7 @@ def thread_faults(scenario, wanted, thread, names):
 def report_faults(scenario, report):
     """A list of the ways in which the report differs from what the scenario expects."""
     names = {thread["tid"]: thread["name"] for thread in report["threads"]}
-    answers = either(scenario.expect["finding"])
-    faults = min((list(finding_faults(answer, report["findings"], names)) for answer in answers), key=len)
+    faults = list(finding_faults(scenario.expect["finding"], report["findings"], names))
     for name, wanted in scenario.expect.get("threads", {}).items():
         if name not in names.values():
             faults.append(f"no thread named {name!r}")

@@ -68,6 +68,10 @@ def descendants(pid):
     return found
 
 
+def is_stopped(pid):
+    return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"T"
+
+
 class Process:
     """A program in the background. `pid` is as this test sees it, `inner_pid` as the program itself does."""
 
@@ -89,6 +93,15 @@ class Process:
 
     def send_signal(self, number):
         os.kill(self.pid, number)
+
+    def pause(self):
+        """Stops it until resume(). nsenter stops when its child does, and must have before it is continued."""
+        self.send_signal(signal.SIGSTOP)
+        wait_until(lambda: is_stopped(self.pid) and is_stopped(self.popen.pid), "the process to stop", interval=0.005)
+
+    def resume(self):
+        self.send_signal(signal.SIGCONT)
+        self.popen.send_signal(signal.SIGCONT)
 
     def tell(self, line=""):
         """Writes a line to its stdin."""

@@ -19,13 +19,14 @@ from .process import background, scratch_folder
 from .settings import JHANG, ROOT, rounds
 
 CORES = len(os.sched_getaffinity(0))
-TIME_LIMIT = rounds(1200, None)
+REASON_TAIL = 2000
 
 
 class Job:
     """Tests that share one process. `names` are as shown, and as filters match them."""
 
     busy = False
+    time_limit = rounds(1200, None)
 
     def __init__(self, sanitized):
         self.sanitized = sanitized
@@ -48,10 +49,10 @@ class Job:
             options = {"stdin": subprocess.DEVNULL, "stderr": subprocess.STDOUT, "start_new_session": False}
             with background(*self.command(scratch), cwd=ROOT, env=self.environment(scratch), **options) as child:
                 try:
-                    status = child.popen.wait(TIME_LIMIT)
+                    status = child.popen.wait(self.time_limit)
                 except subprocess.TimeoutExpired:
                     child.stop(signal.SIGINT)
-                    status = f"none after {TIME_LIMIT}s"
+                    status = f"none after {self.time_limit}s"
                 output = child.stdout()
             results, output = self.results(scratch, output)
             complaints = "".join(log.read_text(errors="replace") for log in scratch.glob("sanitizer.*"))
@@ -83,6 +84,7 @@ class SystemJob(Job):
         self.ids = [test.id() for test in tests]
         self.names = [self.prefix + shown_name(test) for test in tests]
         self.busy = any(getattr(holder, "busy", False) for test in tests for holder in (test, method_of(test)))
+        self.time_limit = getattr(tests[0], "time_limit", self.time_limit)
 
     def command(self, scratch):
         return [sys.executable, "-m", "support.worker", scratch / "results", *self.ids]
@@ -188,9 +190,11 @@ def main():
     print()
     for reason, count in collections.Counter(why for _, outcome, why in everything if outcome == "skip").items():
         print(f"{count} skipped: {reason}")
-    failed = [name for name, outcome, _ in everything if outcome == "FAIL"]
-    for name in sorted(failed):
+    # Said again with its reason, for a reader who has only the end of a long log.
+    failed = [(name, reason) for name, outcome, reason in everything if outcome == "FAIL"]
+    for name, reason in sorted(failed):
         print("failed:", name)
+        print(textwrap.indent(reason.rstrip()[-REASON_TAIL:], " " * 8))
     passed = sum(outcome == "ok" for _, outcome, _ in everything)
     print(f"{passed} passed, {len(failed)} failed")
     return 1 if failed or not passed else 0

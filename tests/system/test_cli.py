@@ -52,6 +52,7 @@ class Usage(unittest.TestCase):
             (NO_SUCH_PID, "--window"): "--window needs a value",
             ("--window=fast", NO_SUCH_PID): "such as 500ms",
             ("--window=-1", NO_SUCH_PID): "such as 500ms",
+            ("--no-stop", "--ptrace", NO_SUCH_PID): "give one of them",
             ("--no-stop=1", NO_SUCH_PID): "--no-stop takes no value",
             ("--format=xml", NO_SUCH_PID): "text, json, jstack or dot",
             ("--format=\033[2J", NO_SUCH_PID): "'\\x1b[2J'",

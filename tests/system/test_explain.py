@@ -198,6 +198,13 @@ class FindingSymbols(ExplainTest):
         shutil.copy(build_library("g++", "-O0"), self.library)
         self.assert_has_no_lines(self.explain(log), "was not used: it is another build")
 
+    def test_nor_is_one_that_has_nothing_where_the_log_has_code(self):
+        log = self.crash()
+        log.write_text(log.read_text(errors="replace").partition("Dynamic libraries:")[0])
+        self.debug_file.unlink()
+        shutil.copy(build_library("g++", "-Wl,-z,max-page-size=0x200000"), self.symbols)
+        self.assert_has_no_lines(self.explain(f"--debug-dir={self.symbols}", log), "was not used: it is another build")
+
     def test_on_a_machine_without_the_library(self):
         log = self.crash()
         sysroot = self.folder / "sysroot"
@@ -464,6 +471,14 @@ class SavedReports(ExplainTest):
         self.assertEqual([report[key] for key in ("id", "process")], [saved[key] for key in ("id", "process")])
         self.assertEqual(report["findings"][0]["fingerprint"], saved["findings"][0]["fingerprint"])
         self.assertEqual(self.explain(f"--debug-dir={self.symbols}", "-", input=json.dumps(report)), report)
+
+    def test_a_cut_report_and_the_one_after_it_are_both_read(self):
+        whole = json.dumps(json.loads((ROOT / "tests/data/report-schema-1.json").read_text()))
+        for size in range(len(whole) - 300, len(whole), 37):
+            result = jhang("explain", "--format=json", "-", input=f"{whole[:size]}\n{whole}\n")
+            cut, after = map(json.loads, result.stdout.splitlines())
+            self.assertIn("cut short", " ".join(cut["capture"]["warnings"]))
+            self.assertEqual((result.returncode, after["findings"]), (4, cut["findings"]))
 
     def test_a_report_that_is_cut_short_gives_what_is_there(self):
         saved = self.explain(self.crash())

@@ -12,7 +12,7 @@ from pathlib import Path
 from support import ROOT, SUPPORT, needs_root, run, scratch_folder
 from watching import PUPPET, report_in
 
-GUEST = {"GUEST_PACKAGES": "libdw1,libunwind8,libinih1,libjson-c5,systemd-coredump", "GUEST_TIMEOUT": "1500"}
+GUEST = {"GUEST_PACKAGES": "libdw1,libunwind8,libjson-c5,systemd-coredump", "GUEST_TIMEOUT": "1500"}
 
 
 def build_package(folder):
@@ -27,6 +27,8 @@ def build_package(folder):
 
 @needs_root
 class Guest(unittest.TestCase):
+    time_limit = 2100  # beside the other tests, the emulated CPU gets a third of a core
+
     @classmethod
     def setUpClass(cls):
         with scratch_folder() as work, scratch_folder() as share:
@@ -105,6 +107,13 @@ class Guest(unittest.TestCase):
         self.assert_mixed_stacks(report, "Main.spin")
         self.assertEqual(report["process"]["pid"], pid)
         self.assertRegex(self.results["ps"], rf"{pid} +100000 +boxed.service +Main +17")
+
+    def test_a_running_thread_is_sampled_once_the_kernel_allows_it(self):
+        refused, allowed = (report_in(self.entries(name)[0]) for name in ("boxed", "hot"))
+        self.assert_mixed_stacks(allowed, "Main.spin")
+        for report, ways in (refused, (0, 1)), (allowed, (1, 0)):
+            capture = report["capture"]
+            self.assertEqual(tuple(min(capture.get(f"threads_{way}", 0), 1) for way in ("sampled", "stopped")), ways)
 
     def test_a_crash_points_to_its_core(self):
         finding = report_in(self.entries("crash")[0])["findings"][0]

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import signal
 import threading
 import time
 import unittest
@@ -206,14 +205,13 @@ class Secrets(unittest.TestCase):
             with background(*WATCH, sandbox=box) as daemon:
                 order(jvm, "deadlock")
                 daemon.wait_for("deadlock")
-                daemon.send_signal(signal.SIGSTOP)
+                daemon.pause()
                 jvm.tell("crash")
                 jvm.popen.wait(60)
                 log = jvm.folder / "crash.log"
                 log.write_bytes(log.read_bytes().replace(b'"crash"', b'"secret-word"'))
                 hide(log)
-                daemon.send_signal(signal.SIGCONT)
-                daemon.popen.send_signal(signal.SIGCONT)  # nsenter stops when its child does
+                daemon.resume()
                 with Scenario("native-mutex-self").start(sandbox=box):
                     daemon.wait_for("stepper")
                 time.sleep(1)

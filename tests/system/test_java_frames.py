@@ -100,8 +100,8 @@ class Running(unittest.TestCase):
         _, kind, flags = RUNNING_MODES[mode]
         dumps, whole = rounds(15, 300), 0
         with Scenario(RUNNING).start(jdk, [kind], flags, settle=False) as jvm:
-            for _ in range(dumps):
-                report = dump(jvm.pid, "--window=0")
+            for number in range(dumps):
+                report = dump(jvm.pid, "--window=0", *["--ptrace"] if number % 3 == 2 else [])
                 self.assertEqual(report["findings"], [])
                 for thread in report["threads"]:
                     if thread["name"] == "runner" or thread["name"].startswith("ForkJoinPool"):

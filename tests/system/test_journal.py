@@ -58,12 +58,12 @@ class Entries(unittest.TestCase):
             self.assertRegex(jhang("list", sandbox=box).stdout, rf"^TIME .*\n[-\d]+ [:\d]+  {short_id}  deadlock  {jvm.pid} ")
 
     def test_priorities_of_stalls(self):
-        for name, priority in (("native-condvar-lost-wakeup", "4"), ("java-slow-owner", "5")):
+        for name, priority, rule in (("native-condvar-lost-wakeup", "4", "IgnoreFrame="), ("java-slow-owner", "5", "IgnoreThread=")):
             with self.subTest(name), Sandbox(journal=True) as box, Scenario(name).start() as jvm:
                 jhang("--journal", jvm.pid, sandbox=box)
                 (entry,) = box.entries()
                 self.assertEqual((entry["JHANG_KIND"], entry["MESSAGE_ID"], entry["PRIORITY"]), ("stall", MESSAGE_IDS["stall"], priority))
-                self.assertRegex(entry["MESSAGE"], "Ignore(Frame|Thread)=")
+                self.assertIn(rule, entry["MESSAGE"])
 
     def test_hostile_names_stay_text(self):
         with Sandbox(journal=True) as box, scratch_folder() as folder:
@@ -101,6 +101,13 @@ class Entries(unittest.TestCase):
                 result = jhang("--journal", "--window=0", "--format=json", target.pid, sandbox=box)
                 self.assertEqual(json.loads(result.stdout)["process"]["pid"], target.pid)
                 self.assertRegex(result.stderr, rf"^jhang: no journald is listening.*\nNO DEADLOCK in {target.pid}")
+
+    def test_a_report_that_journald_drops_is_mentioned(self):
+        with Sandbox(journal=True, journald_conf="MaxLevelStore=emerg") as box, background("sleep", "600") as target:
+            result = jhang("--journal", "--window=0", target.pid, sandbox=box)
+            self.assertEqual(result.returncode, 0)
+            self.assertIn("NO DEADLOCK", result.stdout)
+            self.assertIn("journald dropped the report", result.stderr)
 
     def test_the_catalog_explains_every_kind(self):
         with Sandbox(journal=True) as box, scratch_folder() as folder:

@@ -12,6 +12,7 @@ from support import JHANG, PROGRAMS, Scenario, background, dump, harm, held_thre
 
 class SelfChecking(unittest.TestCase):
     busy = True
+    options, counter = [], "threads_sampled"
 
     def setUp(self):
         self.jvm = self.enterContext(Scenario(PROGRAMS / "self-checking").start())
@@ -27,30 +28,31 @@ class SelfChecking(unittest.TestCase):
         return self.jvm.stdout().rpartition(question)[2].partition("\n")[0]
 
     def assert_healthy(self, window):
-        report = dump(self.jvm.pid, f"--window={window}")
+        report = dump(self.jvm.pid, f"--window={window}", *self.options)
         self.assertEqual(report["findings"], [])
-        return report["capture"]["threads_stopped"]
+        return report["capture"].get(self.counter, 0)
 
     def test_repeated_dumps(self):
         dumps = rounds(100, 10000)
-        stops = sum(self.assert_healthy("1s" if number % 50 == 0 else "0") for number in range(dumps))
-        print(f"{dumps} dumps stopped {stops} threads; steps checked: {self.await_progress()}")
+        taken = sum(self.assert_healthy("1s" if number % 50 == 0 else "0") for number in range(dumps))
+        print(f"{dumps} dumps, {self.counter} {taken}; steps checked: {self.await_progress()}")
         self.assertEqual(harm(self.jvm), [])
-        self.assertGreater(stops, 0)
+        self.assertGreater(taken, 0)
 
     def test_two_at_once(self):
         dumps = rounds(20, 1000)
         with concurrent.futures.ThreadPoolExecutor(2) as pool:
-            stops = sum(pool.map(self.assert_healthy, ["0"] * dumps))
+            taken = sum(pool.map(self.assert_healthy, ["0"] * dumps))
         self.await_progress()
-        print(f"{dumps} dumps, two at a time, stopped {stops} threads")
+        print(f"{dumps} dumps, two at a time, {self.counter} {taken}")
         self.assertEqual(harm(self.jvm), [])
 
     def interrupt_a_dump(self, number, delay):
         """Signals jhang's process group, as a terminal does. Returns whether the dump was under way."""
         # The kernel drops a SIGTSTP for a group that is alone in its session.
         options = {"start_new_session": False, "process_group": 0}
-        with background("env", "--default-signal", JHANG, "--window=0", self.jvm.pid, **options) as dumper:
+        command = ["env", "--default-signal", JHANG, "--window=0", *self.options, self.jvm.pid]
+        with background(*command, **options) as dumper:
             time.sleep(delay)
             under_way = dumper.running()
             if under_way:
@@ -75,6 +77,14 @@ class SelfChecking(unittest.TestCase):
     def test_interrupted_or_suspended(self):
         print("dumps cut short:", self.interrupt_dumps(rounds(20, 666), [signal.SIGINT, signal.SIGTSTP]))
         self.assertEqual(harm(self.jvm), [])
+
+    def test_killed(self):
+        print("dumps cut short:", self.interrupt_dumps(rounds(15, 334), [signal.SIGKILL]))
+        self.assertEqual(harm(self.jvm), [])
+
+
+class SelfCheckingWithPtrace(SelfChecking):
+    options, counter = ["--ptrace"], "threads_stopped"
 
     def test_killed(self):
         hits = self.interrupt_dumps(rounds(15, 334), [signal.SIGKILL])

@@ -5,7 +5,6 @@ import errno
 import os
 import re
 import shutil
-import signal
 import unittest
 from pathlib import Path
 
@@ -65,11 +64,11 @@ class Unusual(unittest.TestCase):
 
     def test_stopped_target_stays_stopped(self):
         with CYCLE.start() as jvm:
-            jvm.send_signal(signal.SIGSTOP)
+            jvm.pause()
             wait_until(lambda: set(thread_states(jvm.pid)) == {"T"}, "the JVM to stop")
             report = dump(jvm.pid)
             wait_until(lambda: set(thread_states(jvm.pid)) == {"T"}, "the JVM to be stopped still", timeout=10)
-            jvm.send_signal(signal.SIGCONT)
+            jvm.resume()
             self.assertEqual(harm(jvm), [])
         self.assertIn("Java_Main_insert", map(frame_label, thread_named(report, "writer")["frames"]))
         self.assertRegex(warnings(report), "stopped")
@@ -77,7 +76,7 @@ class Unusual(unittest.TestCase):
     def test_stopped_healthy_target_is_no_finding(self):
         with Scenario("healthy-contended").start(settle=False) as jvm:
             wait_until(lambda: thread_states(jvm.pid).count("S") > 16, "the threads to queue")
-            jvm.send_signal(signal.SIGSTOP)
+            jvm.pause()
             wait_until(lambda: set(thread_states(jvm.pid)) == {"T"}, "the JVM to stop")
             self.assertEqual(dump(jvm.pid)["findings"], [])
 
@@ -90,11 +89,14 @@ class Unusual(unittest.TestCase):
                 self.assertEqual(report_faults(CYCLE, dump(jvm.pid)), [])
             self.assertEqual(harm(jvm), [])
 
-    def test_no_stop(self):
-        with CYCLE.start() as jvm:
-            report = dump(jvm.pid, "--no-stop")
-        self.assertEqual(report_faults(CYCLE, report), [])
-        self.assertEqual(report["capture"]["threads_stopped"], 0)
+    def test_container_on_a_kernel_without_nspid(self):
+        scenario = Scenario("native-container")
+        with Sandbox() as box, scratch_folder() as folder, scenario.start() as jvm:
+            for status in [Path(f"/proc/{jvm.pid}/status"), *Path(f"/proc/{jvm.pid}/task").glob("*/status")]:
+                older = folder / str(status).replace("/", "-")
+                older.write_text(re.sub(r"^NS.*\n", "", status.read_text(), flags=re.M))
+                run("mount", "--bind", older, status, sandbox=box, check=True)
+            self.assertEqual(report_faults(scenario, dump(jvm.pid, sandbox=box)), [])
 
     @needs_root
     def test_own_jvm_without_root(self):

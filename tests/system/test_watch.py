@@ -11,8 +11,9 @@ import time
 import unittest
 from pathlib import Path
 
-from support import JHANG, Scenario, background, default_jdk, harm, jhang, run, wait_until
+from support import JHANG, PROGRAMS, Scenario, background, compile_native, default_jdk, harm, jhang, run, wait_until
 from support.process import descendants
+from support.starve import STARVABLE, starved
 from watching import NOBODY, THRESHOLD, WatchCase, report_in
 
 EMBEDDER = r"""
@@ -106,14 +107,16 @@ class Hangs(WatchCase):
         self.await_log(daemon, "keeps hanging")
         jvm.tell("deadlock")
         self.expect("stall", "recovered", "deadlock")
+        pid = jvm.inner_pid
+        jvm.stop(signal.SIGKILL)
+        self.await_log(daemon, f"1 hang of {pid} (Main) ended without a report")
 
     def test_a_stopped_jvm_is_not_judged(self):
         jvm = self.jvm("stall")
-        jvm.send_signal(signal.SIGSTOP)
+        jvm.pause()
         self.await_log(self.watch(), "stopped by a signal")
         self.expect_no_more()
-        jvm.send_signal(signal.SIGCONT)
-        jvm.popen.send_signal(signal.SIGCONT)
+        jvm.resume()
         self.expect("stall")
 
     def test_a_debugged_jvm_is_not_judged(self):
@@ -141,13 +144,12 @@ class Hangs(WatchCase):
         daemon, jvm = self.watch(), self.jvm("stall")
         self.expect("stall")
         pid = jvm.inner_pid
-        daemon.send_signal(signal.SIGSTOP)
+        daemon.pause()
         jvm.stop(signal.SIGKILL)
         take_pid = ["sh", "-c", f'echo {pid - 1} >/proc/sys/kernel/ns_last_pid && "$@"; exit', "sh"]
         heir = self.jvm(prefix=["unshare", "--mount", "--mount-proc", *take_pid])
         self.assertEqual(heir.inner_pid, pid)
-        daemon.send_signal(signal.SIGCONT)
-        daemon.popen.send_signal(signal.SIGCONT)
+        daemon.resume()
         self.await_log(daemon, f"watching {pid} ", count=2)
         self.expect_no_more("stall", "recovered")
         self.assertTrue(heir.running())
@@ -159,27 +161,17 @@ class Healthy(WatchCase):
     busy = True
 
     def test_a_running_thread_is_never_stopped(self):
-        jvm = self.jvm("compute", "future")
-        tasks = Path(f"/proc/{jvm.pid}/task")
-
-        def computing():
-            """Past its first half second, it is in native code for good."""
-            for task in tasks.iterdir():
-                if (task / "comm").read_text() == "computer\n" and int((task / "schedstat").read_text().split()[0]) > 5e8:
-                    return task
-
-        status = wait_until(computing, "the thread to get going") / "status"
-        sleeps = re.search(r"\nvoluntary_ctxt_switches:.*\n", status.read_text())[0]
-        self.await_watch(self.watch(), jvm)
+        """Its count of sleeps would not tell: the kernel also puts a thread to sleep to move its pages."""
+        jvm, log = self.jvm("compute", "future"), self.folder / "traced"
+        recorder = compile_native(PROGRAMS / "record-ptrace.c", "record-ptrace.so", ["-shared"])
+        env = {"LD_PRELOAD": str(recorder), "PTRACE_LOG": str(log)}
+        self.await_watch(self.watch(env=env), jvm)
         self.expect_no_more()
-        self.assertIn(sleeps, status.read_text())
+        self.assertFalse(log.exists())
+        wait_until(lambda: jhang("--ptrace", jvm.pid, env=env) and log.exists(), "the recorder to see a real stop")
 
 
 class Adversity(WatchCase):
-    def journald(self):
-        holder = int(Path(f"/proc/{self.box.member}/stat").read_text().rpartition(")")[2].split()[1])
-        return next(p for p in descendants(holder) if Path(f"/proc/{p}/comm").read_text() == "systemd-journal\n")
-
     def test_a_low_descriptor_limit(self):
         self.watch(prefix=["prlimit", "--nofile=40:40"])
         for _ in range(3):
@@ -212,36 +204,6 @@ class Adversity(WatchCase):
         self.expect("deadlock", "recovered")
         self.expect_no_more("deadlock", "recovered")
         self.assertTrue(jvm.running())
-
-    def test_a_stalled_journald_stops_no_watching_and_allows_no_action(self):
-        self.configure("Action=kill")
-        journald, daemon = self.journald(), self.watch()
-        os.kill(journald, signal.SIGSTOP)
-        try:
-            fill = "import socket\ns = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); s.setblocking(False)\n" \
-                "while True: s.sendto(b'MESSAGE=x', '/run/systemd/journal/socket')"
-            for _ in range(4):
-                run("python3", "-c", fill, sandbox=self.box)
-            first = self.jvm("deadlock")
-            self.await_log(daemon, "will be tried again")
-            second = self.jvm("stall")
-            self.await_watch(daemon, second)
-            self.assertTrue(first.running())
-        finally:
-            os.kill(journald, signal.SIGCONT)
-        wait_until(lambda: len(self.kinds()) == 3, "both reports, and the end of the first hang")
-        self.assertCountEqual(self.kinds(), ["deadlock", "stall", "recovered"])
-
-    def test_a_report_waits_for_journald_to_come_back(self):
-        daemon, jvm = self.watch(), self.jvm()
-        self.await_watch(daemon, jvm)
-        os.kill(self.journald(), signal.SIGKILL)
-        jvm.tell("deadlock")
-        self.await_log(daemon, "will be tried again")
-        journald = ["setpriv", "--bounding-set", "-audit_control,-audit_read", "/lib/systemd/systemd-journald"]
-        with background(*journald, sandbox=self.box):
-            wait_until(lambda: run("journalctl", "--sync", sandbox=self.box).returncode == 0, "journald")
-            self.expect("deadlock")
 
     def test_a_huge_report_holds_nothing_up(self):
         self.configure(f"Exec=/bin/sh -c 'wc -c >{self.folder}/size'")
@@ -384,6 +346,16 @@ class Actions(WatchCase):
             self.expect_no_more("stall")
             self.assertTrue(jvm.running())
 
+    def test_a_starved_stall_is_killed_only_once_its_owner_has_a_cpu(self):
+        self.configure("Action=kill\nActOnStalls=yes")
+        with Scenario("native-spinning-owner").start(sandbox=self.box, prefix=STARVABLE) as jvm:
+            with starved(jvm.pid):
+                self.watch()
+                self.assertEqual(report_in(self.expect("stall"))["findings"][0]["progress"], "starved")
+                self.expect_no_more("stall")
+                self.assertTrue(jvm.running())
+            self.assertEqual(jvm.popen.wait(60), -signal.SIGKILL)
+
     def test_a_jvm_that_outlives_sigabrt_is_killed(self):
         self.configure("Action=abort\nAbortTimeout=1s")
         daemon = self.watch()
@@ -422,12 +394,11 @@ class Crashes(WatchCase):
         daemon = self.watch()
         jvms = [self.jvm(prefix=["prlimit", "--core=0"]) for _ in range(10)]
         self.await_log(daemon, "watching", count=len(jvms))
-        daemon.send_signal(signal.SIGSTOP)
+        daemon.pause()
         for jvm in jvms:
             jvm.tell("crash")
             jvm.popen.wait(60)
-        daemon.send_signal(signal.SIGCONT)
-        daemon.popen.send_signal(signal.SIGCONT)
+        daemon.resume()
         self.expect(*["crash"] * len(jvms))
 
     def test_a_jvm_that_takes_a_while_to_die(self):

@@ -15,11 +15,12 @@ NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 class WatchCase(unittest.TestCase):
     parallel = True
+    journald_conf = ""
 
     def setUp(self):
         self.stack = contextlib.ExitStack()
         self.addCleanup(self.stack.close)
-        self.box = self.stack.enter_context(Sandbox(pids=True, journal=True))
+        self.box = self.stack.enter_context(Sandbox(pids=True, journal=True, journald_conf=self.journald_conf))
         self.folder = self.stack.enter_context(scratch_folder())
         self.config = self.folder / "jhang.conf"
         self.configure("")

@@ -1,7 +1,9 @@
 /* Threads that follow a script, sampled and analysed as an inspection would. */
 #pragma once
 
-#include "analysis/analysis.h"
+#include "analysis/detectors/list.h"
+#include "analysis/findings.h"
+#include "analysis/focus.h"
 #include "base/text.h"
 #include "base/timespan.h"
 #include "model/origin.h"
@@ -34,7 +36,8 @@ static inline void play_done(struct play *play)
 	report_free(play->report);
 }
 
-#define PLAY(name) _cleanup_(play_done) struct play name = {.report = report_new()}
+#define PLAY(name) \
+	_cleanup_(play_done) struct play name = {.analysis.detectors = all_detectors, .report = report_new()}
 
 static inline struct frame *add_caller(struct play *play, struct actor *actor, const char *module,
                                        const char *function)
@@ -99,6 +102,7 @@ static inline void take_look(struct play *play)
 		now->time_us = HOUR + play->looks * WINDOW / LOOKS;
 		now->runs += actor->step.runs;
 		now->cpu_ns += actor->step.cpu_ns;
+		now->queued_ns += actor->step.queued_ns;
 		now->io_bytes += actor->step.io_bytes;
 		now->place.here += actor->step.place.here;
 		activity_add(&actor->observed.activity, now);
@@ -137,7 +141,7 @@ static inline const char *names_of(struct report *report, const struct tid_list 
 static inline const char *verdict(struct play *play)
 {
 	static const char *const kinds[] = {"stall", "abandoned", "deadlock", "crash"};
-	static const char *const progress[] = {"", "/none", "/spinning", "/working"};
+	static const char *const progress[] = {"", "/none", "/spinning", "/working", "/starved"};
 	struct report *report = play->report;
 	const char *text = "";
 	run_window(play);

@@ -14,8 +14,10 @@
 #include "journal/fit.h"
 #include "report/json-read.h"
 
-/* Saved reports must go on opening, so this file never changes. It uses every key of schema 1. */
+/* Saved reports must go on opening, so this file never changes. */
 #define FIXTURE "tests/data/report-schema-1.json"
+/* The keys of schema 1 that it lacks. */
+#define ADDED_KEYS "tests/data/report-added-keys.json"
 
 /* Escape codes, a forged line, quotes, DEL, C1, a direction override, a non-character beyond the BMP, invalid
  * UTF-8, and a surrogate pair as Java encodes it. */
@@ -42,14 +44,19 @@ static inline struct report *parse(const char *json)
 }
 
 /* Inlined, it makes gcc 12 see a dangling pointer. */
-__attribute__((noinline)) static char *fixture_text(void)
+__attribute__((noinline)) static char *stored_text(const char *path)
 {
 	char *text = NULL;
-	if (read_file_at(AT_FDCWD, FIXTURE, MIB, &text, NULL) < 0) {
-		fail_msg("cannot read " FIXTURE);
+	if (read_file_at(AT_FDCWD, path, MIB, &text, NULL) < 0) {
+		fail_msg("cannot read %s", path);
 		abort();
 	}
 	return text;
+}
+
+static inline char *fixture_text(void)
+{
+	return stored_text(FIXTURE);
 }
 
 static inline struct report *fixture(void)

@@ -95,8 +95,9 @@ static void a_cycle_needs_a_second_read_of_all_its_waits_at_once(void **state)
 		a[0].observed.confirmation = rounds[i][0];
 		a[1].observed.confirmation = rounds[i][1];
 		take_look(&play);
-		assert_int_equal(analysis_mark_unconfirmed(&play.analysis), 2);
-		assert_false(bystander->observed.marked);
+		_cleanup_(tid_set_done) struct tid_set unconfirmed = focus_on_unconfirmed(&play.analysis);
+		assert_int_equal(unconfirmed.count, 2);
+		assert_false(tid_set_has(&unconfirmed, bystander->thread.tid));
 		assert_int_equal(conclude(&play), 0);
 	}
 }
@@ -253,7 +254,7 @@ static void idle_and_busy_threads_are_nothing(void **state)
 	add_waiter(&play, "launcher", WAIT_JOIN, LOCK_C, &play.actors[0])->thread.role = ROLE_VM;
 	add_waiter(&play, "housekeeper", WAIT_MUTEX, 0xd000, NULL)->thread.role = ROLE_VM;
 	assert_verdict(&play, "");
-	assert_int_equal(analysis_mark_suspects(&play.analysis), 0);
+	assert_int_equal(focus_on_suspects(&play.analysis).count, 0);
 }
 
 static void a_lock_that_changes_hands_is_contention(void **state)
@@ -430,7 +431,8 @@ static void a_watcher_needs_a_waiter_as_old_as_its_threshold(void **state)
 		add_waiter(&play, "newcomer", WAIT_MUTEX, LOCK_A, owner);
 		assert_verdict(&play, age < 30 * SEC ? "" : "stall/none owner < waiter newcomer");
 		/* The watcher is told to come back for those that are too young. */
-		assert_int_equal(owner[1].observed.marked, age < 30 * SEC);
+		_cleanup_(tid_set_done) struct tid_set undecided = focus_on_undecided(&play.analysis);
+		assert_int_equal(tid_set_has(&undecided, owner[1].thread.tid), age < 30 * SEC);
 		FOREACH (finding, play.report->findings)
 			assert_in_range(finding->duration_us, age, age + WINDOW);
 	}

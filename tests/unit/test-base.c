@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "base/timespan.h"
 #include "base/utf8.h"
@@ -96,6 +97,30 @@ static void java_strings_become_utf8(void **state)
 	assert_string_equal(utf8_from_utf16(&arena, units, 5), "\u20ac\U0001f600" BAD BAD);
 }
 
+static void utf16_files_become_utf8_though_they_are_damaged(void **state)
+{
+	static const struct {
+		const char *little_endian;
+		size_t size;
+		const char *text;
+	} cases[] = {
+		{"x\0\xac\x20\x3d\xd8\0\xde", 8, "x\u20ac\U0001f600"},
+		{"\xff\xfex\0y", 5, BYTE_ORDER_MARK "x"},
+		{"x\0\0\0y\0", 6, "x" BAD "y"},
+		{"\0\xdex\0\x3d\xd8", 6, BAD "x" BAD},
+		{"", 0, ""},
+	};
+	for (size_t i = 0; i < ELEMENTS(cases); i++) {
+		char big_endian[8] = "";
+		swab(cases[i].little_endian, big_endian, cases[i].size);
+		_cleanup_(freep) char *little =
+			utf16_decode(cases[i].little_endian, cases[i].size, ENCODING_UTF16_LE);
+		_cleanup_(freep) char *big = utf16_decode(big_endian, cases[i].size, ENCODING_UTF16_BE);
+		assert_string_equal(little, cases[i].text);
+		assert_string_equal(big, cases[i].text);
+	}
+}
+
 static void printed_text_cannot_drive_a_terminal(void **state)
 {
 	_cleanup_(freep) char *text = printable("\u00e9\n\t\x1b[2J\x7f\xc2\x9b\xe2\x80\xa8\xff.");
@@ -146,6 +171,7 @@ int main(void)
 		cmocka_unit_test(spans_are_rounded_down_to_two_units),
 		cmocka_unit_test(any_bytes_become_valid_utf8),
 		cmocka_unit_test(java_strings_become_utf8),
+		cmocka_unit_test(utf16_files_become_utf8_though_they_are_damaged),
 		cmocka_unit_test(printed_text_cannot_drive_a_terminal),
 		cmocka_unit_test(only_star_and_question_mark_are_special),
 		cmocka_unit_test(a_question_mark_is_one_character_in_any_locale),

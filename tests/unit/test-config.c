@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "base/text.h"
-#include "daemon/config.h"
+#include "config/config.h"
 
 static const struct process_info shop = {.uid = 1000, .unit = "shop.service", .main_class = "com.acme.Shop"};
 static const struct process_info batch = {.uid = 0, .main_class = "etl.jar"};
@@ -125,6 +125,66 @@ static void utf16_is_read(void **state)
 	assert_int_equal(settings.action, ACTION_KILL);
 }
 
+#define BOM "\xef\xbb\xbf"
+#define REPLACED "\xef\xbf\xbd"
+#define NO_ASSIGNMENT(place, line) place ": expected Key=Value, not \"" line "\"; ignoring the line\n"
+#define BAD_HEADER(place) place ": a section header must end with \"]\"; ignoring the section\n"
+#define NO_TEXT "f: not a text file; save it as UTF-8\n"
+#define TEXT(literal) literal, sizeof(literal) - 1
+
+static const struct odd_file {
+	const char *text;
+	size_t size;
+	const char *printed; /* after the line [Watch] */
+	const char *warnings;
+} odd_files[] = {
+	{TEXT("# Interval=1\n; Interval=2\n\t # Interval=3\n"), "", ""},
+	{TEXT("Interval=1 ; one\nAction=kill#two\n"), "Interval=1s\nAction=kill\n", ""},
+	{TEXT("IgnoreThread=a ;b #c\n"), "IgnoreThread=a ;b #c\n", ""},
+	{TEXT("[JVM] ; c\nUnit=a,b #c d\n"), "\n[JVM]\nUnit=a.service\nUnit=b.service\n", ""},
+	{TEXT("Interval: 1\nIgnoreFrame:a::b=c\nWatchFrame=a::b\n"),
+         "Interval=1s\nIgnoreFrame=a::b=c\nWatchFrame=a::b\n", ""},
+	{TEXT("Interval=\n=1\n"), "Interval=\n",
+         "f:2: unknown key \"\"; see jhang.conf(5); ignoring the line\n"},
+	{TEXT("IgnoreThread=a\\\n# c\n  b \\\n\nx\n"), "IgnoreThread=a b\n", NO_ASSIGNMENT("f:5", "x")},
+	{TEXT("IgnoreThread=a\\"), "IgnoreThread=a\\\n", ""},
+	{TEXT("# c\\\nInterval=1\n"), "Interval=1s\n", ""},
+	{TEXT("IgnoreThread=a\n  b\n"), "IgnoreThread=a\n", NO_ASSIGNMENT("f:2", "b")},
+	{TEXT("\\\nInterval=1\n\\\n[a=b]\n"), "Interval=1s\n", NO_ASSIGNMENT("f:3", " [a=b]")},
+	{TEXT("Interval=1\rx\r\n\ny"), "Interval=1s\n", NO_ASSIGNMENT("f:2", "x") NO_ASSIGNMENT("f:4", "y")},
+	{TEXT(BOM "Interval=1\n" BOM "[JVM]\n " BOM " Interval=2\n"), "Interval=1s\n\n[JVM]\nInterval=2s\n",
+         ""},
+	{TEXT(" " BOM "#Interval=1\n"), "", NO_ASSIGNMENT("f:1", BOM "#Interval=1")},
+	{TEXT("Interval\xc2\xa0=\xc2\xa0\f1\v\n"), "Interval=1s\n", ""},
+	{TEXT("[JVM a\nInterval=1\nx\n[Watch] x\nInterval=2\n"), "", BAD_HEADER("f:1") BAD_HEADER("f:4")},
+	{TEXT("[JVMs]\nInterval=1\n"), "",
+         "f:1: unknown section [JVMs], expected [Watch] or [JVM NAME]; ignoring it\n"},
+	{TEXT("Unit=a\n"), "", "f:1: Unit= belongs in a [JVM] section; ignoring the line\n"},
+	{TEXT("\xfe\xff\0[\0J\0V\0M\0 \x20\xac\0]\0\r\0\n\0x"), "\n[JVM \u20ac]\n",
+         NO_ASSIGNMENT("f:2", "x")},
+	{TEXT("\xff\xfe[\0J\0V\0M\0 \0\0\xd8\0\0]\0x"), "\n[JVM " REPLACED REPLACED "]\n", ""},
+	{TEXT("[\0J\0V\0M\0]\0"), "", NO_TEXT},
+	{TEXT("Interval=1\n\0"), "", NO_TEXT},
+	{TEXT(""), "", ""},
+};
+
+static void odd_files_are_read_and_their_faults_are_placed(void **state)
+{
+	for (const struct odd_file *file = odd_files; file < odd_files + ELEMENTS(odd_files); file++) {
+		_cleanup_(config_done) struct config config = {0};
+		config_parse(&config, "f", file->text, file->size);
+
+		char found[1024] = "", expected[1024];
+		FILE *out = fmemopen(found, sizeof(found), "w");
+		config_print(&config, out);
+		FOREACH (warning, config.warnings)
+			fprintf(out, "%s\n", *warning);
+		fclose(out);
+		snprintf(expected, sizeof(expected), "[Watch]\n%s%s", file->printed, file->warnings);
+		assert_string_equal(found, expected);
+	}
+}
+
 static void a_long_line_is_read_whole(void **state)
 {
 	_cleanup_(config_done) struct config config = {0};
@@ -167,6 +227,7 @@ int main(void)
 		cmocka_unit_test(spelling_is_forgiven),
 		cmocka_unit_test(a_doubtful_line_applies_with_a_warning),
 		cmocka_unit_test(utf16_is_read),
+		cmocka_unit_test(odd_files_are_read_and_their_faults_are_placed),
 		cmocka_unit_test(a_long_line_is_read_whole),
 		cmocka_unit_test(rules_add_up_until_reset),
 		cmocka_unit_test(the_command_line_prevails_and_the_interval_fits),

@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "postmortem/crash-log.h"
+#include "postmortem/log-reader.h"
 #include "postmortem/scan.h"
 
 #define ERROR_LINE "#  SIGSEGV (0xb) at pc=0x00007f0000001161, pid=4242, tid=4260\n"

@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "base/text.h"
-#include "daemon/hangs.h"
+#include "daemon/watch/hangs.h"
 #include "watcher.h"
 
 struct scene {
@@ -39,18 +39,18 @@ static const struct found nothing = {0}, stall = {FINDING_STALL, "aa", 1, 2, PRO
 
 static void expect_news(struct scene *scene, struct found found, size_t begun, size_t ended)
 {
-	_cleanup_(freep) struct verdict *verdict = xcalloc(1, sizeof(*verdict));
-	struct verdict_finding *finding = verdict->findings.items;
-	verdict->findings.count = found.fingerprint != NULL;
+	_cleanup_(freep) struct digest *digest = xcalloc(1, sizeof(*digest));
+	struct digest_finding *finding = digest->findings.items;
+	digest->findings.count = found.fingerprint != NULL;
 	finding->brief = (struct finding_brief){found.kind, found.progress, .report_id = "id"};
 	COPY_TEXT(finding->brief.fingerprint, found.fingerprint);
-	finding->threads = verdict_add_tids(verdict, &found.cause, 1);
-	finding->blocked = verdict_add_tids(verdict, &found.blocked, 1);
+	finding->threads = digest_add_tids(digest, &found.cause, 1);
+	finding->blocked = digest_add_tids(digest, &found.blocked, 1);
 
 	tracker_nominate(&scene->tracker);
 	hang_news_done(&scene->news);
 	scene->news =
-		hangs_update(&scene->hangs, &scene->tracker, verdict, &scene->settings, scene->tracker.now);
+		hangs_update(&scene->hangs, &scene->tracker, digest, &scene->settings, scene->tracker.now);
 	tracker_judge(&scene->tracker, &(struct tid_list){0});
 	assert_int_equal(scene->news.begun.count, begun);
 	assert_int_equal(scene->news.ended.count, ended);
@@ -127,6 +127,7 @@ static void a_hang_that_comes_and_goes_is_bounded(void **state)
 		expect_news(&scene, stall, round < 2, 0);
 		move_and_come_back(&scene, 2);
 		expect_news(&scene, nothing, 0, round < 2);
+		assert_int_equal(scene.news.unreported, round >= 2);
 		pass(&scene.tracker, THRESHOLD);
 	}
 	expect_news(&scene, (struct found){FINDING_DEADLOCK, "dd", 4, 5}, 1, 0);
@@ -176,6 +177,77 @@ static void a_kill_waits_for_the_report_and_spares_work(void **state)
 	assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
 }
 
+static void a_starved_stall_is_never_acted_on(void **state)
+{
+	SCENE();
+	struct found starved = stall;
+	starved.progress = PROGRESS_STARVED;
+	scene.settings.action = ACTION_KILL;
+	scene.settings.act_on_stalls = true;
+	expect_news(&scene, starved, 1, 0);
+	struct hang_record record = scene.news.begun.items[0];
+	hangs_mark_stored(&scene.hangs, &scene.tracker, &record);
+	for (int look = 0; look < 10; look++) {
+		pass(&scene.tracker, THRESHOLD);
+		expect_news(&scene, starved, 0, 0);
+		assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+	}
+
+	/* Nor by the next daemon, until two looks have found it stuck. */
+	hangs_done(&scene.hangs);
+	hangs_restore(&scene.hangs, &record);
+	expect_news(&scene, stall, 0, 0);
+	assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+	expect_news(&scene, stall, 0, 0);
+	assert_non_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+}
+
+/* Deadlocks of one thread each, all different. */
+static size_t news_of_deadlocks(struct scene *scene, pid_t first, pid_t count)
+{
+	_cleanup_(report_freep) struct report *report = report_new();
+	_cleanup_(freep) struct digest *digest = xcalloc(1, sizeof(*digest));
+	for (pid_t tid = first; tid < first + count; tid++) {
+		struct finding finding = {FINDING_DEADLOCK,
+		                          .threads = {arena_copy(&report->arena, &tid, 1, sizeof(tid)), 1},
+		                          .fingerprint = arena_printf(&report->arena, "%d", tid)};
+		VECTOR_ADD(&report->findings, finding);
+	}
+	digest_describe(digest, report);
+	pass(&scene->tracker, 1);
+	hang_news_done(&scene->news);
+	scene->news =
+		hangs_update(&scene->hangs, &scene->tracker, digest, &scene->settings, scene->tracker.now);
+	return scene->news.begun.count;
+}
+
+static void thousands_of_open_hangs_hide_no_new_one(void **state)
+{
+	SCENE();
+	scene.settings.rate_burst = 3;
+	assert_int_equal(news_of_deadlocks(&scene, 100, 2000), 2000);
+	assert_int_equal(news_of_deadlocks(&scene, 100, 2001), 1);
+	assert_int_equal(news_of_deadlocks(&scene, 1100, 1002), 1);
+}
+
+static void findings_that_do_not_fit_are_counted(void **state)
+{
+	_cleanup_(report_freep) struct report *report = report_new();
+	_cleanup_(freep) struct digest *digest = xcalloc(1, sizeof(*digest));
+	while (report->findings.count < DIGEST_FINDINGS_MAX + 3)
+		VECTOR_ADD(&report->findings, (struct finding){FINDING_STALL});
+	digest_describe(digest, report);
+	assert_int_equal(digest->findings_omitted, 3);
+}
+
+static void a_changing_fingerprint_gets_four_bursts_of_reports(void **state)
+{
+	SCENE();
+	scene.settings.rate_burst = 3;
+	for (pid_t round = 0; round < 20; round++)
+		assert_int_equal(news_of_deadlocks(&scene, 100 + 2 * round, 2), round < 12 ? 2 : 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -187,6 +259,10 @@ int main(void)
 		cmocka_unit_test(a_hang_that_comes_and_goes_is_bounded),
 		cmocka_unit_test(a_restored_hang_is_no_news),
 		cmocka_unit_test(a_kill_waits_for_the_report_and_spares_work),
+		cmocka_unit_test(a_starved_stall_is_never_acted_on),
+		cmocka_unit_test(thousands_of_open_hangs_hide_no_new_one),
+		cmocka_unit_test(findings_that_do_not_fit_are_counted),
+		cmocka_unit_test(a_changing_fingerprint_gets_four_bursts_of_reports),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

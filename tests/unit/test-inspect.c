@@ -22,7 +22,7 @@ static size_t undecided_after_finding_it_awake(bool sleeps)
 	}
 	struct thread_age age = {child, .still_us = MINUTE, .nominated = true, .sleeps = sleeps};
 	struct inspect_history history = {.threads = {.items = &age, .count = 1}, .threshold_us = SEC};
-	struct inspect_options options = {.no_stop = true, .history = &history};
+	struct inspect_options options = {.method = CAPTURE_SAMPLE_ONLY, .history = &history};
 	_cleanup_(report_freep) struct report *report = NULL;
 	int r = inspect_process(child, &options, &report, &(struct error){0});
 	kill(child, SIGKILL);

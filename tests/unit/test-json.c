@@ -16,9 +16,21 @@ static void the_stored_report_opens_whole(void **state)
 	assert_lacks(written, "\n");
 }
 
-static void the_stored_report_has_every_key(void **state)
+static void added_keys_are_read_and_written(void **state)
 {
-	_cleanup_(freep) char *stored = fixture_text();
+	_cleanup_(freep) char *stored = stored_text(ADDED_KEYS);
+	_cleanup_(report_freep) struct report *report = parse(stored);
+	_cleanup_(freep) char *json = RENDER(report, .format = FORMAT_JSON);
+	assert_has(json, "\"threads_sampled\":1");
+	assert_has(json, "\"count\":3");
+	assert_has(json, "\"progress\":\"starved\"");
+	assert_has(strstr(json, "\"tid\":3"), "\"owners\":[1,4]");
+}
+
+static void the_stored_reports_have_every_key(void **state)
+{
+	_cleanup_(freep) char *first = fixture_text(), *added = stored_text(ADDED_KEYS);
+	_cleanup_(freep) char *stored = xasprintf("%s%s", first, added);
 	const struct field *tables[] = {report_fields,  process_fields,      capture_fields,
 	                                finding_fields, crash_fields,        thread_fields,
 	                                wait_fields,    held_monitor_fields, frame_fields};
@@ -154,7 +166,23 @@ static void a_cut_report_gives_its_first_threads(void **state)
 		struct error error;
 		assert_int_equal(report_from_json(text, size, &report, NULL, &error), 0);
 		assert_int_equal(report->findings.count, 3);
-		assert_has(report->capture.warnings.items[1], "cut short after 4 threads");
+		bool has_whole_object = memchr(text + first, '}', size - first);
+		assert_int_equal(report->threads.count, has_whole_object ? 5 : 4);
+		assert_has(report->capture.warnings.items[1], "the report is cut short");
+	}
+}
+
+static void a_report_that_is_cut_anywhere_never_passes_for_a_clean_one(void **state)
+{
+	_cleanup_(freep) char *text = fixture_text();
+	size_t findings_end = strstr(text, "\n \"threads\"") - text;
+	size_t whole = strrchr(text, '}') - text;
+	for (size_t size = 0; size <= whole; size += 7) {
+		_cleanup_(report_freep) struct report *report = NULL;
+		if (report_from_json(text, size, &report, NULL, &(struct error){0}) < 0)
+			assert_true(size < findings_end);
+		else
+			assert_true(report->capture.partial && report->findings.count);
 	}
 }
 
@@ -206,7 +234,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_stored_report_opens_whole),
-		cmocka_unit_test(the_stored_report_has_every_key),
+		cmocka_unit_test(added_keys_are_read_and_written),
+		cmocka_unit_test(the_stored_reports_have_every_key),
 		cmocka_unit_test(values_reach_the_model),
 		cmocka_unit_test(zero_differs_from_unknown),
 		cmocka_unit_test(an_empty_report_has_its_arrays),
@@ -217,6 +246,7 @@ int main(void)
 		cmocka_unit_test(an_unknown_finding_is_no_clean_bill),
 		cmocka_unit_test(what_is_no_report_says_why),
 		cmocka_unit_test(a_cut_report_gives_its_first_threads),
+		cmocka_unit_test(a_report_that_is_cut_anywhere_never_passes_for_a_clean_one),
 		cmocka_unit_test(reading_stops_after_one_report),
 		cmocka_unit_test(a_large_report_loses_idle_threads_first),
 		cmocka_unit_test(a_runaway_stack_does_not_cost_its_thread),

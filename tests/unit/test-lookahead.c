@@ -5,8 +5,8 @@
 
 #include <cmocka.h>
 
-#include "hotspot/instruction.h"
-#include "hotspot/lookahead.h"
+#include "arch/arch.h"
+#include "arch/x86_64/instruction.h"
 
 #define CODE 0x1000
 #define STACK 0x8000

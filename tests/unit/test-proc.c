@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/mman.h>
 
 #include <cmocka.h>
 
@@ -110,6 +111,7 @@ static void schedstat_and_io_give_counters(void **state)
 	struct task_schedstat counts;
 	assert_int_equal(task_parse_schedstat("98765432109876 555 42\n", &counts), 0);
 	assert_int_equal(counts.cpu_ns, 98765432109876);
+	assert_int_equal(counts.queued_ns, 555);
 	assert_int_equal(counts.runs, 42);
 	assert_int_equal(task_parse_schedstat("1 2\n3\n", &counts), -EINVAL);
 
@@ -248,6 +250,16 @@ static void a_unix_socket_is_named_by_its_path(void **state)
 	assert_socket("unix", UNIX_HEAD, "unix socket:[555]");
 }
 
+static void two_files_of_one_name_are_told_apart(void **state)
+{
+	_cleanup_(closep) int proc_fd = proc_open(getpid());
+	_cleanup_(closep) int first = memfd_create("db.lock", 0), second = memfd_create("db.lock", 0),
+			      again = dup(first);
+	assert_int_not_equal(file_identity(proc_fd, getpid(), first),
+	                     file_identity(proc_fd, getpid(), second));
+	assert_int_equal(file_identity(proc_fd, getpid(), first), file_identity(proc_fd, getpid(), again));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -264,6 +276,7 @@ int main(void)
 		cmocka_unit_test(a_waiter_that_is_named_counts_before_one_that_is_not),
 		cmocka_unit_test(an_internet_socket_is_named_by_its_peer),
 		cmocka_unit_test(a_unix_socket_is_named_by_its_path),
+		cmocka_unit_test(two_files_of_one_name_are_told_apart),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 #include "report-fixture.h"
 
 #include "base/utf8.h"
-#include "report/plumbing.h"
+#include "report/short-names.h"
 
 static size_t occurrences(const char *text, const char *part)
 {
@@ -247,9 +247,31 @@ static void jstack_has_the_lines_that_analysers_read(void **state)
 	assert_int_equal(occurrences(text, " nid="), report->threads.count);
 }
 
+static void direction_controls_are_escaped_in_every_format(void **state)
+{
+	static const uint16_t controls[] = {0x061c, 0x200e, 0x200f, 0x202a, 0x202b, 0x202c,
+	                                    0x202d, 0x202e, 0x2066, 0x2067, 0x2068, 0x2069,
+	                                    0x206a, 0x206b, 0x206c, 0x206d, 0x206e, 0x206f};
+	/* Arabic and Hebrew letters, and the joiners that Persian and emoji need. */
+	static const uint16_t harmless[] = {0x061b, 0x0627, 0x05d0, 0x200c, 0x200d, 0x2010, 0x202f, 0x2070};
+	_cleanup_(report_freep) struct report *report = fixture();
+	const char *words = utf8_from_utf16(&report->arena, harmless, ELEMENTS(harmless));
+	for (size_t i = 0; i < ELEMENTS(controls); i++) {
+		const char *raw = utf8_from_utf16(&report->arena, &controls[i], 1);
+		const char *escaped = arena_printf(&report->arena, "\\u%04x%s", controls[i], words);
+		report_thread(report, 4260)->name = arena_printf(&report->arena, "%s%s", raw, words);
+		for (enum report_format format = FORMAT_TEXT; format <= FORMAT_DOT; format++) {
+			_cleanup_(freep) char *text = RENDER(report, .format = format);
+			assert_lacks(text, raw);
+			assert_has(text, escaped);
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(direction_controls_are_escaped_in_every_format),
 		cmocka_unit_test(the_verdict_comes_first),
 		cmocka_unit_test(plumbing_is_hidden_unless_all),
 		cmocka_unit_test(vm_frames_stay_where_they_are_the_story),

@@ -3,7 +3,7 @@
 
 #include <sys/syscall.h>
 
-#include "daemon/tracker.h"
+#include "daemon/watch/tracker.h"
 
 #define THRESHOLD 10
 

@@ -15,6 +15,8 @@ public class Main {
 
     static native void takeSignals();
 
+    static native void compute();
+
     static native void pollEvents();
 
     static native void awaitSignal();
@@ -54,6 +56,7 @@ public class Main {
         open();
         repeat("signal-taker", 0, Main::takeSignals);
         repeat("signal-sender", 0, Main::sendSignal);
+        repeat("computer", 0, Main::compute);
         repeat("epoll", 0, Main::pollEvents);
         repeat("sigtimedwait", 0, Main::awaitSignal);
         repeat("recv", 0, Main::receive);

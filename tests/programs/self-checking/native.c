@@ -42,12 +42,24 @@ NATIVE(open)
 	          NULL);
 }
 
-/* It never blocks, so that jhang has to stop it. */
+/* It never blocks, so that jhang has to take it while it runs. */
 NATIVE(takeSignals)
 {
 	signal_taker = pthread_self();
 	for (volatile int i = 0; i < 1000000; i++)
 		continue;
+}
+
+/* It stays out of the kernel, so that --ptrace will stop it. A register that a stop changed would show. */
+NATIVE(compute)
+{
+	const long count = 1000000;
+	long sum = 0;
+	for (long i = 1; i <= count; i++) {
+		sum += i;
+		__asm__ volatile("" : "+r"(sum));
+	}
+	check(sum == count * (count + 1) / 2, "a sum", sum);
 }
 
 NATIVE(sendSignal)

@@ -14,6 +14,8 @@ public class Main {
     static native void lockEngine();
     static native void unlockEngine();
     static native void crash();
+    static native void crashAndStick();
+    static native void enterJail();
     static native void exec();
     static native void compute();
 
@@ -107,6 +109,13 @@ public class Main {
             break;
         case "crash":
             crash();
+            break;
+        case "stuck-crash":
+            start("victim", Main::crashAndStick);
+            break;
+        case "jail":
+            enterJail();
+            System.out.println("JAILED");
             break;
         case "exec":
             exec();

@@ -1,4 +1,6 @@
-#include "scene.h"
+#include <stdlib.h>
+
+#include "stuck-handler.h"
 
 static pthread_mutex_t engine_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -16,6 +18,18 @@ NATIVE(crash)
 {
 	static int *volatile nowhere;
 	*nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
+}
+
+NATIVE(crashAndStick)
+{
+	install_stuck_handler(SIGILL);
+	__builtin_trap();
+}
+
+NATIVE(enterJail)
+{
+	if (chroot("jail") < 0)
+		abort();
 }
 
 NATIVE(exec)

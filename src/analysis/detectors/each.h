@@ -1,0 +1,6 @@
+/* Each of these has a file in this folder, and a place in list.c. */
+#pragma once
+
+#include "analysis/conclusion.h"
+
+extern const struct detector crash_detector, abandoned_detector, deadlock_detector, stall_detector;

@@ -1,0 +1,171 @@
+#include "analysis/wording.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "base/timespan.h"
+#include "model/idioms.h"
+
+#define NAMES_LISTED 3
+#define WORD_LENGTH_MAX 100
+
+static const char *clipped(struct arena *arena, const char *text)
+{
+	return text_clip(arena, text, WORD_LENGTH_MAX);
+}
+
+static const char *quoted_name(struct arena *arena, const struct observed *observed)
+{
+	const struct thread *thread = observed->thread;
+	const char *name = thread->virtual_thread ?: thread->name;
+	return name ? arena_printf(arena, "\"%s\"", clipped(arena, name))
+	            : arena_printf(arena, "thread %d", thread->tid);
+}
+
+static const char *names(struct arena *arena, const struct observed_vector *threads, size_t limit)
+{
+	const char *text = quoted_name(arena, threads->items[0]);
+	for (size_t i = 1; i < MIN(threads->count, limit); i++)
+		text = arena_printf(arena, "%s%s%s", text, i + 1 == threads->count ? " and " : ", ",
+		                    quoted_name(arena, threads->items[i]));
+	return threads->count > limit ? arena_printf(arena, "%s and %zu more", text, threads->count - limit)
+	                              : text;
+}
+
+static const char *awaited(struct arena *arena, const struct wait *wait)
+{
+	const char *kind = wait_traits(wait->kind)->name;
+	return wait->object ? arena_printf(arena, "%s %s", kind, clipped(arena, wait->object)) : kind;
+}
+
+static const char *waits(const struct observed_vector *threads)
+{
+	return threads->count == 1 ? "waits" : "wait";
+}
+
+/* Why a cycle is only a stall. */
+static const char *way_out(const struct cause *cause)
+{
+	FOREACH (member, cause->threads)
+		if ((*member)->thread->wait->timed)
+			return " until a timeout ends it";
+	if (cause->threads.count == 1 && cause->threads.items[0]->thread->wait->anyone_may_release)
+		return ", unless another thread releases the lock";
+	return cause->progress == PROGRESS_STARVED ? ", but one is ready to run and gets no CPU"
+	                                           : ", but not all were seen asleep at once";
+}
+
+static const char *shape_of_cycle(const struct observed_vector *threads)
+{
+	if (threads->count == 1)
+		return "for itself";
+	bool is_ring = threads->count > 2;
+	FOREACH (member, *threads)
+		is_ring &= !(*member)->thread->wait->any_owner_will_do;
+	return is_ring ? "in a ring" : "for each other";
+}
+
+static const char *summarise_cycle(struct arena *arena, const struct cause *cause, const char *doubt)
+{
+	const struct observed_vector *threads = &cause->threads;
+	const char *objects = awaited(arena, threads->items[0]->thread->wait);
+	for (size_t i = 1; i < MIN(threads->count, NAMES_LISTED); i++)
+		objects = arena_printf(arena, "%s, %s", objects,
+		                       awaited(arena, threads->items[i]->thread->wait));
+	return arena_printf(arena, "%s %s %s%s: %s%s", names(arena, threads, NAMES_LISTED), waits(threads),
+	                    shape_of_cycle(threads), doubt, objects,
+	                    threads->count > NAMES_LISTED ? ", ..." : "");
+}
+
+const char *summarise_deadlock(struct arena *arena, const struct cause *cause)
+{
+	return summarise_cycle(arena, cause, "");
+}
+
+const char *summarise_abandoned(struct arena *arena, const struct cause *cause)
+{
+	const struct wait *wait = cause->threads.items[0]->thread->wait;
+	const char *why = "whose owner has ended";
+	if (wait->owner_state == OWNER_INVALID)
+		why = "which is uninitialised or overwritten";
+	else if (wait->owner_name)
+		why = arena_printf(arena, "whose owner \"%s\" has ended", clipped(arena, wait->owner_name));
+	return arena_printf(arena, "%s %s for %s, %s", names(arena, &cause->threads, 2),
+	                    waits(&cause->threads), awaited(arena, wait), why);
+}
+
+static const struct frame *innermost_application_frame(const struct thread *thread)
+{
+	FOREACH (frame, thread->frames)
+		if ((*frame)->origin == ORIGIN_APPLICATION && ((*frame)->function || (*frame)->module) &&
+		    !frame_is(*frame, IDIOM_CXX_LIBRARY))
+			return *frame;
+	return NULL;
+}
+
+static const char *evidence(struct arena *arena, const struct cause *cause)
+{
+	const struct activity *activity = &cause->threads.items[0]->activity;
+	const char *span = arena_strdup(arena, timespan_format(activity_span_us(activity)).text);
+	unsigned percent = activity_cpu_percent(activity);
+	if (cause->progress == PROGRESS_NONE)
+		return arena_printf(arena, "did not run in %s", span);
+	if (cause->progress == PROGRESS_STARVED)
+		return activity_is_starved(activity)
+		               ? arena_printf(arena, "was ready to run, but got %u%% of a CPU in %s", percent,
+		                              span)
+		               : "may be waiting for a thread that is ready to run and gets no CPU";
+	if (cause->progress == PROGRESS_SPINNING)
+		return percent ? arena_printf(arena,
+		                              "used %u%% of a CPU in one place and moved no data in %s",
+		                              percent, span)
+		               : "woke only to wait again, and moved no data";
+	if (activity->bytes_moved)
+		return arena_printf(arena, "moved %" PRIu64 " bytes in %s", activity->bytes_moved, span);
+	if (activity->moved)
+		return arena_printf(arena, "moved through its code, at %u%% of a CPU, in %s", percent, span);
+	return cause->threads.items[0]->thread->role == ROLE_VM ? "has busy worker threads"
+	                                                        : "was at work a moment ago";
+}
+
+static const char *summarise_leak(struct arena *arena, const struct cause *cause)
+{
+	return arena_printf(
+		arena,
+		"%s is idle in its pool but holds %s: an earlier task did not unlock it, and %s waits for it",
+		names(arena, &cause->threads, 1), awaited(arena, cause->waiter->thread->wait),
+		quoted_name(arena, cause->waiter));
+}
+
+static const char *summarise_holdup(struct arena *arena, const struct cause *cause)
+{
+	const struct thread *thread = cause->threads.items[0]->thread;
+	const struct frame *frame = innermost_application_frame(thread);
+	const char *where = frame ? arena_printf(arena, " in %s", clipped(arena, FRAME_LABEL(frame))) : "";
+	const char *wait = thread->wait && cause->progress != PROGRESS_WORKING
+	                           ? arena_printf(arena, " (%s)", awaited(arena, thread->wait))
+	                           : "";
+	const char *text = arena_printf(arena, "%s%s%s %s", names(arena, &cause->threads, 2), where, wait,
+	                                evidence(arena, cause));
+	if (cause->waiter && cause->waiter->activity.last.exiting)
+		return arena_printf(arena, "%s; the process has begun to exit and cannot finish", text);
+	if (!cause->blocked.count)
+		return text;
+	return arena_printf(arena, "%s; %s %s behind it", text, names(arena, &cause->blocked, 1),
+	                    waits(&cause->blocked));
+}
+
+const char *summarise_stall(struct arena *arena, const struct cause *cause)
+{
+	const struct wait *wait = cause->threads.items[0]->thread->wait;
+	if (cause->is_cycle)
+		return summarise_cycle(arena, cause, way_out(cause));
+	bool owner_is_lost = wait_owner_is_lost(wait);
+	if (owner_is_lost && wait->anyone_may_release)
+		return arena_printf(arena, "%s; another thread may yet release it",
+		                    summarise_abandoned(arena, cause));
+	if (owner_is_lost && wait->timed)
+		return arena_printf(arena, "%s; only a timeout ends the wait",
+		                    summarise_abandoned(arena, cause));
+	return cause_is_leaked_lock(cause) ? summarise_leak(arena, cause) : summarise_holdup(arena, cause);
+}

@@ -1,0 +1,98 @@
+/* All that a CPU's folder must supply. Beside these functions, its cpu.h has the registers in DWARF's order,
+ * with CPU_PC, CPU_SP, CPU_FP and CPU_REGISTERS among them, and the constants that x86_64/cpu.h has. */
+#pragma once
+
+#include <sys/user.h>
+
+#include "arch/registers.h"
+#include "base/memory.h"
+
+/* ---- Registers and calls ---- */
+
+/* In lower case, as reports give them. */
+extern const char *const cpu_register_names[CPU_REGISTERS];
+
+/* Those that a function's caller can rely on after the call. The list ends with CPU_REGISTERS. */
+extern const enum cpu_register cpu_preserved_registers[];
+
+/* Turns the registers at a function's first instruction into its caller's. */
+bool registers_undo_call(struct memory *stack, struct registers *registers);
+
+/* ---- What the kernel saves ---- */
+
+/* A thread as ptrace and core files give it. */
+struct saved_thread {
+	struct registers registers;
+	uint64_t thread_pointer; /* to the C library's record of it */
+	long call;               /* the system call that it is in or just leaving; negative if none */
+	long result;             /* of that call so far */
+	uint64_t arguments[6];
+};
+
+struct saved_thread saved_thread_from(const struct user_regs_struct *kernel);
+
+/* For a thread in a ptrace stop. */
+int tracee_read(pid_t tid, struct saved_thread *ret);
+int tracee_set_call_result(pid_t tid, long result);
+
+/* The number that perf events give each register, in rising order. */
+extern const struct perf_register {
+	unsigned number;
+	enum cpu_register own;
+} perf_registers[CPU_REGISTERS];
+
+/* What the kernel saves on the stack to run a signal handler. */
+struct signal_frame {
+	struct registers registers;
+	int trap_signal;       /* the signal for the CPU fault that it records, or 0 */
+	uint64_t trap_address; /* for a page fault */
+	bool page_fault;
+	/* From the siginfo, which holds old stack contents unless the handler has SA_SIGINFO. */
+	int signal, code;
+	uint64_t address;
+};
+
+/* `sp` is the stack pointer in the signal return trampoline. */
+int signal_frame_read(struct memory *memory, uint64_t sp, struct signal_frame *ret);
+
+/* ---- Machine code ---- */
+
+enum call_kind {
+	CALL_NONE,
+	CALL_DIRECT,
+	CALL_INDIRECT, /* through a register or a computed address, so the target is unknown */
+};
+
+/* What kind of call, if any, returns to this address. A direct call's target is followed through the
+ * procedure linkage table. */
+enum call_kind code_call_before(struct memory *memory, uint64_t return_address, uint64_t *ret_target);
+
+bool code_is_signal_return(struct memory *memory, uint64_t pc);
+
+/* How many bytes the function at `start` sets aside for its variables on entry; 0 if that is not plain. */
+uint64_t code_locals_size(struct memory *memory, uint64_t start);
+
+/* Whether an instruction in the range names `address` relative to the instruction pointer. */
+bool code_refers_to(struct memory *memory, uint64_t start, uint64_t end, uint64_t address);
+
+/* Whether the short function at `start` ends in a jump to `function`. */
+bool code_jumps_to(struct memory *memory, uint64_t start, uint64_t function);
+
+/* The address that the function at `start` returns, if that is all it does; else 0. */
+uint64_t code_returned_address(struct memory *memory, uint64_t start);
+
+struct routine {
+	uint64_t start, end; /* a jump to anywhere else is a tail call */
+	int64_t frame_size;  /* at its calls and safepoint polls, with the return address; 0 if that varies */
+	bool dispatches;     /* its computed jumps are tail calls as well */
+};
+
+struct position {
+	uint64_t pc, sp, fp;
+};
+
+/* Finds the caller of generated code from any of its instructions. HotSpot keeps no unwind tables, and old
+ * return addresses litter the stack, so this follows the code to its return and tracks the stack on the way.
+ * It moves the position to where the routine will return. Its fp is 0 if that is unknown. */
+bool lookahead_to_caller(struct memory *code, struct memory *stack, const struct routine *routine,
+                         struct position *position);

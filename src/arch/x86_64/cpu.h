@@ -1,0 +1,34 @@
+/* What arch/arch.h needs to know of x86-64 at compile time. */
+#pragma once
+
+#include <elf.h>
+
+#define CPU_ELF_MACHINE EM_X86_64
+#define CPU_DESCRIPTION "64-bit x86"
+
+/* In DWARF's order. */
+enum cpu_register {
+	CPU_RAX,
+	CPU_RDX,
+	CPU_RCX,
+	CPU_RBX,
+	CPU_RSI,
+	CPU_RDI,
+	CPU_FP,
+	CPU_SP,
+	CPU_R8,
+	CPU_R9,
+	CPU_R10,
+	CPU_R11,
+	CPU_R12,
+	CPU_R13,
+	CPU_R14,
+	CPU_R15,
+	CPU_PC,
+	CPU_REGISTERS,
+};
+
+#define CPU_FIRST_ARGUMENT CPU_RDI
+
+/* What a function may use below its stack pointer. */
+#define CPU_RED_ZONE 128

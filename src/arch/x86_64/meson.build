@@ -1,0 +1,7 @@
+sources += files(
+  'instruction.c',
+  'lookahead.c',
+  'machine-code.c',
+  'registers.c',
+  'signal-frame.c',
+)

@@ -1,0 +1,13 @@
+sources += files(
+  'alloc.c',
+  'arena.c',
+  'child.c',
+  'encoding.c',
+  'file.c',
+  'log.c',
+  'map.c',
+  'memory.c',
+  'text.c',
+  'timespan.c',
+  'utf8.c',
+)

@@ -1,0 +1,118 @@
+#include "capture/kernel.h"
+
+#include <limits.h>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "proc/file-locks.h"
+#include "proc/sharers.h"
+
+void kernel_answers_done(struct kernel_answers *answers)
+{
+	socket_names_done(&answers->sockets);
+	map_done(&answers->file_holders);
+}
+
+const char *kernel_descriptor_name(const struct target *target, struct kernel_answers *answers, pid_t tid,
+                                   int fd, struct arena *arena)
+{
+	char name[32], link[PATH_MAX];
+	snprintf(name, sizeof(name), "fd/%d", fd);
+	if (!target_is_live(target) || task_read_link(target->proc_fd, tid, name, link, sizeof(link)) < 0)
+		return NULL;
+
+	const char *inode = starts_with(link, "socket:["), *peer = NULL;
+	if (inode)
+		peer = socket_names_get(&answers->sockets, target->proc_fd, target->live_tid,
+		                        strtoull(inode, NULL, 10));
+	return utf8_repair_string(arena, peer ?: link);
+}
+
+/* The kernel's list of locks has a line for each waiter, so those for one file share one read of it. */
+pid_t kernel_file_lock_holder(const struct target *target, struct kernel_answers *answers, pid_t tid, int fd)
+{
+	uint64_t file = target_is_live(target) ? file_identity(target->proc_fd, tid, fd) : 0;
+	if (!file)
+		return 0;
+	pid_t *holder;
+	if (!MAP_RECALL(&answers->file_holders, file, holder))
+		*holder = file_lock_holder(target->proc_fd, target->pid, tid, fd);
+	return MAX(*holder, 0);
+}
+
+const char *kernel_wait_channel(const struct target *target, pid_t tid, struct arena *arena)
+{
+	char name[128];
+	if (!target_is_live(target) ||
+	    task_read_file(target->proc_fd, tid, "wchan", name, sizeof(name)) <= 0 || streq(name, "0"))
+		return NULL;
+	return utf8_repair_string(arena, name);
+}
+
+char kernel_thread_state(const struct target *target, pid_t tid)
+{
+	struct task_stat stat;
+	if (!target_is_live(target) || task_read_stat(target->proc_fd, tid, &stat) < 0)
+		return 0;
+	return stat.state;
+}
+
+bool kernel_thread_has_ended(const struct target *target, pid_t tid)
+{
+	return target_is_live(target) && task_has_ended(target->proc_fd, tid);
+}
+
+int kernel_list_threads(const struct target *target, struct pid_vector *tids)
+{
+	return target_is_live(target) ? proc_list_ids(target->proc_fd, "task", tids) : -ENODATA;
+}
+
+pid_t kernel_inner_tid(const struct target *target, pid_t tid)
+{
+	if (!target->nested)
+		return tid;
+	struct task_status status;
+	int r = task_read_status(target->proc_fd, tid, &status);
+	return r < 0 ? r : status.namespace_tid;
+}
+
+uint64_t kernel_robust_list(const struct target *target, pid_t tid)
+{
+	return target_is_live(target) ? task_robust_list(tid) : 0;
+}
+
+bool kernel_forking_thread_lives(const struct target *target)
+{
+	struct task_stat first;
+	return target_is_live(target) && task_read_stat(target->proc_fd, target->pid, &first) >= 0 &&
+	       first.forked && first.state != 'Z';
+}
+
+bool kernel_shares_across_namespaces(struct target *target, const struct mapping *mapping)
+{
+	if (!target_is_live(target))
+		return false;
+	bool *answer;
+	if (!MAP_RECALL(&target->crosses_namespaces, mapping->inode, answer))
+		*answer = mapping_crosses_namespaces(target->proc_fd, target->live_tid, mapping);
+	return *answer;
+}
+
+/* It may be a thread of any process, even one that /proc hides from us. */
+pid_t kernel_find_sharer(const struct mapping *mapping, pid_t tid)
+{
+	struct task_status status;
+	_cleanup_(closep) int proc_fd = proc_open(tid);
+	bool visible = task_read_status(proc_fd, 0, &status) >= 0;
+	if (visible && proc_live_thread(proc_fd, status.tgid) > 0)
+		return status.tgid;
+	bool is_gone = visible || (getpgid(tid) < 0 && errno == ESRCH);
+	return is_gone && mapping_has_no_unseen_sharer(mapping) ? 0 : -ENODATA;
+}
+
+const char *kernel_process_name(pid_t pid, struct arena *arena)
+{
+	struct task_stat stat;
+	_cleanup_(closep) int proc_fd = proc_open(pid);
+	return task_read_stat(proc_fd, pid, &stat) < 0 ? NULL : utf8_repair_string(arena, stat.name);
+}

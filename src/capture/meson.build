@@ -1,0 +1,8 @@
+sources += files(
+  'core.c',
+  'kernel.c',
+  'live.c',
+  'perf.c',
+  'refusal.c',
+  'tracer.c',
+)

@@ -1,0 +1,15 @@
+sources += files(
+  'dump.c',
+  'explain.c',
+  'info.c',
+  'job.c',
+  'jvms.c',
+  'list.c',
+  'options.c',
+  'pager.c',
+  'ps.c',
+  'query.c',
+  'table.c',
+  'timestamp.c',
+  'watch.c',
+)

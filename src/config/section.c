@@ -1,0 +1,147 @@
+#include "config/section.h"
+
+#include <ctype.h>
+
+#include "base/quotes.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+/* A selector takes a list, which a comment may follow. */
+static int add_selectors(struct config_section *section, const struct key *key, char *text,
+                         struct arena *arena, struct error *error)
+{
+	int r = 0;
+	for (char *word; (word = strsep(&text, " \t,"));) {
+		if (*word == '#' || *word == ';')
+			break;
+		if (!*word)
+			continue;
+		struct assignment item = {key};
+		assignment_parse(&item, word, arena);
+		/* An unknown user stays in the list, or the section would apply to more JVMs than meant. */
+		if (key->type == KEY_USER && item.number == UID_UNKNOWN)
+			r = error_set(error, ASSIGNED_WITH_WARNING,
+			              "there is no user \"%s\", so no JVM matches it", item.pattern);
+		VECTOR_ADD(&section->assignments, item);
+	}
+	return r;
+}
+
+/* Names such as "worker #3" are common, so there is no telling for sure. */
+static bool has_seeming_comment(const char *value)
+{
+	char quote = 0;
+	for (const char *c = value; *c; c++) {
+		follow_quotes(&quote, *c);
+		if (!quote && isblank((unsigned char)c[0]) && c[1] == '#' && isblank((unsigned char)c[2]))
+			return true;
+	}
+	return false;
+}
+
+/* Looks for what is valid, but most likely not meant. */
+static int check_intent(const struct assignment *assignment, const char *value, struct error *error)
+{
+	const struct key *key = assignment->key;
+	if ((key->type == KEY_RULE || key->type == KEY_COMMAND) && has_seeming_comment(value))
+		return error_set(
+			error, ASSIGNED_WITH_WARNING,
+			"the \"#\" and what follows are part of %s=; give a comment a line of its own, or quote the text",
+			key->name);
+	/* Or it would come to light only with the first hang. */
+	if (assignment->words && access(assignment->words[0], X_OK) < 0)
+		return error_set(error, ASSIGNED_WITH_WARNING, "Exec= cannot run %.200s: %s",
+		                 assignment->words[0], strerror(errno));
+	return 0;
+}
+
+int section_assign(struct config_section *section, const char *name, const char *value, struct arena *arena,
+                   struct error *error)
+{
+	const struct key *key = key_find(name);
+	if (!key)
+		return error_set(error, -ENOENT, "unknown key \"%.100s\"; see jhang.conf(5)", name);
+	if (key_is_selector(key) && !section->name)
+		return error_set(error, -EINVAL, "%s= belongs in a [JVM] section", key->name);
+	if (!*value) {
+		VECTOR_ADD(&section->assignments, (struct assignment){key, .reset = true});
+		return 0;
+	}
+
+	char *text = arena_strdup(arena, value);
+	if (key_is_selector(key))
+		return add_selectors(section, key, text, arena, error);
+	struct assignment assignment = {key};
+	const char *wanted = assignment_parse(&assignment, text, arena);
+	if (wanted)
+		return error_set(error, -EINVAL, "%s= takes %s, not \"%.100s\"", key->name, wanted, value);
+	VECTOR_ADD(&section->assignments, assignment);
+	return check_intent(&assignment, value, error);
+}
+
+static bool selector_matches(const struct assignment *selector, const struct process_info *process)
+{
+	if (selector->key->type == KEY_USER)
+		return selector->number != UID_UNKNOWN && selector->number == process->uid;
+	return glob_matches(selector->pattern,
+	                    selector->key->type == KEY_UNIT ? process->unit : process->main_class);
+}
+
+/* Bit sets by key type: the selectors that a section has, and those that the process meets. */
+struct selection {
+	unsigned given, met;
+};
+
+static struct selection select_process(const struct config_section *section,
+                                       const struct process_info *process)
+{
+	struct selection selection = {0};
+	FOREACH (assignment, section->assignments) {
+		unsigned bit = 1U << assignment->key->type;
+		if (assignment->reset) {
+			selection.given &= ~bit;
+			selection.met &= ~bit;
+		} else if (key_is_selector(assignment->key)) {
+			selection.given |= bit;
+			if (process && selector_matches(assignment, process))
+				selection.met |= bit;
+		}
+	}
+	return selection;
+}
+
+bool section_has_selector(const struct config_section *section)
+{
+	return select_process(section, NULL).given;
+}
+
+bool section_has_action(const struct config_section *section)
+{
+	FOREACH (assignment, section->assignments)
+		if (assignment->key->type == KEY_ACTION && assignment->number != ACTION_NONE)
+			return true;
+	return false;
+}
+
+void section_apply(const struct config_section *section, const struct process_info *process,
+                   struct settings *settings)
+{
+	struct selection selection = select_process(section, process);
+	if (section->name && (!selection.given || selection.given != selection.met))
+		return;
+	FOREACH (assignment, section->assignments)
+		assignment_apply(assignment, settings);
+}
+
+void section_print(const struct config_section *section, FILE *out)
+{
+	if (!section->name) {
+		fputs("[Watch]\n", out);
+	} else {
+		fputs(*section->name ? "\n[JVM " : "\n[JVM", out);
+		fputs_printable(section->name, out);
+		fputs("]\n", out);
+	}
+	FOREACH (assignment, section->assignments)
+		assignment_print(assignment, out);
+}

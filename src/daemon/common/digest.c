@@ -1,0 +1,56 @@
+#include "daemon/common/digest.h"
+
+#include "base/text.h"
+
+struct tid_range digest_add_tids(struct digest *digest, const pid_t *tids, size_t count)
+{
+	struct tid_range range = {digest->tid_count, MIN(count, DIGEST_TIDS_MAX - digest->tid_count)};
+	for (size_t i = 0; i < range.count; i++)
+		digest->tids[digest->tid_count++] = tids[i];
+	return range;
+}
+
+struct tid_list digest_tids(const struct digest *digest, struct tid_range range)
+{
+	if ((uint64_t)range.first + range.count > DIGEST_TIDS_MAX)
+		return (struct tid_list){0};
+	return (struct tid_list){(pid_t *)digest->tids + range.first, range.count};
+}
+
+void digest_describe(struct digest *digest, const struct report *report)
+{
+	if (!report->findings.count)
+		return;
+	digest->findings.count = MIN(report->findings.count, DIGEST_FINDINGS_MAX);
+	digest->findings_omitted = report->findings.count - digest->findings.count;
+	const struct finding *finding = report->findings.items;
+	FOREACH (out, digest->findings) {
+		out->brief = (struct finding_brief){finding->kind, finding->progress, finding->duration_us};
+		COPY_TEXT(out->brief.report_id, report->id);
+		COPY_TEXT(out->brief.fingerprint, finding->fingerprint);
+		COPY_TEXT(out->brief.summary, finding->summary);
+		out->threads = digest_add_tids(digest, finding->threads.items, finding->threads.count);
+		out->blocked = digest_add_tids(digest, finding->blocked.items, finding->blocked.count);
+		finding++;
+	}
+	/* It lives for as long as the connection does. The kernel's name for it is cut short. */
+	FOREACH (thread, report->threads)
+		if (starts_with(thread->name, "JDWP Command Re"))
+			digest->debugger = thread->tid;
+}
+
+void finding_brief_sanitise(struct finding_brief *brief)
+{
+	brief->kind = MIN((unsigned)brief->kind, FINDING_CRASH);
+	brief->report_id[sizeof(brief->report_id) - 1] = '\0';
+	brief->fingerprint[sizeof(brief->fingerprint) - 1] = '\0';
+	brief->summary[sizeof(brief->summary) - 1] = '\0';
+}
+
+void digest_sanitise(struct digest *digest)
+{
+	digest->error.message[sizeof(digest->error.message) - 1] = '\0';
+	digest->findings.count = MIN(digest->findings.count, DIGEST_FINDINGS_MAX);
+	FOREACH (finding, digest->findings)
+		finding_brief_sanitise(&finding->brief);
+}

@@ -1,0 +1,72 @@
+#include "daemon/common/subject.h"
+
+#include "base/text.h"
+#include "base/timespan.h"
+#include "proc/identity.h"
+
+int subject_read(int proc_fd, pid_t pid, struct subject *ret)
+{
+	_cleanup_(arena_done) struct arena arena = {0};
+	struct process_info process = {0};
+	struct task_stat stat;
+	struct task_status status;
+	int r;
+	if ((r = task_read_stat(proc_fd, pid, &stat)) < 0 ||
+	    (r = task_read_status(proc_fd, pid, &status)) < 0 ||
+	    (r = proc_identify(proc_fd, pid, &arena, &process)) < 0)
+		return r;
+	*ret = (struct subject){pid, status.namespace_tid ?: pid, stat.start_ticks, process.uid};
+	COPY_TEXT(ret->exe, process.exe);
+	COPY_TEXT(ret->main_class, process.main_class);
+	COPY_TEXT(ret->unit, process.unit);
+	return 0;
+}
+
+void subject_sanitise(struct subject *subject)
+{
+	subject->exe[sizeof(subject->exe) - 1] = '\0';
+	subject->main_class[sizeof(subject->main_class) - 1] = '\0';
+	subject->unit[sizeof(subject->unit) - 1] = '\0';
+}
+
+bool subject_is_alive(const struct subject *subject)
+{
+	_cleanup_(closep) int proc_fd = proc_open(subject->pid);
+	struct task_stat stat;
+	int r = proc_fd < 0 ? proc_fd : task_read_stat(proc_fd, subject->pid, &stat);
+	return r < 0 ? r != -ESRCH : stat.start_ticks == subject->start_ticks;
+}
+
+static uint64_t ticks_to_us(uint64_t ticks)
+{
+	return ticks * SEC / sysconf(_SC_CLK_TCK);
+}
+
+uint64_t subject_started_at(const struct subject *subject)
+{
+	return ticks_to_us(subject->start_ticks);
+}
+
+bool subject_started_before(const struct subject *subject, uint64_t since_boot)
+{
+	return ticks_to_us(subject->start_ticks + 1) <= since_boot;
+}
+
+struct process_info subject_process(const struct subject *subject)
+{
+	return (struct process_info){
+		.pid = subject->pid,
+		.uid = subject->uid,
+		.exe = *subject->exe ? subject->exe : NULL,
+		.main_class = *subject->main_class ? subject->main_class : NULL,
+		.unit = *subject->unit ? subject->unit : NULL,
+	};
+}
+
+const char *subject_label(const struct subject *subject, char buffer[static SUBJECT_LABEL_SIZE])
+{
+	const char *name = *subject->main_class ? subject->main_class : path_basename(subject->exe);
+	snprintf(buffer, SUBJECT_LABEL_SIZE, "%d (%.255s%s%s)", subject->pid, *name ? name : "unknown",
+	         *subject->unit ? ", " : "", subject->unit);
+	return buffer;
+}

@@ -1,0 +1,19 @@
+/* After a JVM has ended: makes a report on the crash, if it left a log of one. */
+#pragma once
+
+#include "daemon/common/service.h"
+#include "daemon/watch/crash-site.h"
+#include "daemon/watch/pending-report.h"
+
+struct autopsies {
+	struct service *service;
+	/* Takes over the report. `ended_at` is since boot. */
+	void (*on_crash)(void *context, struct pending_report pending, uint64_t ended_at);
+	void *context;
+
+	VECTOR(struct autopsy *) queue; /* those that run are at the front */
+};
+
+/* Takes over the site's descriptors. */
+void autopsy_start(struct autopsies *autopsies, const struct subject *subject, struct crash_site *site);
+void autopsies_done(struct autopsies *autopsies);

@@ -1,0 +1,42 @@
+#include "daemon/sample/pause.h"
+
+#include "base/text.h"
+#include "daemon/common/log-queue.h"
+#include "proc/freezer.h"
+#include "proc/identity.h"
+
+static const char *read_pause(struct watch *watch)
+{
+	pid_t tid = proc_live_thread(watch->proc_fd, watch->subject.pid);
+	struct task_stat stat;
+	struct task_status status;
+	if (tid < 0 || task_read_stat(watch->proc_fd, tid, &stat) < 0 ||
+	    task_read_status(watch->proc_fd, tid, &status) < 0)
+		return PAUSE_UNNAMED;
+	/* Done here because the status has just been read. */
+	watch_update_site(watch, tid, &status);
+	/* That takes minutes for a large heap, and every thread is in kernel sleep meanwhile. */
+	if (status.dumping_core)
+		return "writing a core";
+	if (stat.state == 'T')
+		return "stopped by a signal";
+	/* An inspector may be the tracer itself. */
+	if (status.tracer && !watch->inspector.worker)
+		return "traced by a debugger";
+	if (watch->debugger && task_read_stat(watch->proc_fd, watch->debugger, &stat) >= 0)
+		return "attached to a Java debugger";
+	watch->debugger = 0;
+	return proc_is_frozen(watch->proc_fd, tid) ? "frozen" : NULL;
+}
+
+bool pause_check(struct watch *watch)
+{
+	const char *pause = read_pause(watch);
+	if (!pause)
+		return false;
+	if (!streq(pause, PAUSE_UNNAMED) && !streq(pause, watch->pause))
+		log_queued(LOG_INFO, "%s is %s, and is not judged meanwhile", SUBJECT_LABEL(&watch->subject),
+		           pause);
+	watch->pause = pause;
+	return true;
+}

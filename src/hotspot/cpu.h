@@ -1,0 +1,18 @@
+/* How HotSpot's interpreter uses the CPU. Each CPU has a file cpu-NAME.c.
+ */
+#pragma once
+
+#include "arch/registers.h"
+
+struct interpreter_layout {
+	/* An interpreted frame's slots, in words from its frame pointer. */
+	int return_address, caller_fp, caller_sp;
+	int call_sp; /* holds 0 unless the frame is calling Java code */
+	int method, locals, bytecode, monitors;
+	int call_wrapper; /* in an entry frame */
+
+	enum cpu_register bytecode_register;
+	enum cpu_register caller_sp_register; /* while a frame is being built */
+};
+
+struct interpreter_layout interpreter_layout(int major_version);

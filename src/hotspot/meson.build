@@ -1,0 +1,14 @@
+sources += files(
+  'chunks.c',
+  'classes.c',
+  'code.c',
+  'frames.c',
+  'functions.c',
+  'heap.c',
+  'stream.c',
+  'tables.c',
+  'threads.c',
+  'vm.c',
+  'zgc.c',
+)
+sources += files('cpu-@0@.c'.format(cpu))

@@ -1,0 +1,178 @@
+#include "inspect/inspection.h"
+
+#include "analysis/detectors/list.h"
+#include "analysis/findings.h"
+#include "analysis/stuck.h"
+#include "base/text.h"
+#include "locks/libcs.h"
+#include "locks/waits.h"
+#include "stack/crash.h"
+#include "stack/place.h"
+#include "stack/query.h"
+#include "stack/take.h"
+
+void inspection_init(struct inspection *inspection, struct target *target,
+                     const struct inspect_options *options, struct report *report)
+{
+	*inspection = (struct inspection){
+		.analysis = {.report = report, .detectors = all_detectors, .rules = options->rules}};
+	snapshot_init(&inspection->snapshot, target, &options->symbols, report);
+}
+
+void inspection_done(struct inspection *inspection)
+{
+	free(inspection->analysis.threads.items);
+	snapshot_done(&inspection->snapshot);
+}
+
+struct inspected *inspection_add(struct inspection *inspection, pid_t tid, pid_t inner_tid)
+{
+	struct inspected *thread = ARENA_NEW(&inspection->snapshot.arena, struct inspected);
+	thread->observed.thread = &thread->thread.model;
+	snapshot_add(&inspection->snapshot, &thread->thread, tid, inner_tid);
+	return thread;
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+	return COMPARE((*(struct snapshot_thread *const *)a)->model.tid,
+	               (*(struct snapshot_thread *const *)b)->model.tid);
+}
+
+void inspection_tidy(struct inspection *inspection)
+{
+	struct snapshot *snapshot = &inspection->snapshot;
+	for (size_t i = snapshot->threads.count; i-- > 0;)
+		if (((struct inspected *)snapshot->threads.items[i])->gone)
+			snapshot_drop(snapshot, i);
+	VECTOR_SORT(&snapshot->threads, compare_threads);
+	inspection->analysis.threads.count = 0;
+	FOREACH_INSPECTED (thread, inspection)
+		VECTOR_ADD(&inspection->analysis.threads, &thread->observed);
+}
+
+bool inspection_take(struct inspection *inspection, struct inspected *thread, struct thread_copy *copy)
+{
+	stop_risk_note(&thread->stop_risk, copy);
+	thread->fresh = true;
+	thread->awaited_in_vain = false;
+	thread->taken_at = monotonic_us();
+	return snapshot_take(&inspection->snapshot, &thread->thread, copy);
+}
+
+static void add_sample(struct inspection *inspection, struct inspected *inspected, bool in_focus)
+{
+	struct snapshot_thread *thread = &inspected->thread;
+	struct observed *observed = &inspected->observed;
+	struct sample sample = {
+		.time_us = inspected->taken_at,
+		.runs = thread->schedstat.runs,
+		.cpu_ns = thread->schedstat.cpu_ns,
+		.queued_ns = thread->schedstat.queued_ns,
+		.io_bytes = inspected->io_bytes,
+		.has_io = inspected->has_io,
+		.runnable = thread->state == 'R',
+		.awaited_in_vain = inspected->awaited_in_vain,
+		.waits = thread->waits,
+		.exiting = stack_is_exiting(thread),
+		.wait = thread->waits ? thread->wait : (struct wait){0},
+		.lock_identity = thread->lock_identity,
+		.lock_epoch = thread->lock_epoch,
+		.wait_turn = thread->wait_turn,
+		.wait_limit_us = thread->wait_limit_us,
+	};
+	sample.crash_mark = crash_mark(&inspection->snapshot, thread, &sample.handler_may_return);
+	/* Only the progress of a suspect is ever asked for. */
+	if (in_focus && register_known(&thread->registers, CPU_PC) && !thread->model.stack_note)
+		sample.place = (struct place){stack_place(thread, 0), stack_place(thread, 1)};
+	activity_add(&observed->activity, &sample);
+
+	thread->model.wait = thread->waits ? &thread->wait : NULL;
+	observed->crash = sample.crash_mark ? crash_read(&inspection->snapshot, thread) : NULL;
+	libc_explain_abort(&inspection->snapshot, thread, observed->crash);
+	observed->in_foreign_call = stack_in_foreign_call(thread);
+	observed->uninterruptible = thread->state == 'D';
+	observed->held |= inspection->frozen || thread->state == 'T' || thread->state == 't' ||
+	                  stack_is_suspended(thread);
+	if (!observed->activity.repeated)
+		observed->confirmation = 0;
+}
+
+static bool any_wait_has_several_owners(const struct snapshot *snapshot)
+{
+	FOREACH (thread, snapshot->threads)
+		if ((*thread)->waits && (*thread)->wait.owners.count)
+			return true;
+	return false;
+}
+
+/* Of a wait's several owners, a report follows the one that leads to the cause. */
+static void choose_owners(struct snapshot *snapshot)
+{
+	if (!any_wait_has_several_owners(snapshot))
+		return;
+	_cleanup_(vector_done) struct thread_waits waits = {0};
+	FOREACH (thread, snapshot->threads)
+		VECTOR_ADD(&waits, (struct thread_wait){(*thread)->model.tid,
+		                                        (*thread)->waits ? &(*thread)->wait : NULL});
+	find_stuck_threads(&waits);
+	for (size_t i = 0; i < waits.count; i++)
+		if (waits.items[i].followed)
+			snapshot->threads.items[i]->wait.owner = waits.items[i].followed;
+}
+
+void inspection_sample(struct inspection *inspection, const struct tid_set *focus)
+{
+	_cleanup_(wait_context_done) struct wait_context context;
+	wait_context_init(&context, &inspection->snapshot, monotonic_us());
+	FOREACH_INSPECTED (thread, inspection)
+		if (thread->fresh)
+			wait_decode(&context, &thread->thread);
+	choose_owners(&inspection->snapshot);
+	FOREACH_INSPECTED (thread, inspection)
+		if (TAKE(thread->fresh, false))
+			add_sample(inspection, thread, inspected_is_in(thread, focus));
+}
+
+void inspection_identify(struct inspection *inspection)
+{
+	struct snapshot *snapshot = &inspection->snapshot;
+	struct report *report = snapshot->report;
+	if (snapshot->vm)
+		vm_identify(snapshot->vm, &report->process);
+	report->process.libc = libc_identify(&snapshot->modules);
+
+	FOREACH (mapping, snapshot->target->maps.mappings)
+		if (starts_with(path_basename(mapping->path), "vgpreload_"))
+			report_warn_partial(
+				report, "the process runs under Valgrind, so the stacks and locks here are "
+					"Valgrind's and not the program's. Use vgdb");
+}
+
+void inspection_conclude(struct inspection *inspection)
+{
+	struct snapshot *snapshot = &inspection->snapshot;
+	struct report *report = snapshot->report;
+	if (snapshot->vm) {
+		/* JDK 8 gives its own threads no names. */
+		struct snapshot_thread *vm_thread = snapshot_find_vm_thread(snapshot);
+		if (vm_thread)
+			vm_thread->model.name = VM_THREAD_NAME;
+		if (snapshot_has_virtual_threads(snapshot))
+			report_warn(
+				report,
+				"unmounted virtual threads are not listed, and a cycle among them is not found. "
+				"\"jcmd PID Thread.dump_to_file\" shows their stacks");
+	}
+	waits_finish(snapshot);
+	FOREACH_INSPECTED (each, inspection) {
+		if (!each->observed.activity.samples)
+			continue;
+		struct thread *thread = VECTOR_ADD(&report->threads, each->thread.model);
+		if (thread->wait)
+			thread->wait = arena_copy(&report->arena, thread->wait, 1, sizeof(*thread->wait));
+		report->capture.threads_sampled += each->was_sampled;
+		report->capture.threads_stopped += each->was_stopped;
+	}
+	analysis_conclude(&inspection->analysis);
+}

@@ -1,0 +1,70 @@
+#include "inspect/nominees.h"
+
+#include "analysis/focus.h"
+#include "locks/spin.h"
+
+#define CHAIN_LOOKS_MAX 16
+#define SPIN_CHECK_US (20 * MSEC)
+
+static struct tid_set nominees(const struct inspection *inspection)
+{
+	struct tid_set tids = {0};
+	FOREACH_INSPECTED (thread, inspection)
+		if (thread->observed.age && thread->observed.age->nominated)
+			tid_set_add(&tids, thread->thread.model.tid);
+	return tids;
+}
+
+static struct tid_set unseen_owners(const struct inspection *inspection)
+{
+	_cleanup_(tid_set_done) struct tid_set owners = {0};
+	FOREACH_INSPECTED (thread, inspection)
+		if (thread->thread.waits)
+			tid_set_add(&owners, thread->thread.wait.owner);
+
+	struct tid_set unseen = {0};
+	FOREACH_INSPECTED (thread, inspection)
+		if (!thread->taken_at && inspected_is_in(thread, &owners))
+			tid_set_add(&unseen, thread->thread.model.tid);
+	return unseen;
+}
+
+static bool seems_to_spin(struct snapshot *snapshot, const struct snapshot_thread *thread)
+{
+	uint64_t mark = spin_stack_mark(snapshot, thread);
+	if (!mark)
+		return false;
+	sleep_us(SPIN_CHECK_US);
+	return spin_stack_mark(snapshot, thread) == mark;
+}
+
+static bool find_spinners(struct looker *looker)
+{
+	bool any = false;
+	FOREACH_INSPECTED (thread, &looker->inspection)
+		if (thread->thread.state == 'R' && thread->observed.age && thread->observed.age->nominated &&
+		    (looker->may_sample || looker->may_stop))
+			any |= thread->may_spin =
+				seems_to_spin(&looker->inspection.snapshot, &thread->thread);
+	return any;
+}
+
+struct tid_set look_at_nominees(struct looker *looker)
+{
+	struct inspection *inspection = &looker->inspection;
+	struct tid_set focus = nominees(inspection);
+	for (int looks = 0; looks < CHAIN_LOOKS_MAX; looks++) {
+		look(looker, &focus, 0);
+		if (looks == 0 && find_spinners(looker))
+			break;
+		tid_set_done(&focus);
+		focus = focus_on_suspects(&inspection->analysis);
+		if (focus.count)
+			break;
+		tid_set_done(&focus);
+		focus = unseen_owners(inspection);
+		if (!focus.count)
+			break;
+	}
+	return focus;
+}

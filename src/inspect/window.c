@@ -1,0 +1,56 @@
+#include "inspect/window.h"
+
+#include "analysis/focus.h"
+#include "inspect/confirm.h"
+
+#define SAMPLES_PER_WINDOW 10
+
+/* A watcher's JVM is presumed healthy, so no running thread is sampled or stopped until a wait has lasted. */
+static enum look_flags running_if_due(struct looker *looker, int samples)
+{
+	if (!looker->history)
+		return LOOK_RUNNING;
+	if (samples <= SAMPLES_PER_WINDOW / 2)
+		return 0;
+	_cleanup_(tid_set_done) struct tid_set lasting = focus_on_lasting(&looker->inspection.analysis);
+	return lasting.count ? LOOK_RUNNING : 0;
+}
+
+static void follow_suspects(struct looker *looker, uint64_t window_us)
+{
+	struct analysis *analysis = &looker->inspection.analysis;
+	for (int i = 1; i <= SAMPLES_PER_WINDOW && !looker->ended; i++) {
+		uint64_t due = analysis->window_start_us + window_us * i / SAMPLES_PER_WINDOW,
+			 now = monotonic_us();
+		bool is_last = i == SAMPLES_PER_WINDOW;
+		if (now > due && !is_last)
+			continue;
+		sleep_us(due - MIN(now, due));
+		enum look_flags flags = running_if_due(looker, i) | (is_last ? LOOK_ALL : 0);
+		_cleanup_(tid_set_done) struct tid_set suspects = focus_on_suspects(analysis);
+		if (!suspects.count && !is_last)
+			continue;
+		look_list(looker);
+		look(looker, &suspects, flags);
+	}
+}
+
+void window_watch(struct looker *looker, const struct tid_set *first_focus, uint64_t window_us)
+{
+	struct analysis *analysis = &looker->inspection.analysis;
+	unsigned round = 0;
+	/* A look at the nominated threads alone lacks the stacks that some waits are told by. */
+	FOREACH (thread, analysis->threads)
+		(*thread)->activity = (struct activity){0};
+	look(looker, first_focus, LOOK_ALL | running_if_due(looker, 0));
+	uint64_t start = monotonic_us() + 1;
+	confirm_grave(looker, running_if_due(looker, 0), &round);
+	if (!window_us)
+		return;
+
+	analysis->window_start_us = start;
+	follow_suspects(looker, window_us);
+	confirm_grave(looker, running_if_due(looker, SAMPLES_PER_WINDOW), &round);
+	if (looker->ended)
+		analysis->window_start_us = 0;
+}

@@ -1,0 +1,7 @@
+/* One decoder for each of glibc's objects. glibc.c has the order in which they are asked. */
+#pragma once
+
+#include "locks/futex-wait.h"
+
+futex_decoder glibc_mutex, glibc_ownerless_mutex, glibc_rwlock, glibc_condvar, glibc_semaphore, glibc_barrier,
+	glibc_join, glibc_stdio_lock, glibc_malloc_lock, glibc_internal_lock, glibc_once;

@@ -1,0 +1,81 @@
+/* glibc's objects as they lie in a 64-bit target. They are written out, since the headers of the machine that
+ * builds jhang say nothing of the target's library. What is not part of its ABI is checked before it is
+ * believed. */
+#pragma once
+
+#include "base/macros.h"
+
+/* The value of a lock's word while threads sleep on it. */
+#define CONTENDED 2
+
+/* In every version, since static initialisers are compiled into programs. */
+struct glibc_mutex {
+	uint32_t word;
+	uint32_t depth; /* of a recursive one */
+	int32_t owner;
+	uint32_t users;
+	uint32_t kind;
+	uint8_t unused[20];
+};
+
+enum mutex_kind {
+	MUTEX_RECURSIVE = 0x1,
+	MUTEX_TYPE_BITS = 0x3,
+	MUTEX_ROBUST = 0x10,
+	MUTEX_INHERITS_PRIORITY = 0x20,
+	MUTEX_PROTECTS_PRIORITY = 0x40,
+	MUTEX_KNOWN_BITS = 0x3f3,
+	MUTEX_POSSIBLE_BITS = 0xffff, /* with room for flags that a later glibc may add */
+};
+
+/* Since 2.25. */
+struct glibc_rwlock {
+	uint32_t readers, writers;
+	uint32_t phase_word; /* all but a writer behind a writer sleep on this */
+	uint32_t writer_word;
+	uint32_t zero[2];
+	int32_t writer;
+	uint32_t shared;
+	uint8_t unused[16];
+	uint32_t preference;
+};
+
+#define RWLOCK_WRITER_HOLDS 3 /* in `readers` */
+#define RWLOCK_WORD_IN_USE 1
+#define RWLOCK_WRITE_PHASE_AWAITED 3 /* in `phase_word` */
+#define RWLOCK_SHARED_MAX 1
+#define RWLOCK_PREFERENCE_MAX 2
+
+/* Since 2.25. Waiters alternate between the two words at the end. */
+struct glibc_condvar {
+	uint64_t waits_begun;
+	uint8_t unused[32];
+	uint32_t words[2];
+};
+
+/* Since 2.23. */
+struct glibc_barrier {
+	uint32_t arrivals, word;
+};
+
+/* Since 2.21. */
+struct glibc_semaphore {
+	uint32_t word, waiters;
+};
+
+/* The upper bits of a pthread_once_t count forks. */
+#define ONCE_STATE_BITS 3
+#define ONCE_IN_PROGRESS 1
+
+/* In every version: a FILE has a pointer to its lock. */
+#define FILE_LOCK_OFFSET 136
+struct glibc_stdio_lock {
+	uint32_t word, depth;
+	uint64_t owner; /* a pthread_t */
+};
+
+/* struct pthread on x86-64. The tid is where every version has it that does not export its place. */
+#define PTHREAD_SIZE 2304
+#define PTHREAD_ALIGNMENT 64
+#define PTHREAD_SELF_OFFSET 16
+#define PTHREAD_TID_OFFSET 720

@@ -1,0 +1,23 @@
+/* The queue of threads that want a java.util.concurrent lock. */
+#pragma once
+
+#include "locks/context.h"
+
+#define LOCKS_PACKAGE "java.util.concurrent.locks."
+
+/* The most lasting of the waits for exclusive use that are ahead of a thread. */
+enum writer_ahead {
+	WRITER_NONE, /* or only ones that may be leaving */
+	WRITER_TIMED,
+	WRITER_FOR_GOOD, /* asleep, with no time limit */
+};
+
+struct queue_place {
+	uint64_t synchronizer;
+	bool shared; /* it wants to read */
+	enum writer_ahead writer_ahead;
+};
+
+/* NULL if the thread is not in that queue. Each queue is walked once in a look. */
+const struct queue_place *queue_find(struct wait_context *context, uint64_t synchronizer,
+                                     uint64_t thread_object);

@@ -1,0 +1,21 @@
+/* Which C library the target has. */
+#pragma once
+
+#include "locks/libc.h"
+
+/* The C library that a module belongs to, or NULL. */
+const struct libc *libc_of(const struct module *module);
+
+/* The main C library; NULL if it is linked in. It searches the mappings, of which each thread adds some. */
+struct module *libc_find(struct modules *modules);
+
+/* "glibc 2.36", "musl" or NULL. The report is told if its locks cannot be read. */
+const char *libc_identify(struct modules *modules);
+
+/* The tid in the C library's record of a thread, at or around that address. Not positive if it has none. */
+pid_t libc_thread_tid(struct modules *modules, struct module *libc, uint64_t pthread);
+pid_t libc_thread_tid_around(struct modules *modules, uint64_t field);
+
+/* Gives an abort its reason, if the C library has kept one: a failed assert, or a damaged heap. `crash` may
+ * be NULL. */
+void libc_explain_abort(struct snapshot *snapshot, const struct snapshot_thread *thread, struct crash *crash);

@@ -1,0 +1,122 @@
+#include "model/idioms.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+
+/* How a pattern is held against the function's name. */
+enum match {
+	NAME_IS,
+	NAME_STARTS,
+	NAME_HAS,
+	NAME_HAS_NUMBERED, /* a digit follows the pattern */
+	MODULE_STARTS,     /* the library's name instead */
+};
+
+struct row {
+	enum frame_kind kind;
+	enum match match;
+	const char *const *patterns;
+	const char *package; /* if set, the name must start with this too */
+};
+#define ROWS(...) ((const struct row[]){__VA_ARGS__, {0}})
+
+// clang-format off
+static const struct row *const idioms[] = {
+	/* Generated classes are numbered by chance, and JNA's frames are alike in all its calls. A change to
+	 * these rows would change stored fingerprints. */
+	[IDIOM_LEFT_OUT_OF_FINGERPRINTS] = ROWS(
+		{FRAME_NATIVE, MODULE_STARTS, STRINGS("libffi.", "libjnidispatch.", "jna")},
+		{FRAME_JAVA, NAME_STARTS, STRINGS("com.sun.jna.")},
+		{FRAME_JAVA, NAME_HAS,
+			STRINGS("$$Lambda", "$Proxy", "CGLIB$$", "/0x", "+0x", "LambdaForm$")}),
+	[IDIOM_GENERATED] = ROWS(
+		{FRAME_JAVA, NAME_HAS,
+			STRINGS("$$Lambda", "/0x", "+0x", "LambdaForm$", "GeneratedMethodAccessor",
+				"GeneratedConstructorAccessor", "GeneratedSerializationConstructorAccessor")},
+		/* "$Proxy12", but not a program's own "Pool$ProxyFactory". */
+		{FRAME_JAVA, NAME_HAS_NUMBERED, STRINGS("$Proxy")},
+		/* Byte Buddy, CGLIB and Javassist. */
+		{FRAME_JAVA, NAME_HAS,
+			STRINGS("$ByteBuddy$", "$HibernateProxy", "$MockitoMock$", "$auxiliary$", "$original$",
+				"$accessor$", "CGLIB$", "$$EnhancerBy", "$$FastClassBy", "_$$_")}),
+	[IDIOM_HIDDEN_BY_JDK] = ROWS(
+		{FRAME_JAVA, NAME_HAS, STRINGS("$$Lambda$", "$$Lambda/")},
+		{FRAME_JAVA, NAME_HAS, STRINGS(".LambdaForm$", "$Holder."), "java.lang.invoke."},
+		{FRAME_JAVA, NAME_STARTS,
+			STRINGS("java.lang.Thread.runWith", "jdk.internal.vm.Continuation.enter",
+				"java.lang.VirtualThread$VThreadContinuation$")}),
+	[IDIOM_CXX_LIBRARY] = ROWS(
+		{FRAME_NATIVE, NAME_STARTS, STRINGS("std::", "__gthread")}),
+	/* Such as __gnu_cxx::. */
+	[IDIOM_CXX_EXTENSION] = ROWS(
+		{FRAME_NATIVE, NAME_STARTS, STRINGS("__g")}),
+	[IDIOM_INSIDE_LIBC_WAIT] = ROWS(
+		{FRAME_NATIVE, NAME_HAS, STRINGS("futex_", "lll_", "syscall_cancel")}),
+	[IDIOM_JAVA_LOCKING] = ROWS(
+		{FRAME_JAVA, NAME_STARTS,
+			STRINGS("java.util.concurrent.locks.", "jdk.internal.misc.", "sun.misc.")}),
+	[IDIOM_PROGRAM_ENTRY] = ROWS(
+		{FRAME_NATIVE, NAME_IS, STRINGS("_start")}),
+	[IDIOM_AWAITS_TASK] = ROWS(
+		{FRAME_JAVA, NAME_IS,
+			STRINGS("java.util.concurrent.ThreadPoolExecutor.getTask",
+				"java.util.concurrent.ForkJoinPool.awaitWork")}),
+	[IDIOM_JAVA_IO] = ROWS(
+		{FRAME_JAVA, NAME_STARTS, STRINGS("java.io.", "java.net.", "sun.nio.", "sun.security.ssl.")}),
+	[IDIOM_JAVA_JOIN] = ROWS(
+		{FRAME_JAVA, NAME_IS, STRINGS("java.lang.Thread.join")}),
+	[IDIOM_JAVA_EXIT] = ROWS(
+		{FRAME_JAVA, NAME_IS,
+			STRINGS("java.lang.Shutdown.exit", "java.lang.Shutdown.shutdown", "java.lang.Shutdown.halt")}),
+	[IDIOM_PYTHON_INTERPRETER] = ROWS(
+		{FRAME_NATIVE, NAME_STARTS, STRINGS("PyEval_EvalFrame", "_PyEval_EvalFrame")}),
+	[IDIOM_VM_PERIODIC_TASKS] = ROWS(
+		{FRAME_NATIVE, NAME_IS, STRINGS("WatcherThread::run()")}),
+};
+// clang-format on
+
+static bool has_numbered(const char *name, const char *const *patterns)
+{
+	for (; name && *patterns; patterns++) {
+		const char *found = strstr(name, *patterns);
+		if (found && isdigit((unsigned char)found[strlen(*patterns)]))
+			return true;
+	}
+	return false;
+}
+
+static bool matches(const struct row *row, const struct frame *frame)
+{
+	if (frame->kind != row->kind || (row->package && !starts_with(frame->function, row->package)))
+		return false;
+	switch (row->match) {
+	case NAME_IS:
+		return equals_any(frame->function, row->patterns);
+	case NAME_STARTS:
+		return starts_with_any(frame->function, row->patterns);
+	case NAME_HAS:
+		return contains_any(frame->function, row->patterns);
+	case NAME_HAS_NUMBERED:
+		return has_numbered(frame->function, row->patterns);
+	case MODULE_STARTS:
+		return starts_with_any(path_basename(frame->module), row->patterns);
+	}
+	return false;
+}
+
+bool frame_is(const struct frame *frame, enum idiom idiom)
+{
+	for (const struct row *row = idioms[idiom]; row->patterns; row++)
+		if (matches(row, frame))
+			return true;
+	return false;
+}
+
+const struct frame *thread_find_frame(const struct thread *thread, enum idiom idiom)
+{
+	FOREACH (frame, thread->frames)
+		if (frame_is(*frame, idiom))
+			return *frame;
+	return NULL;
+}

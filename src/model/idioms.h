@@ -1,0 +1,30 @@
+/* What a frame means, told by its name. */
+#pragma once
+
+#include "model/report.h"
+
+/* Each has its patterns in idioms.c. */
+enum idiom {
+	/* Machinery between a caller and the code that it means to run. */
+	IDIOM_LEFT_OUT_OF_FINGERPRINTS,
+	IDIOM_GENERATED,     /* named at run time, so its name may differ in the next run */
+	IDIOM_HIDDEN_BY_JDK, /* the JDK's own stack traces leave it out */
+	IDIOM_CXX_LIBRARY,   /* the standard library's code, compiled into the application */
+	IDIOM_CXX_EXTENSION, /* the same for the helpers that GNU's library adds */
+	IDIOM_INSIDE_LIBC_WAIT,
+	IDIOM_JAVA_LOCKING,
+	IDIOM_PROGRAM_ENTRY,
+
+	/* What the thread is doing. */
+	IDIOM_AWAITS_TASK,
+	IDIOM_JAVA_IO,
+	IDIOM_JAVA_JOIN,
+	IDIOM_JAVA_EXIT,
+	IDIOM_PYTHON_INTERPRETER,
+	IDIOM_VM_PERIODIC_TASKS,
+};
+
+bool frame_is(const struct frame *frame, enum idiom idiom);
+
+/* The thread's innermost such frame, or NULL. */
+const struct frame *thread_find_frame(const struct thread *thread, enum idiom idiom);

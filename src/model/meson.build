@@ -1,0 +1,9 @@
+sources += files(
+  'idioms.c',
+  'names.c',
+  'origin.c',
+  'report.c',
+  'rule.c',
+  'tids.c',
+  'wait.c',
+)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/arena.h"
+
+struct symbol {
+	const char *name; /* mangled */
+	uint64_t address, size;
+};
+
+/* C++ and Rust names made readable. Any name loses suffixes such as ".cold" and becomes valid UTF-8. */
+const char *demangle(struct arena *arena, const char *name);

@@ -1,0 +1,1 @@
+../java-baton-owner-ended/Baton.java
