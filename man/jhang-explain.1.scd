@@ -142,6 +142,10 @@ With several files or reports, the highest wins.
 *DEBUGINFOD_URLS*
 	The servers for *--debuginfod*.
 
+*SYSTEMD_LOG_LEVEL*
+	If "debug", lists each file that was tried, and why it was passed over. See
+	*jhang*(1).
+
 *TMPDIR*
 	Where input from a pipe is kept while it is read. The default is _/var/tmp_.
 

@@ -7,7 +7,7 @@ jhang-report - the JSON report and the journal entries of jhang
 # DESCRIPTION
 
 *jhang*(1) prints a report with *--format=json* as one object on one line. It is
-valid UTF-8, with control characters and direction overrides written as \\u
+valid UTF-8, with control characters and direction controls written as \\u
 escapes.
 
 Addresses are strings such as "0x7f3a1c004e80", and spans are numbers of
@@ -53,9 +53,12 @@ jhang reads such a report, and refuses one of a higher schema.
 *threads_stopped*, *longest_pause_us*
 	How many threads were stopped, and the longest that one was.
 
+*threads_sampled*
+	How many running threads had their stack sampled with *perf_event_open*(2),
+	without a stop.
+
 *threads_omitted*
-	How many threads were left out to fit the journal. A finding may still name
-	their tids.
+	How many threads were left out to fit the journal. See *A CUT REPORT*.
 
 *partial*
 	Something was not understood, so an empty *findings* does not mean healthy.
@@ -82,12 +85,20 @@ jhang reads such a report, and refuses one of a higher schema.
 *duration_us*
 	It has lasted at least this long.
 
+*count*
+	How many crashes with this fingerprint it stands for, if more than one.
+
 *fingerprint*
 	The same for the same bug in another process or on another host.
 
-*progress*, *ignore_rule*
-	For a stall: "none", "spinning" or "working", and the line for
-	*jhang.conf*(5) that would silence it.
+*progress*
+	For a stall: "none", "spinning", "working", or "starved" if the thread, or
+	one that could end its wait, is ready to run and gets next to no CPU.
+
+*ignore_rule*
+	For a stall: the line for *jhang.conf*(5) that would silence it, in later runs
+	too. It names no generated class, and has wildcards for the random parts of a
+	name. It is absent if it would match every thread.
 
 A crash adds:
 
@@ -137,6 +148,9 @@ A crash adds:
 *stack_note*
 	Why frames are missing or uncertain.
 
+*same_stack_as*
+	The tid of the thread whose *frames* it shares. See *A CUT REPORT*.
+
 ## A wait
 
 *kind*
@@ -154,6 +168,10 @@ A crash adds:
 *owner*, *owner_pid*, *owner_name*
 	The owner's tid; its pid if it is another process; and its name if it is not
 	among *threads*.
+
+*owners*
+	The tids of all who hold it, where there are several. *owner* is the one that
+	the finding follows. Only the first 8 waiters of a lock list more than 64.
 
 *inferred*, *timed*
 	The owner was deduced, not read; the wait can time out.
@@ -227,7 +245,8 @@ dump       3548e7f5e4f449e2aadc43eeb975f59b
 
 *OBJECT_PID*, *OBJECT_SYSTEMD_UNIT*
 	The process and its unit. If jhang runs as root, they put the entry in
-	*journalctl -u* and *systemctl status* of that unit.
+	*journalctl -u* and *systemctl status* of that unit. A kept report that is
+	sent later has no *OBJECT_PID*, since the pid may be another's by then.
 
 *JHANG_KIND*
 	The kind of the gravest finding, or "recovered", or "dump" if there is none.
@@ -236,13 +255,38 @@ dump       3548e7f5e4f449e2aadc43eeb975f59b
 	The report's id, and the gravest finding's fingerprint and summary. A recovery
 	has the id and fingerprint of the hang that ended, and its own summary.
 
+*JHANG_COUNT*
+	How many crashes the entry stands for, if more than one.
+
 *JHANG_PID*, *JHANG_UID*, *JHANG_EXE*, *JHANG_UNIT*, *JHANG_MAIN_CLASS*
 	As in the report's *process*.
 
 *JHANG_REPORT*
-	The JSON report; a recovery has none. Beyond 1 MiB, stacks are cut to 256
-	frames and threads are left out: idle ones first, and of those first the ones
-	whose stack another thread shows. A warning says so.
+	The JSON report, cut to 1 MiB; a recovery has none.
+
+# A CUT REPORT
+
+A report that is too large for the journal has a warning that says so. Its
+stacks are cut to 256 frames, and threads that are in no finding are left out:
+idle ones first, and of those first the ones whose stack another thread shows.
+
+The threads of findings, at fault or blocked, are kept. As far as is needed:
+
+. A thread has *same_stack_as* and empty *frames*. The thread that it names has
+  the frames, and no *same_stack_as*.
+. Such a thread loses *java_id*. Its *state*, *java_state*, *priority* and
+  *stack_note* are absent, and are those of the other thread.
+. If it waits for the same thing, the keys *wait*, *role* and *daemon* are absent
+  too, and are the other's. Then it loses its name.
+. Stacks are cut to a few frames, from the innermost of the application's on, or
+  to none. The threads at fault are the last to be cut.
+
+*jhang info* and *jhang explain* fill in what a thread shares, in every format.
+
+About 11,000 threads that wait in one place fit with their names, and 18,000
+without; about 3,500 fit that each wait for another lock. The rest count in
+*threads_omitted*, and their finding still lists their tids. If the findings
+alone are too large, the least grave are left out.
 
 # LISTINGS
 
@@ -253,7 +297,7 @@ With *--format=json* these commands print one object a line.
 
 *jhang list*
 	*time*, *id*, *kind*, *host*, *pid*, *unit*, *main_class*, *exe*,
-	*fingerprint* and *summary*.
+	*fingerprint* and *summary*, and *count* as in *JHANG_COUNT*.
 
 *jhang list --group*
 	*fingerprint*, *count*, the array *hosts*, the times *first* and *last*, and

@@ -21,9 +21,11 @@ crash. Java frames and locks appear in one stack and one graph with the native
 ones. Any Linux process works; HotSpot 8, 11, 17, 21 and 25 get the Java half.
 
 It needs no agent, JVM flag or JDK tool, writes nothing into the process and
-runs no code in it. A blocked thread is normally read without being stopped. A
-running one is stopped with *ptrace*(2) for as long as it takes to copy its
-stack, one thread at a time. Each report gives the longest such pause.
+runs no code in it. It normally stops no thread. A blocked one is read where it
+sleeps, and a running one is sampled with *perf_event_open*(2). Where that is
+refused or not enough, *ptrace*(2) stops a thread that does nothing but compute,
+for as long as it takes to copy its stack. Each report says how many threads were
+sampled and how many stopped, and gives the longest pause. See *RUNNING THREADS*.
 
 # COMMANDS
 
@@ -33,8 +35,8 @@ stack, one thread at a time. Each report gives the longest such pause.
 
 *watch*
 	Watches every JVM, and logs each hang or crash to the journal once. It takes
-	*--pid*, *--config*, *--interval*, *--threshold*, *--output*, *--format* and
-	*--dry-run*: see *jhang.service*(8) and *jhang.conf*(5).
+	*--pid*, *--config*, *--interval*, *--threshold*, *--output*, *--format*,
+	*--dry-run*, *--no-stop* and *--ptrace*: see *jhang.service*(8) and *jhang.conf*(5).
 
 *ps*
 	Lists the JVMs on this machine, those in containers included, with pid, user,
@@ -83,11 +85,15 @@ the id which that host recorded.
 	"1min 30s". A bare number means seconds.
 
 *--no-stop*
-	Never uses *ptrace*(2). Running threads then have no stack.
+	Never uses *ptrace*(2). A running thread that cannot be sampled has no stack.
+
+*--ptrace*
+	Never uses *perf_event_open*(2), and stops running threads instead.
 
 *--journal*
 	Also logs the report, with all threads, whatever *--thread* says. Where no
-	journald listens, the entry goes to standard error.
+	journald listens, the entry goes to standard error. If journald drops it, a
+	message says so and the exit status stays as it is.
 
 ## Symbols: dump, explain
 
@@ -141,7 +147,8 @@ the binary. A file with another build id is never used.
 
 *--group*
 	For *list*: one row for each fingerprint, with its count, its hosts, and the
-	first and last time.
+	first and last time. An entry that stands for several crashes counts as that
+	many.
 
 *-r*, *--reverse*
 	For *list*: the newest first.
@@ -149,27 +156,59 @@ the binary. A file with another build id is never used.
 *--no-legend*
 	For *list* and *ps*: no column titles.
 
+# RUNNING THREADS
+
+A sample is a copy of a thread's registers and of up to 63 KiB of its stack, which
+the kernel makes in a timer interrupt. No system call of the thread notices it.
+The kernel refuses samples under the seccomp filters of most containers, in
+gVisor, and where *kernel.perf_event_paranoid* is above 2 and jhang lacks
+CAP_SYS_ADMIN, which is the default on Debian and Ubuntu.
+
+A stop does what a signal does to a call that is under way: *sendfile*(2),
+*splice*(2), *copy_file_range*(2), *getrandom*(2) and a large read or write return
+short. So a stop is used only where samples are refused, with *--ptrace*, or for a
+stack that is deeper than a sample and keeps changing. And the thread must first
+be seen to use 20 ms of CPU in user mode and none in the kernel. That becomes
+200 ms if it was seen in a transfer, or has spent over 5% of its life in the
+kernel. A thread that gives neither a sample nor such a moment is listed without
+a stack.
+
+These risks remain with a stop, and *--no-stop* rules them out:
+
+- A thread that computed for that long may begin a transfer in the microseconds
+  between the last check and the stop. That one call can return short, and the
+  report then warns that the thread was stopped as it left a transfer.
+- A few calls that it may have begun fail with EINTR, such as *epoll_wait*(2), and
+  jhang restarts them. Ctrl-C and Ctrl-Z wait for that. If jhang gets SIGKILL
+  during a stop, or the thread takes over half a second to stop, that one call can
+  return EINTR. No thread stays stopped, and no signal is lost.
+
 # FINDINGS
 
 One cause gives one finding. Threads that queue behind it, directly or not, are
 listed as blocked.
 
 *deadlock*
-	Waits form a cycle, none of them can time out, and a second read showed that
-	they all held at one instant.
+	Waits form a cycle, and a second read showed that they all held at one instant.
+	None of them can time out, and none is a reader that only a writer with a
+	timeout holds up.
 
 *abandoned*
 	A lock's owner has ended, or never existed because the lock's memory is
-	uninitialised or overwritten.
+	uninitialised or overwritten. An owner that is merely not recorded is unknown.
 
 *crash*
-	A thread took a fatal signal, and is stuck in a handler or took the process
-	with it.
+	A thread took a fatal signal, and took the process with it or is stuck in a
+	handler. A handler that could still return must have slept for half a second,
+	or used 50 ms of CPU in that time.
 
 *stall*
 	One of the cases below lasted for the whole window, or for the threshold of
 	*watch*. The report names the thread at the end of the chain, and the
 	configuration line that would silence it.
+
+The first three are given only on proof. A thread that is ready to run can move,
+however long it has waited for a CPU. What cannot be proved is a stall at most.
 
 A stall is:
 
@@ -180,11 +219,15 @@ A stall is:
 - or a JVM that has begun to exit and does not get there.
 
 Its progress tells slow from stuck: *none* if the thread at the end of the chain
-did not run, *spinning* if it ran but stayed in one place and moved no data, and
-*working* if it moved data or its callers changed.
+did not run, *spinning* if it ran but stayed in one place and moved no data,
+*working* if it moved data or its callers changed, and *starved* if it is mostly
+ready to run and gets under 5% of a CPU. A wait for a lock, a signal or I/O with no
+known owner, or a sleep, is *starved* too while any thread of the process is, since
+that thread may be the one to end it.
 
-These are no findings: idle pools, event loops, threads that share a listening
-socket, I/O with nobody queued behind it, contention in which the waiters take
+These are no findings: idle pools, event loops, threads that take turns to accept
+from one socket or to read one of the JDK's streams while no input comes, waits of
+Python code, I/O with nobody queued behind it, contention in which the waiters take
 turns, a long computation that blocks nobody, and HotSpot's housekeeping. Nor is
 Thread.join, Future.get or Process.waitFor on its own; *WatchFrame=* in
 *jhang.conf*(5) opts these in.
@@ -269,7 +312,7 @@ generated for lambdas and method handles.
 
 A thread that is running compiled Java code is shown in the method that was
 compiled, at a nearby line. Calls that were inlined at that very spot may be
-missing. One that is caught between two frames is stopped again, three times at
+missing. One that is caught between two frames is copied again, three times at
 most, and otherwise has a note in place of its Java frames.
 
 A mounted virtual thread's frames come first, and then its carrier's. Those that
@@ -320,6 +363,16 @@ say.
 *NO_COLOR*
 	If set and not empty, turns colour off.
 
+*SYSTEMD_LOG_LEVEL*
+	If "debug" or 7, any command also says on standard error why it passed over
+	a debug file, an owner or a frame. Attach that to a bug report, with the
+	JSON report:
+
+	SYSTEMD_LOG_LEVEL=debug jhang --format=json PID >report.json 2>debug.log
+
+	It holds paths, thread ids, addresses and the names of functions and
+	classes. Its wording may change. Other values have no effect.
+
 *SYSTEMD_PAGER*, *PAGER*
 	The pager; the default is *less*(1), then *more*(1). An empty value or "cat"
 	means none. Under *sudo*(8) only less is used, in its secure mode.
@@ -341,17 +394,28 @@ say.
 - Each process is inspected in a child that has 2 GiB of memory and the window
   plus 30 seconds, or 10 minutes with *--debuginfod*. If the child dies or runs
   out of time, a second one tries without reading any binary or debug file.
-- A stop makes a few calls fail with EINTR, such as *epoll_wait*(2), and jhang
-  restarts them. Ctrl-C and Ctrl-Z wait for that. If jhang gets SIGKILL during a
-  stop, or a thread takes over half a second to stop, that one call of that one
-  thread can return EINTR. No thread stays stopped, and no signal is lost.
-- A thread that is seen in a transfer is not stopped, since a large write would
-  return short. One that enters its first at the instant of a stop cannot be
-  foreseen; *--no-stop* rules that out.
+- *deadlock* and *abandoned* say that the threads cannot free themselves. jhang
+  cannot know that another thread will interrupt or cancel one of them, or unlock
+  a pthread mutex that it does not hold. If a program relies on that, set
+  *Threshold=* above the time that it takes.
+- Another thread may release a lock that a program builds on
+  AbstractQueuedSynchronizer. So if its owner has ended, or takes it again, that is
+  a stall. In a process that has forked without exec, an owner that is not found
+  may be the thread that forked, and counts as unknown.
+- A cycle through the readers of a pthread rwlock shows as a stall. So does a
+  ReentrantReadWriteLock that a reader other than its first has abandoned.
+- glibc forgets a priority-inheriting mutex that the kernel refuses as a deadlock,
+  so jhang looks for it on the stack. If only a mutex that the thread holds is
+  there, the thread is said to wait for itself. If none is, that is a stall.
+- Collectors and pagers protect memory to learn when it is touched. So a live
+  thread in the handler of such a fault has crashed only if it sleeps in one call
+  for half a second. A crash handler that polls there is missed, and a pager that
+  takes longer over one fault is called a crash. So is any other fault's handler
+  that recovers only after that long.
 - A process-shared mutex names its owner by a thread id. If its memory is shared
   between pid namespaces, the owner is unknown and a hang shows as a stall.
-- A report in the journal holds at most 1 MiB. A larger one loses its idle
-  threads first, and says so.
+- A report in the journal holds at most 1 MiB. A larger one keeps every thread of
+  its findings, loses idle threads first, and says so; see *jhang-report*(5).
 
 # DIAGNOSTICS
 

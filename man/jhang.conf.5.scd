@@ -93,9 +93,14 @@ one item matches. *jhang ps* shows the values.
 
 *RateLimitBurst=*_count_, *RateLimitInterval=*_span_
 	A hang that comes and goes in one process is reported at most _count_ times
-	in any _span_, and all hangs of one kind at most four times as often. A
-	report that is held back follows when the limit allows, if the hang is still
-	there. 0 turns the limit off. Default: 3 in 15min.
+	in any _span_. A process gets at most four times as many reports of one kind,
+	each with any number of findings. A report that is held back follows when the
+	limit allows; hangs that end before then are counted in the daemon's log.
+
+	A JVM that is restarted only to crash again gets _count_ reports, and then one
+	for each _span_ with the number of crashes; see *jhang.service*(8).
+
+	A _count_ of 0 turns both limits off. Default: 3 in 15min.
 
 # RULES
 
@@ -121,8 +126,9 @@ stall's report prints the line that would silence it.
 
 # ACTIONS
 
-Actions follow only once the report is stored: first the program, then the
-signal. *jhang watch --dry-run* logs what they would be.
+The program runs once the report is written. The signal comes after it, and only
+if the report is known to be stored, as *jhang.service*(8) describes.
+*jhang watch --dry-run* logs what they would be.
 
 *Exec=*_path_ [_argument_...]
 	Run a program for each report, with the JSON report on its standard input.
@@ -142,12 +148,14 @@ signal. *jhang watch --dry-run* logs what they would be.
 	End the JVM, so that its supervisor restarts it. *abort* sends SIGABRT, which
 	leaves a core; *kill* sends SIGKILL. It applies to deadlocks, abandoned locks
 	and JVMs stuck in a crash. Once the report is stored and *Exec=* has ended, the
-	JVM is inspected again, and is ended only if it still hangs. Default: none.
+	JVM is inspected again, and is ended only if it still hangs. Without a journal,
+	that needs room in _/run/jhang_; see STORAGE in *jhang.service*(8).
+	Default: none.
 
 *ActOnStalls=*yes|no
 	Whether *Action=* applies to stalls too. It never applies while a stall is
-	*working*; one that was must first be found stuck in two inspections in a
-	row. Default: no.
+	*working* or *starved* of CPU; one that was must first be found stuck in two
+	inspections in a row. Default: no.
 
 *AbortTimeout=*_span_
 	When to send SIGKILL to a JVM that has outlived SIGABRT and is not writing a

@@ -27,28 +27,58 @@ one threshold and, on a JVM with many threads coming to rest, a third more, plus
 up to two intervals after it began. A JVM that is already hung when the daemon
 starts is reported after one threshold.
 
-Running threads are stopped for their stacks only once a wait has been seen to
+The stacks of running threads are taken only once a wait has been seen to
 last. The one exception is a thread that has run for a whole threshold with a
 call of *pthread_spin_lock*(3) on a stack that does not change. Any other thread
 that spins is found only when something queues behind it, or by *jhang dump*.
 
 More threads queuing behind a known cause are no new hang; a stall that turns
 into a deadlock is. A report's findings are the new hangs; those that were
-reported before and go on are among its warnings.
+reported before and go on are among its warnings, which name three and count the
+rest.
 
 A JVM is not judged while it is stopped by a signal, traced by a debugger,
 attached to a Java debugger, in a frozen cgroup or writing a core, and the
 threshold starts again afterwards.
 Time in which the machine or the daemon was suspended does not count.
 
-When a JVM ends, its _hs_err_ log is looked for at *-XX:ErrorFile*, in its working
-directory and in its _/tmp_. A log counts if the JVM's user owns it and can read
-it, if it is newer than the process, and if it names the process. The report
-points to the core if *systemd-coredump*(8) keeps one. Any other end is no crash.
+# CRASHES
 
-An entry that cannot be written is kept and tried again while the watch goes on.
-Where no journald listens, entries go to standard error; one that was listening
-gets a minute to come back.
+When a JVM ends, its _hs_err_ log is looked for at *-XX:ErrorFile*, in its working
+directory and in its _/tmp_. A log counts if it was written while the process
+lived, even across a step of the clock; if it names the process; and if the JVM's
+user owns it and may read it, by its mode and *acl*(5). The report points to the
+core if *systemd-coredump*(8) keeps one. Any other end is no crash.
+
+If a new log is there but is refused or not understood, the daemon logs "cannot
+tell whether ... crashed", with the path and the reason. It logs that a crash "may
+be missed" if it cannot open a JVM's root, or may not read a file of its options.
+
+A crash is a repeat if an earlier one had the same fingerprint, user, main class
+and unit, and the JVM started after that. Past *RateLimitBurst=* crashes, repeats
+are only counted. At the end of each *RateLimitInterval=*, and when the daemon
+stops, the last of them is reported with their number in *JHANG_COUNT*. *Exec=*
+runs once for that entry. After an interval with none to count, crashes are
+reported one by one again.
+
+# STORAGE
+
+journald drops entries in silence when it is full, over its rate limit, or told to
+by *MaxLevelStore=* or *Storage=*, so each entry is read back.
+A report that is not found there is kept as
+_/run/jhang/reports/ID.json_. *jhang list* and *jhang info* mention such reports,
+and *jhang explain* prints them. They are sent again at growing intervals of up to
+15 minutes, by the next daemon too, and removed once the journal has them.
+
+A report is _stored_ once it is read back, kept, or written with
+*--output=stdout*. *Action=* waits for that. At most 100 reports or 64 MiB are
+kept, and none gives way to another. If neither the journal nor that directory has
+room, the daemon logs the summary, spares the JVM and tries again.
+
+Where no journald listens, entries go to standard error, which does not count as
+stored. Every report is then kept, and you must remove them to make room; on such
+a host, prefer *--output=stdout*. A journald that was listening gets a minute to
+come back.
 
 # OPTIONS
 
@@ -74,6 +104,9 @@ gets a minute to come back.
 *--dry-run*
 	Report as usual, but only log the actions that would follow.
 
+*--no-stop*, *--ptrace*
+	Choose how the stack of a running thread is taken, as in *jhang*(1).
+
 *--check-config*
 	Print the settings as they were understood, and exit. Fails if there is a
 	warning.
@@ -86,13 +119,20 @@ gets a minute to come back.
 *SIGTERM*, *SIGINT*
 	Exit with status 0, after up to 3 seconds for entries that are on their way.
 
+# ENVIRONMENT
+
+*SYSTEMD_LOG_LEVEL*
+	If "debug", each inspection logs what it passed over, as *jhang*(1)
+	describes. For the service, add Environment=SYSTEMD_LOG_LEVEL=debug with
+	*systemctl edit jhang*, and restart it.
+
 # PRIVILEGES
 
 The service runs as root, because journald files an entry under another unit only
 for root. It keeps four capabilities:
 
 *CAP_SYS_PTRACE*
-	To read a JVM's memory, and to stop a running thread for its registers.
+	To read a JVM's memory, and to sample or stop a running thread.
 
 *CAP_DAC_READ_SEARCH*
 	To read _/proc/PID/task/\*/syscall_, and the JVM's libraries.
@@ -102,6 +142,11 @@ for root. It keeps four capabilities:
 
 *CAP_KILL*
 	For *Action=*.
+
+Debian's and Ubuntu's kernels refuse samples to the service while
+*kernel.perf_event_paranoid* is above 2, as it is by default. It then stops running
+threads, with the risk that *jhang*(1) states under *RUNNING THREADS*. To have
+samples, set that to 2. To rule out stops, add *--no-stop* to *ExecStart=*.
 
 It has no network, and can write only to _/run/jhang_ and a private _/tmp_. A
 program in *Exec=* has the same limits. To lift them, run *systemctl edit jhang*:
@@ -122,9 +167,13 @@ _ptrace_scope_ allows.
 # FILES
 
 _/run/jhang_
-	The hangs that are reported and have not ended, so that a restart does not
-	report them again. For other users than root it is _$XDG_RUNTIME_DIR/jhang_,
-	or else _/tmp/jhang-UID_.
+	The state directory. It lists the hangs that are reported and have not ended,
+	so that a restart does not report them again. For other users than root it is
+	_$XDG_RUNTIME_DIR/jhang_, or else _/tmp/jhang-UID_.
+
+_/run/jhang/reports_
+	Reports that the journal is not known to have. A reboot loses them. For a user
+	who may not read the journal, every report stays here until it is removed.
 
 # LIMITS
 
@@ -137,6 +186,11 @@ A crash is missed if it comes before the JVM is found, which takes up to 5
 seconds, or leaves no _hs_err_ log. *abort*(3) in native code leaves none, as after
 a failed assert or a double free. Its core tells the story:
 *coredumpctl dump | jhang explain -*.
+
+Crashes that were only counted so far are lost if the daemon is killed. A container
+that gets a new unit at each restart has an entry for each crash.
+
+One JVM can have 16,384 findings at a time. The daemon says so if there are more.
 
 A Java debugger is recognised by HotSpot's JDWP agent. While one is attached, not
 even a deadlock is reported; *jhang* _PID_ finds it.
