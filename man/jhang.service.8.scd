@@ -73,7 +73,9 @@ and *jhang explain* prints them. They are sent again at growing intervals of up 
 A report is _stored_ once it is read back, kept, or written with
 *--output=stdout*. *Action=* waits for that. At most 100 reports or 64 MiB are
 kept, and none gives way to another. If neither the journal nor that directory has
-room, the daemon logs the summary, spares the JVM and tries again.
+room, the daemon logs the summary, spares the JVM and tries again. If 64 reports
+already wait for room, or descriptors are short, it logs that it gives up, and no
+*Action=* follows for that hang.
 
 Where no journald listens, entries go to standard error, which does not count as
 stored. Every report is then kept, and you must remove them to make room; on such

@@ -6,7 +6,7 @@ import signal
 import time
 
 from support import PROGRAMS, compile_native, jhang, run, wait_until
-from watching import NOBODY, THRESHOLD, WatchCase, report_in
+from watching import DEBUG_LOG, NOBODY, THRESHOLD, WatchCase, report_in
 
 COREDUMP_MESSAGE_ID = "fc2e22bc6ee647b6b90729ab34a250b1"
 
@@ -171,8 +171,9 @@ class Loops(CrashCase):
 
     def test_repeats_are_folded_and_told_at_a_stop(self):
         self.configure(f"RateLimitBurst=2\nExec=/bin/sh -c 'cat >>{self.folder}/reports'")
-        daemon = self.watch()
+        daemon = self.watch(env=DEBUG_LOG)
         last = self.crash(daemon, 5)
+        self.await_log(daemon, "is folded", count=3)
         self.expect_no_more("crash", "crash")
         self.assertIn("keeps crashing", daemon.stderr())
         self.assertEqual(len((self.folder / "reports").read_text().splitlines()), 2)
@@ -189,9 +190,10 @@ class Loops(CrashCase):
 
     def test_the_last_one_outlives_a_stop_that_leaves_no_time_to_count(self):
         self.configure("RateLimitBurst=1")
-        daemon = self.watch()
+        daemon = self.watch(env=DEBUG_LOG)
         last = self.crash(daemon, 3)
-        self.expect_no_more("crash")
+        self.await_log(daemon, "is folded", count=2)
+        self.expect("crash")
         daemon.pause()
         daemon.send_signal(signal.SIGINT)
         daemon.send_signal(signal.SIGTERM)

@@ -92,6 +92,14 @@ class DeadFileSystems(WatchCase):
         server.wait_for("READY")
         return server
 
+    def watch_until_exit(self, jvm):
+        """Returns the daemon once it has seen the exit, which it logs only for a pid that it was given."""
+        daemon = self.watch(f"--pid={jvm.inner_pid}")
+        self.await_watch(daemon, jvm)
+        jvm.tell("exit")
+        self.await_log(daemon, "has ended")
+        return daemon
+
     def test_a_jvm_whose_root_hangs_does_not_hang_the_daemon(self):
         jailed = self.jvm()
         server = self.mount(jailed.folder / "jail")
@@ -109,14 +117,17 @@ class DeadFileSystems(WatchCase):
         os.utime(log, (time.time() + 3600,) * 2)
         server = self.mount(self.folder / "logs")
         server.pause()
-        daemon = self.watch()
-        self.await_watch(daemon, jvm)
-        jvm.tell("exit")
-        jvm.popen.wait(60)
-        time.sleep(1)  # for the daemon to give up the search
+        daemon = self.watch_until_exit(jvm)
         server.resume()
         self.await_log(daemon, f"{log} was not read: it is dated ahead of the clock")
         self.expect()
+
+    def test_a_search_for_a_log_that_a_stop_cuts_short_is_mentioned(self):
+        jvm = self.jvm(java_flags=[f"-XX:ErrorFile={self.folder}/logs/hs_err.log"])
+        self.mount(self.folder / "logs").pause()
+        daemon = self.watch_until_exit(jvm)
+        self.stop_cleanly(daemon)
+        self.assertRegex(daemon.stderr(), "cannot tell whether .* crashed: the daemon is stopping")
 
     def test_jvms_whose_probes_hang_keep_no_other_from_being_found(self):
         options = self.folder / "share/options"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from support import JHANG, background, jhang, run, wait_until
 from support.process import descendants
-from watching import NOBODY, THRESHOLD, WatchCase, report_in
+from watching import DEBUG_LOG, NOBODY, THRESHOLD, WatchCase, report_in
 
 KEPT = "/run/jhang/reports"
 SYS_SENDMSG = 46
@@ -59,9 +59,10 @@ class StorageCase(WatchCase):
         finally:
             os.kill(journald, signal.SIGCONT)
 
-    def assert_spared(self, jvm):
+    def assert_spared(self, *jvms):
         time.sleep(4 * THRESHOLD)
-        self.assertTrue(jvm.running())
+        for jvm in jvms:
+            self.assertTrue(jvm.running())
 
 
 class Dropped(StorageCase):
@@ -148,9 +149,9 @@ class Filtered(StorageCase):
     def test_a_report_passes_the_end_of_a_hang_that_was_dropped(self):
         self.configure("Action=kill")
         daemon = self.watch()
-        for _ in range(2):
-            self.assertEqual(self.jvm("deadlock").popen.wait(60), -signal.SIGKILL)
-            self.await_log(daemon, "will be tried again")
+        self.assertEqual(self.jvm("deadlock").popen.wait(60), -signal.SIGKILL)
+        self.await_log(daemon, "will be tried again")
+        self.assertEqual(self.jvm("deadlock").popen.wait(60), -signal.SIGKILL)
         self.expect("deadlock", "deadlock")
         self.assertNotIn("is kept as", daemon.stderr())
 
@@ -197,12 +198,13 @@ class Outages(StorageCase):
 
     def test_a_counted_crash_is_kept_at_a_stop_while_another_entry_waits(self):
         self.configure("RateLimitBurst=1")
-        daemon = self.watch()
+        daemon = self.watch(env=DEBUG_LOG)
         for _ in range(3):
             crashing = self.jvm(prefix=["prlimit", "--core=0"])
             self.await_watch(daemon, crashing)
             crashing.tell("crash")
             crashing.popen.wait(60)
+        self.await_log(daemon, "is folded", count=2)
         jvm = self.jvm("deadlock")
         self.expect("crash", "deadlock")
         self.end_journald()
@@ -246,6 +248,15 @@ class Outages(StorageCase):
         self.assertEqual(jvm.popen.wait(60), -signal.SIGKILL)
         self.assertEqual(len(self.kept()), 1)
         self.assertEqual(daemon.stderr().count("DEADLOCK in"), 1)
+
+    def test_a_report_that_cannot_wait_for_room_is_given_up_aloud(self):
+        self.configure("Action=kill")
+        self.fill_the_state_directory()
+        self.end_journald()
+        jvms = [self.jvm("deadlock") for _ in range(4)]
+        daemon = self.watch(prefix=["prlimit", "--nofile=32:32"])
+        self.await_log(daemon, "so no Action= follows: descriptors are short")
+        self.assert_spared(*jvms)
 
     def test_a_user_who_cannot_read_the_journal_keeps_a_copy_and_sends_once(self):
         self.configure("Action=kill")

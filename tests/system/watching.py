@@ -10,6 +10,7 @@ from support import JHANG, Sandbox, Scenario, background, scratch_folder, wait_u
 
 PUPPET = Scenario(Path(__file__).resolve().parent / "puppet")
 THRESHOLD = 1
+DEBUG_LOG = {"SYSTEMD_LOG_LEVEL": "debug"}
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 

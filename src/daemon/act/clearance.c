@@ -1,5 +1,6 @@
 #include "daemon/act/clearance.h"
 
+#include "daemon/common/log-queue.h"
 #include "daemon/common/timer.h"
 
 /* Each holds a report in memory. */
@@ -48,10 +49,26 @@ static int on_retry(sd_event_source *source, uint64_t when, void *context)
 	return 0;
 }
 
+/* NULL if it can. */
+static const char *why_it_cannot_wait(const struct clearance *clearance, const struct pending_report *pending)
+{
+	if (clearance->waiting.count >= WAITING_MAX)
+		return "too many others wait for room in the state directory";
+	if (pending->report_fd >= service_fd_ceiling(clearance->service))
+		return "descriptors are short; raise LimitNOFILE= or ulimit -n";
+	return NULL;
+}
+
 void clearance_request(struct clearance *clearance, struct pending_report pending)
 {
-	if (try_clear(clearance, &pending) || clearance->waiting.count >= WAITING_MAX ||
-	    pending.report_fd >= service_fd_ceiling(clearance->service)) {
+	if (try_clear(clearance, &pending)) {
+		pending_report_done(&pending);
+		return;
+	}
+	const char *obstacle = why_it_cannot_wait(clearance, &pending);
+	if (obstacle) {
+		log_queued(LOG_ERR, "giving up on storing the report on %s, so no Action= follows: %s",
+		           SUBJECT_LABEL(&pending.subject), obstacle);
 		pending_report_done(&pending);
 		return;
 	}

@@ -193,7 +193,7 @@ void autopsy_start(struct autopsies *autopsies, const struct subject *subject, s
 
 void autopsies_done(struct autopsies *autopsies)
 {
-	FOREACH (autopsy, autopsies->queue)
-		autopsy_free(*autopsy);
+	while (autopsies->queue.count)
+		conclude(autopsies->queue.items[0], NULL, "the daemon is stopping");
 	free(autopsies->queue.items);
 }

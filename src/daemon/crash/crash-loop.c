@@ -144,6 +144,8 @@ static void fold_in(struct crash_loop *loop, struct pending_report pending)
 		           SUBJECT_LABEL(&pending.subject), timespan_format(loop->interval_us).text);
 	pending_report_done(&loop->growing.last);
 	loop->growing = (struct fold){pending, loop->growing.count + 1};
+	if (log_shows_debug())
+		log_queued(LOG_DEBUG, "the crash of %s is folded", SUBJECT_LABEL(&pending.subject));
 }
 
 void crash_loops_add(struct crash_loops *loops, struct pending_report pending, uint64_t ended_at)
