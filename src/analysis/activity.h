@@ -68,8 +68,8 @@ bool activity_ran(const struct activity *activity);
 unsigned activity_cpu_percent(const struct activity *activity);
 /* Whether it was ready to run, and got next to no CPU. */
 bool activity_is_starved(const struct activity *activity);
-/* Stricter, for a thread that is not known to hold anything up. Among thousands, some are caught awake twice
- * by chance, and some wake so often that short waits for a CPU add up. */
+/* The same for a thread that is not known to hold anything up, which takes two signs that agree. Among
+ * thousands, some are caught awake twice by chance, and some wake so often that short waits add up. */
 bool activity_is_surely_starved(const struct activity *activity);
 /* Whether it woke more often than a thread does that only checks a monitor which stays held. */
 bool activity_was_woken(const struct activity *activity);

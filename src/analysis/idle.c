@@ -12,20 +12,12 @@ static const struct frame *locking_method(const struct thread *waiter)
 	return NULL;
 }
 
-static bool takes_input(const struct frame *frame)
-{
-	if (!frame_is(frame, IDIOM_JAVA_IO))
-		return false;
-	const char *name = strrchr(frame->function, '.') + 1;
-	return contains_any(name, STRINGS("accept", "Accept", "receive", "Receive")) ||
-	       starts_with_any(name, STRINGS("read", "implRead"));
-}
-
 static bool takes_input_in_class_of(const struct thread *thread, const char *method)
 {
 	size_t class_length = strrchr(method, '.') + 1 - method;
 	FOREACH (frame, thread->frames)
-		if (takes_input(*frame) && strncmp((*frame)->function, method, class_length) == 0)
+		if (frame_is(*frame, IDIOM_JAVA_INPUT) &&
+		    strncmp((*frame)->function, method, class_length) == 0)
 			return true;
 	return false;
 }
@@ -33,6 +25,6 @@ static bool takes_input_in_class_of(const struct thread *thread, const char *met
 bool queues_for_input(const struct thread *waiter, const struct thread *owner)
 {
 	const struct frame *method = locking_method(waiter);
-	return method && takes_input(method) && wait_has(owner->wait, TRAIT_MAY_AWAIT_INPUT) &&
+	return method && frame_is(method, IDIOM_JAVA_INPUT) && wait_has(owner->wait, TRAIT_MAY_AWAIT_INPUT) &&
 	       takes_input_in_class_of(owner, method->function);
 }

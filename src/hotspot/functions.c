@@ -65,6 +65,11 @@ bool vm_function_exits(const char *mangled)
 	                                   "_Z11before_exitP10JavaThreadb"));
 }
 
+bool vm_function_passes_on_error(const char *name)
+{
+	return starts_with(name, "report_");
+}
+
 bool vm_library_is_debug_agent(const char *path)
 {
 	return ends_with(path, "/libjdwp.so");

@@ -10,6 +10,8 @@ extern const char *const vm_functions_taking_own_lock[], *const vm_functions_han
 extern const char *const vm_functions_awaiting_critical_regions[], *const vm_functions_awaiting_zgc[];
 
 bool vm_function_exits(const char *mangled);
+/* Whether a failed check calls it on the way to the report. This takes the demangled name. */
+bool vm_function_passes_on_error(const char *name);
 
 /* Whether it is the library through which a Java debugger holds threads. */
 bool vm_library_is_debug_agent(const char *path);

@@ -10,16 +10,20 @@ enum match {
 	NAME_STARTS,
 	NAME_HAS,
 	NAME_HAS_NUMBERED, /* a digit follows the pattern */
-	MODULE_STARTS,     /* the library's name instead */
+	METHOD_STARTS,     /* a Java method's name, without its class */
+	METHOD_HAS,
+	MODULE_STARTS, /* the library's name instead */
 };
 
 struct row {
 	enum frame_kind kind;
 	enum match match;
 	const char *const *patterns;
-	const char *package; /* if set, the name must start with this too */
+	const char *const *packages; /* if set, the name must start with one of these too */
 };
 #define ROWS(...) ((const struct row[]){__VA_ARGS__, {0}})
+
+#define JAVA_IO_PACKAGES STRINGS("java.io.", "java.net.", "sun.nio.", "sun.security.ssl.")
 
 // clang-format off
 static const struct row *const idioms[] = {
@@ -42,7 +46,7 @@ static const struct row *const idioms[] = {
 				"$accessor$", "CGLIB$", "$$EnhancerBy", "$$FastClassBy", "_$$_")}),
 	[IDIOM_HIDDEN_BY_JDK] = ROWS(
 		{FRAME_JAVA, NAME_HAS, STRINGS("$$Lambda$", "$$Lambda/")},
-		{FRAME_JAVA, NAME_HAS, STRINGS(".LambdaForm$", "$Holder."), "java.lang.invoke."},
+		{FRAME_JAVA, NAME_HAS, STRINGS(".LambdaForm$", "$Holder."), STRINGS("java.lang.invoke.")},
 		{FRAME_JAVA, NAME_STARTS,
 			STRINGS("java.lang.Thread.runWith", "jdk.internal.vm.Continuation.enter",
 				"java.lang.VirtualThread$VThreadContinuation$")}),
@@ -62,8 +66,9 @@ static const struct row *const idioms[] = {
 		{FRAME_JAVA, NAME_IS,
 			STRINGS("java.util.concurrent.ThreadPoolExecutor.getTask",
 				"java.util.concurrent.ForkJoinPool.awaitWork")}),
-	[IDIOM_JAVA_IO] = ROWS(
-		{FRAME_JAVA, NAME_STARTS, STRINGS("java.io.", "java.net.", "sun.nio.", "sun.security.ssl.")}),
+	[IDIOM_JAVA_INPUT] = ROWS(
+		{FRAME_JAVA, METHOD_STARTS, STRINGS("read", "implRead"), JAVA_IO_PACKAGES},
+		{FRAME_JAVA, METHOD_HAS, STRINGS("accept", "Accept", "receive", "Receive"), JAVA_IO_PACKAGES}),
 	[IDIOM_JAVA_JOIN] = ROWS(
 		{FRAME_JAVA, NAME_IS, STRINGS("java.lang.Thread.join")}),
 	[IDIOM_JAVA_EXIT] = ROWS(
@@ -86,9 +91,15 @@ static bool has_numbered(const char *name, const char *const *patterns)
 	return false;
 }
 
+static const char *method_name(const struct frame *frame)
+{
+	const char *dot = frame->function ? strrchr(frame->function, '.') : NULL;
+	return dot ? dot + 1 : NULL;
+}
+
 static bool matches(const struct row *row, const struct frame *frame)
 {
-	if (frame->kind != row->kind || (row->package && !starts_with(frame->function, row->package)))
+	if (frame->kind != row->kind || (row->packages && !starts_with_any(frame->function, row->packages)))
 		return false;
 	switch (row->match) {
 	case NAME_IS:
@@ -99,6 +110,10 @@ static bool matches(const struct row *row, const struct frame *frame)
 		return contains_any(frame->function, row->patterns);
 	case NAME_HAS_NUMBERED:
 		return has_numbered(frame->function, row->patterns);
+	case METHOD_STARTS:
+		return starts_with_any(method_name(frame), row->patterns);
+	case METHOD_HAS:
+		return contains_any(method_name(frame), row->patterns);
 	case MODULE_STARTS:
 		return starts_with_any(path_basename(frame->module), row->patterns);
 	}
@@ -119,4 +134,17 @@ const struct frame *thread_find_frame(const struct thread *thread, enum idiom id
 		if (frame_is(*frame, idiom))
 			return *frame;
 	return NULL;
+}
+
+/* The kernel's name for it is cut short, and on some builds of JDK 8 is only "java". */
+bool thread_runs_periodic_tasks(const struct thread *thread)
+{
+	return thread->role == ROLE_VM &&
+	       (thread_find_frame(thread, IDIOM_VM_PERIODIC_TASKS) || streq(thread->name, "VM Periodic Tas"));
+}
+
+/* The kernel's name for it is cut short. */
+bool thread_serves_debugger(const struct thread *thread)
+{
+	return starts_with(thread->name, "JDWP Command Re");
 }

@@ -1,4 +1,4 @@
-/* What a frame means, told by its name. */
+/* What a frame or a thread means, told by its name. */
 #pragma once
 
 #include "model/report.h"
@@ -17,7 +17,7 @@ enum idiom {
 
 	/* What the thread is doing. */
 	IDIOM_AWAITS_TASK,
-	IDIOM_JAVA_IO,
+	IDIOM_JAVA_INPUT, /* it reads a stream or a socket, or accepts a connection */
 	IDIOM_JAVA_JOIN,
 	IDIOM_JAVA_EXIT,
 	IDIOM_PYTHON_INTERPRETER,
@@ -28,3 +28,7 @@ bool frame_is(const struct frame *frame, enum idiom idiom);
 
 /* The thread's innermost such frame, or NULL. */
 const struct frame *thread_find_frame(const struct thread *thread, enum idiom idiom);
+
+bool thread_runs_periodic_tasks(const struct thread *thread);
+/* Such a thread lives for as long as a Java debugger is connected. */
+bool thread_serves_debugger(const struct thread *thread);

@@ -108,17 +108,10 @@ static const char *condition_of(const struct thread *thread)
 	                                                                    : "waiting on condition";
 }
 
-/* The kernel's name for it is cut short, and on some builds of JDK 8 is only "java". */
-static bool is_periodic_thread(const struct thread *thread)
-{
-	return thread->role == ROLE_VM &&
-	       (thread_find_frame(thread, IDIOM_VM_PERIODIC_TASKS) || streq(thread->name, "VM Periodic Tas"));
-}
-
 /* jstack's tid is an address in the VM that only has to be unique, so the kernel's tid stands in for it. */
 static void print_header(struct page *page, const struct thread *thread)
 {
-	const char *name = is_periodic_thread(thread) ? "VM Periodic Task Thread" : thread->name;
+	const char *name = thread_runs_periodic_tasks(thread) ? "VM Periodic Task Thread" : thread->name;
 	page_printf(page, STYLE_PLAIN, "\"%s\" ", name ?: "");
 	if (thread->java_id)
 		fprintf(page->out, "#%" PRIu64 " ", thread->java_id);
@@ -238,7 +231,7 @@ static enum section section_of(const struct thread *thread)
 {
 	if (thread->java_state)
 		return SECTION_JAVA;
-	return is_periodic_thread(thread) ? SECTION_LAST : SECTION_OTHER;
+	return thread_runs_periodic_tasks(thread) ? SECTION_LAST : SECTION_OTHER;
 }
 
 void render_jstack(const struct report *report, const struct render_options *options, FILE *out)

@@ -218,7 +218,7 @@ static const struct frame *frame_at_fault(const struct snapshot_thread *thread,
 	for (const struct stack_frame *frame = from;
 	     frame && frame < thread->stack.items + thread->stack.count; frame++) {
 		const struct frame *call = stack_frame_calls(frame)->items[0];
-		if (exact || (call->origin != ORIGIN_SYSTEM && !starts_with(call->function, "report_")))
+		if (exact || (call->origin != ORIGIN_SYSTEM && !vm_function_passes_on_error(call->function)))
 			return call;
 	}
 	return NULL;

@@ -1,6 +1,7 @@
 #include "daemon/common/digest.h"
 
 #include "base/text.h"
+#include "model/idioms.h"
 
 struct tid_range digest_add_tids(struct digest *digest, const pid_t *tids, size_t count)
 {
@@ -33,9 +34,8 @@ void digest_describe(struct digest *digest, const struct report *report)
 		out->blocked = digest_add_tids(digest, finding->blocked.items, finding->blocked.count);
 		finding++;
 	}
-	/* It lives for as long as the connection does. The kernel's name for it is cut short. */
 	FOREACH (thread, report->threads)
-		if (starts_with(thread->name, "JDWP Command Re"))
+		if (thread_serves_debugger(thread))
 			digest->debugger = thread->tid;
 }
 
