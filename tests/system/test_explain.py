@@ -389,16 +389,25 @@ class CoresOfHangs(unittest.TestCase):
         (found,) = (thread for thread in report["threads"] if thread["tid"] == querier["tid"])
         self.assertEqual(found["frames"][0], querier["frames"][0])
 
+    def explain_cut(self, core, kept):
+        os.truncate(core, kept)
+        result = jhang("explain", core)
+        self.assertIn("cut short", result.stdout + result.stderr)
+        return result
+
     def test_a_core_that_is_cut_short_says_so(self):
         jvm = self.start("mixed-monitor-mutex")
-        for core in gcore(jvm), kernel_core(jvm):
-            size = core.stat().st_size
-            for kept in size * 99 // 100, size // 2, 1 << 20, 20000, 1000, 64:
-                with self.subTest(core=core.name, kept=kept):
-                    os.truncate(core, kept)
-                    result = jhang("explain", core)
-                    self.assertIn("cut short", result.stdout + result.stderr)
-                    self.assertRegex(result.stdout, "^(?!CRASH|ABANDONED)")
+        gdbs, kernels = gcore(jvm), kernel_core(jvm)
+        # What these cuts take depends on the address space, so the deadlock may or may not still show.
+        for kept in kernels.stat().st_size * 99 // 100, kernels.stat().st_size // 2:
+            self.assertNotRegex(self.explain_cut(kernels, kept).stdout, "^(CRASH|ABANDONED|NO HANG|$)")
+        for kept in 1 << 20, 20000:
+            self.assertRegex(self.explain_cut(kernels, kept).stdout, "^INCONCLUSIVE")
+        # The kernel lists the threads at the start of a core, and gdb at the end.
+        for core, kept in (kernels, 1000), (kernels, 64), (gdbs, gdbs.stat().st_size * 99 // 100), (gdbs, 64):
+            result = self.explain_cut(core, kept)
+            self.assertEqual((result.returncode, result.stdout), (1, ""))
+            self.assertIn("lists no threads", result.stderr)
 
 
 class CoresOfCrashes(ExplainTest):

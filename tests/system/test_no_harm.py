@@ -46,6 +46,7 @@ class SelfChecking(unittest.TestCase):
         self.await_progress()
         print(f"{dumps} dumps, two at a time, {self.counter} {taken}")
         self.assertEqual(harm(self.jvm), [])
+        self.assertGreater(taken, 0)
 
     def interrupt_a_dump(self, number, delay):
         """Signals jhang's process group, as a terminal does. Returns whether the dump was under way."""

@@ -323,7 +323,7 @@ class Actions(WatchCase):
 
     def test_a_jvm_that_the_program_cures_is_spared(self):
         jvm = self.jvm("stall")
-        hook = self.hook('echo release >"/proc/$JHANG_PID/fd/0"')
+        hook = self.hook('cd "/proc/$JHANG_PID/fd"; echo release >0; until grep -q RELEASED 1; do sleep 0.1; done')
         self.configure(f"Exec={hook}\nAction=kill\nActOnStalls=yes")
         self.watch()
         self.assertIn("moved on", self.expect("stall", "recovered")["MESSAGE"])

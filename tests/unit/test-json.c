@@ -101,7 +101,7 @@ static void strings_are_repaired(void **state)
 	                                "c");
 }
 
-static void the_contracts_keys_are_enough(void **state)
+static void a_few_keys_are_enough(void **state)
 {
 	_cleanup_(report_freep) struct report *report = parse(
 		"{\"threads\":[{\"tid\":1,\"new\":{\"a\":[1]},\"wait\":{\"kind\":\"mutex\",\"owner\":2},"
@@ -241,7 +241,7 @@ int main(void)
 		cmocka_unit_test(an_empty_report_has_its_arrays),
 		cmocka_unit_test(hostile_strings_survive_as_escapes),
 		cmocka_unit_test(strings_are_repaired),
-		cmocka_unit_test(the_contracts_keys_are_enough),
+		cmocka_unit_test(a_few_keys_are_enough),
 		cmocka_unit_test(wrong_types_count_as_absent),
 		cmocka_unit_test(an_unknown_finding_is_no_clean_bill),
 		cmocka_unit_test(what_is_no_report_says_why),

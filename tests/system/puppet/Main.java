@@ -106,6 +106,7 @@ public class Main {
             for (Thread thread : threads)
                 thread.join();
             threads.clear();
+            System.out.println("RELEASED");
             break;
         case "crash":
             crash();
