@@ -395,13 +395,18 @@ say.
   plus 30 seconds, or 10 minutes with *--debuginfod*. If the child dies or runs
   out of time, a second one tries without reading any binary or debug file.
 - *deadlock* and *abandoned* say that the threads cannot free themselves. jhang
-  cannot know that another thread will interrupt or cancel one of them, or unlock
-  a pthread mutex that it does not hold. If a program relies on that, set
+  cannot know that a signal handler will jump out of a wait, that another thread
+  will interrupt or cancel one of them, or that another thread or process will
+  release a lock that it does not hold. If a program relies on that, set
   *Threshold=* above the time that it takes.
 - Another thread may release a lock that a program builds on
   AbstractQueuedSynchronizer. So if its owner has ended, or takes it again, that is
-  a stall. In a process that has forked without exec, an owner that is not found
-  may be the thread that forked, and counts as unknown.
+  a stall. A cycle of several threads through such a lock is a deadlock, as it is
+  for jstack.
+- In a process that has forked without exec, an owner that is not found may be the
+  thread that forked, and counts as unknown.
+- A thread in *Object.wait* or *Condition.await* needs the lock back only once it
+  is woken. Until then, a cycle through that lock shows as a stall.
 - A cycle through the readers of a pthread rwlock shows as a stall. So does a
   ReentrantReadWriteLock that a reader other than its first has abandoned.
 - glibc forgets a priority-inheriting mutex that the kernel refuses as a deadlock,
@@ -410,8 +415,10 @@ say.
 - Collectors and pagers protect memory to learn when it is touched. So a live
   thread in the handler of such a fault has crashed only if it sleeps in one call
   for half a second. A crash handler that polls there is missed, and a pager that
-  takes longer over one fault is called a crash. So is any other fault's handler
-  that recovers only after that long.
+  sleeps longer in one call is called a crash.
+- The handler of any other fault is called a crash if it recovers only after half a
+  second. So is one that takes nearly all the time of a loop which repeats one
+  fault, with no change to its registers or its stack.
 - A process-shared mutex names its owner by a thread id. If its memory is shared
   between pid namespaces, the owner is unknown and a hang shows as a stall.
 - A report in the journal holds at most 1 MiB. A larger one keeps every thread of

@@ -16,11 +16,19 @@ static bool same_owner(const struct wait *a, const struct wait *b)
 	       same_text(a->owner_name, b->owner_name);
 }
 
+/* A loop can fault again with equal registers, but then its variables have moved on. Those of a thread that
+ * has not run were changed by another. */
+static bool same_crash(const struct sample *a, const struct sample *b)
+{
+	return a->crash_mark == b->crash_mark &&
+	       (a->crash_locals == b->crash_locals || a->cpu_ns == b->cpu_ns);
+}
+
 /* All that a grave verdict rests on. What was confirmed of a timed wait says nothing of an untimed one. */
 static bool same_evidence(const struct sample *a, const struct sample *b)
 {
 	return same_object(a, b) && same_owner(&a->wait, &b->wait) && a->wait.timed == b->wait.timed &&
-	       a->crash_mark == b->crash_mark;
+	       same_crash(a, b);
 }
 
 /* A loop that calls one small function is seen now inside it and now outside, and is still one place. */
@@ -61,7 +69,7 @@ void activity_add(struct activity *activity, const struct sample *sample)
 
 	activity->wait_changed |= !same_object(last, sample) || owner_has_changed(activity, &sample->wait);
 	activity->turn_changed |= !sample->wait_turn || sample->wait_turn != last->wait_turn;
-	activity->crash_changed |= sample->crash_mark != last->crash_mark;
+	activity->crash_changed |= !same_crash(last, sample);
 	activity->repeated = activity->samples > 1 && same_evidence(last, sample);
 	activity->latest_cpu_ns = sample->cpu_ns - last->cpu_ns;
 	activity->owner = owner ?: activity->owner;
@@ -69,7 +77,7 @@ void activity_add(struct activity *activity, const struct sample *sample)
 	activity->denied_cpu =
 		activity->samples > 1 && last->runnable && sample->runnable && !activity->latest_cpu_ns;
 	activity->queued_us += time_queued(last, sample);
-	if (activity->samples == 1 || sample->crash_mark != last->crash_mark) {
+	if (activity->samples == 1 || !same_crash(last, sample)) {
 		activity->crash_start_us = sample->time_us;
 		activity->crash_start_cpu_ns = sample->cpu_ns;
 	}

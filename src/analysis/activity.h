@@ -26,8 +26,8 @@ struct sample {
 	uint64_t wait_turn;      /* if not 0, changes whenever a thread starts a new wait on the object */
 	uint64_t wait_limit_us;  /* the timeout of a wait for I/O, or 0 */
 	uint64_t crash_mark;     /* not 0 in a crash, and the same for as long as that lasts */
-	bool handler_may_return; /* the crash is a fault in a handler, which has not begun to end the process
-	                          */
+	uint64_t crash_locals;   /* a hash of the stack of the code that faulted */
+	bool handler_may_return; /* only a handler shows the crash, and it has not begun to end the process */
 	struct place place;
 };
 

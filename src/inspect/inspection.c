@@ -64,6 +64,7 @@ static void add_sample(struct inspection *inspection, struct inspected *inspecte
 {
 	struct snapshot_thread *thread = &inspected->thread;
 	struct observed *observed = &inspected->observed;
+	struct crash_signs crash = crash_signs(&inspection->snapshot, thread);
 	struct sample sample = {
 		.time_us = inspected->taken_at,
 		.runs = thread->schedstat.runs,
@@ -80,8 +81,10 @@ static void add_sample(struct inspection *inspection, struct inspected *inspecte
 		.lock_epoch = thread->lock_epoch,
 		.wait_turn = thread->wait_turn,
 		.wait_limit_us = thread->wait_limit_us,
+		.crash_mark = crash.mark,
+		.crash_locals = crash.locals,
+		.handler_may_return = crash.may_return,
 	};
-	sample.crash_mark = crash_mark(&inspection->snapshot, thread, &sample.handler_may_return);
 	/* Only the progress of a suspect is ever asked for. */
 	if (in_focus && register_known(&thread->registers, CPU_PC) && !thread->model.stack_note)
 		sample.place = (struct place){stack_place(thread, 0), stack_place(thread, 1)};

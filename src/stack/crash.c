@@ -34,9 +34,13 @@ static bool info_matches_trap(const struct signal_frame *saved)
 	return saved->signal == saved->trap_signal && saved->code > 0;
 }
 
-static bool hit_protected_page(const struct signal_frame *saved)
+static bool hit_protected_page(const struct snapshot *snapshot, const struct signal_frame *saved)
 {
-	return info_matches_trap(saved) && saved->signal == SIGSEGV && saved->code == SEGV_ACCERR;
+	if (info_matches_trap(saved))
+		return saved->signal == SIGSEGV && saved->code == SEGV_ACCERR;
+	/* The handler asked for no siginfo. Anonymous memory that is mapped faults for no other reason. */
+	const struct mapping *mapping = maps_find(&snapshot->target->maps, saved->trap_address);
+	return saved->page_fault && mapping && !mapping->path;
 }
 
 static bool reports_vm_error(const struct snapshot_thread *thread)
@@ -48,9 +52,9 @@ static bool reports_vm_error(const struct snapshot_thread *thread)
  * or to the guard of a stack. */
 static bool hit_watched_page(struct snapshot *snapshot, const struct signal_frame *saved)
 {
-	uint64_t sp = saved->registers.value[CPU_SP];
-	return hit_protected_page(saved) && !modules_find(&snapshot->modules, saved->address) &&
-	       MAX(sp, saved->address) - MIN(sp, saved->address) > STACK_GUARD_REACH;
+	uint64_t sp = saved->registers.value[CPU_SP], address = saved->trap_address;
+	return hit_protected_page(snapshot, saved) && !modules_find(&snapshot->modules, address) &&
+	       MAX(sp, address) - MIN(sp, address) > STACK_GUARD_REACH;
 }
 
 /* HotSpot lets its generated code fault for null checks, safepoints and stack overflows. JDK 8 also protects
@@ -66,7 +70,8 @@ static bool may_be_deliberate(struct snapshot *snapshot, const struct snapshot_t
 		return false;
 	uint64_t pc = saved->registers.value[CPU_PC];
 	return code_cache_holds(snapshot->vm, pc) ||
-	       (hit_protected_page(saved) && modules_find(&snapshot->modules, pc) == snapshot->vm->libjvm);
+	       (hit_protected_page(snapshot, saved) &&
+	        modules_find(&snapshot->modules, pc) == snapshot->vm->libjvm);
 }
 
 /* A loop can take one such fault again and again with equal registers, so a handler that runs proves nothing.
@@ -173,16 +178,30 @@ static struct evidence find_evidence(struct snapshot *snapshot, const struct sna
 	return found;
 }
 
-uint64_t crash_mark(struct snapshot *snapshot, const struct snapshot_thread *thread, bool *ret_may_return)
+static uint64_t hash_interrupted_stack(struct snapshot *snapshot, const struct snapshot_thread *thread,
+                                       const struct signal_frame *saved)
+{
+	uint8_t bytes[MEMORY_PAGE];
+	uint64_t sp = saved->registers.value[CPU_SP], end = thread->stack.items[thread->stack.count - 1].base;
+	size_t size = end > sp ? MIN(end - sp, sizeof(bytes)) : 0;
+	if (memory_read(snapshot->target->memory, sp, bytes, size) < 0)
+		return 0;
+	return hash_bytes(HASH_START, bytes, size);
+}
+
+struct crash_signs crash_signs(struct snapshot *snapshot, const struct snapshot_thread *thread)
 {
 	struct evidence found = find_evidence(snapshot, thread);
-	*ret_may_return = found.may_return;
 	if (!found.frame)
-		return 0;
+		return (struct crash_signs){0};
 	uint64_t hash = hash_number(HASH_START, found.only_while_asleep ? thread->schedstat.runs : 0);
-	/* With every register, so that a handler which is entered again and again does not count. */
-	return hash_bytes(hash_number(hash, found.frame->base), found.saved.registers.value,
-	                  sizeof(found.saved.registers.value));
+	return (struct crash_signs){
+		/* With every register, so that a handler which is entered again and again does not count. */
+		.mark = hash_bytes(hash_number(hash, found.frame->base), found.saved.registers.value,
+	                           sizeof(found.saved.registers.value)),
+		.may_return = found.may_return,
+		.locals = found.may_return ? hash_interrupted_stack(snapshot, thread, &found.saved) : 0,
+	};
 }
 
 static const char *signal_code_name(int signal, int code)

@@ -5,9 +5,13 @@
 
 #include "stack/snapshot.h"
 
-/* A value that is the same for as long as the thread stays in that crash, or 0 if it is in none.
- * `ret_may_return` is set if the only sign of it is a signal handler, which may yet deal with the fault. */
-uint64_t crash_mark(struct snapshot *snapshot, const struct snapshot_thread *thread, bool *ret_may_return);
+/* What tells one crash from the next. All is 0 for a thread that is in none. */
+struct crash_signs {
+	uint64_t mark;   /* the same for as long as the thread stays in that crash */
+	bool may_return; /* the only sign of it is a signal handler, which may yet deal with the fault */
+	uint64_t locals; /* then, a hash of the stack of the code that faulted */
+};
+struct crash_signs crash_signs(struct snapshot *snapshot, const struct snapshot_thread *thread);
 
 /* The details, in the report's arena; NULL if it is in no crash. */
 struct crash *crash_read(struct snapshot *snapshot, const struct snapshot_thread *thread);

@@ -153,9 +153,9 @@ static void a_fault_whose_handler_has_not_returned_is_a_crash_that_may_yet_end(v
 	raise_signal(thread, SIGSEGV, 0x18);
 	assert_stack(thread, "handler < __restore_rt < decode < start_thread");
 
-	bool may_return;
-	assert_true(crash_mark(&world->snapshot, &thread->thread, &may_return));
-	assert_true(may_return);
+	struct crash_signs signs = crash_signs(&world->snapshot, &thread->thread);
+	assert_true(signs.mark);
+	assert_true(signs.may_return);
 	const struct crash *crash = crash_read(&world->snapshot, &thread->thread);
 	assert_string_equal(crash->signal, "SIGSEGV");
 	assert_string_equal(crash->code, "SEGV_MAPERR");
@@ -177,9 +177,9 @@ static void the_jvms_error_report_has_the_reason_of_its_caller(void **state)
 	JVM(world);
 	struct puppet *thread = call(add_thread(world, 1), LIBJVM, "_Z25report_java_out_of_memoryPKc");
 	walk(call(thread, LIBJVM, "_ZN7VMError14report_and_dieEv"));
-	bool may_return;
-	assert_true(crash_mark(&world->snapshot, &thread->thread, &may_return));
-	assert_false(may_return);
+	struct crash_signs signs = crash_signs(&world->snapshot, &thread->thread);
+	assert_true(signs.mark);
+	assert_false(signs.may_return);
 	assert_string_equal(crash_read(&world->snapshot, &thread->thread)->reason, "OutOfMemory encountered");
 }
 
