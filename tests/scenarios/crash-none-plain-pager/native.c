@@ -18,7 +18,7 @@ static void fetch_page(int signal)
 NATIVE(first)
 {
 	page = mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	signal(SIGSEGV, fetch_page);
+	sigaction(SIGSEGV, &(struct sigaction){.sa_handler = fetch_page}, NULL);
 	while (*page == 0)
 		mprotect((void *)page, PAGE, PROT_NONE);
 }
