@@ -34,8 +34,9 @@ size_t chance_token_length(const char *name, const char *at)
 	if (starts_with_uuid(at))
 		return strlen(UUID_SHAPE);
 	bool starts_word = at == name || !isalnum((unsigned char)at[-1]);
-	if (starts_word && hex_word_length(at))
-		return hex_word_length(at);
+	size_t hex_word = starts_word ? hex_word_length(at) : 0;
+	if (hex_word)
+		return hex_word;
 	size_t digits = strspn(at, DIGITS);
 	return digits >= TOKEN_LENGTH_MIN ? digits : 0;
 }

@@ -49,12 +49,11 @@ const char *kernel_wait_channel(const struct target *target, pid_t tid, struct a
 	return utf8_repair_string(arena, name);
 }
 
-char kernel_thread_state(const struct target *target, pid_t tid)
+bool kernel_thread_is_asleep(const struct target *target, pid_t tid)
 {
 	struct task_stat stat;
-	if (!target_is_live(target) || task_read_stat(target->proc_fd, tid, &stat) < 0)
-		return 0;
-	return stat.state;
+	return target_is_live(target) && task_read_stat(target->proc_fd, tid, &stat) >= 0 &&
+	       stat.state != 'R';
 }
 
 bool kernel_thread_has_ended(const struct target *target, pid_t tid)

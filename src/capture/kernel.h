@@ -23,8 +23,8 @@ pid_t kernel_file_lock_holder(const struct target *target, struct kernel_answers
 /* The kernel function that the thread sleeps in, or NULL. */
 const char *kernel_wait_channel(const struct target *target, pid_t tid, struct arena *arena);
 
-/* Its state at this instant, as in task_stat; 0 if unknown. */
-char kernel_thread_state(const struct target *target, pid_t tid);
+/* Whether it is known to be neither on a CPU nor waiting for one, at this instant. */
+bool kernel_thread_is_asleep(const struct target *target, pid_t tid);
 /* True only if that is certain. */
 bool kernel_thread_has_ended(const struct target *target, pid_t tid);
 int kernel_list_threads(const struct target *target, struct pid_vector *tids);

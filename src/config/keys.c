@@ -7,6 +7,7 @@
 #include "base/quotes.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "config/syntax.h"
 
 #define COUNT_MAX 1000
 
@@ -59,10 +60,8 @@ static char *unquote(char *text)
 /* For values in which neither case nor a trailing comment can mean anything. */
 static char *plain_word(char *text)
 {
-	size_t length = strcspn(text, "#;");
-	while (length && isspace((unsigned char)text[length - 1]))
-		length--;
-	text[length] = '\0';
+	text[strcspn(text, "#;")] = '\0';
+	text = trim_spaces(text);
 	for (char *c = text; *c; c++)
 		*c = (char)tolower((unsigned char)*c);
 	return unquote(text);

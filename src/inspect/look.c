@@ -1,6 +1,7 @@
 #include "inspect/look.h"
 
 #include "base/text.h"
+#include "capture/kernel.h"
 #include "inspect/running.h"
 #include "locks/inner-tid.h"
 #include "proc/freezer.h"
@@ -89,10 +90,9 @@ bool look_has_run(const struct looker *looker, const struct inspected *inspected
 bool look_still_sleeps(const struct looker *looker, const struct inspected *inspected)
 {
 	const struct snapshot_thread *thread = &inspected->thread;
-	struct task_stat stat;
 	return inspected->taken_at && thread->state != 'R' &&
-	       task_read_stat(looker->live->target.proc_fd, thread->model.tid, &stat) >= 0 &&
-	       stat.state != 'R' && !look_has_run(looker, inspected);
+	       kernel_thread_is_asleep(&looker->live->target, thread->model.tid) &&
+	       !look_has_run(looker, inspected);
 }
 
 static bool copy_still_holds(const struct looker *looker, const struct inspected *thread, bool in_focus)

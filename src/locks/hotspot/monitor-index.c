@@ -1,7 +1,6 @@
 #include "locks/hotspot/monitor-index.h"
 
 #define LOCK_STACK_MAX 64
-#define OWNER_ID "JavaThread::_monitor_owner_id"
 
 VECTOR_TYPE(locked_objects, struct locked_object);
 
@@ -29,12 +28,12 @@ static void fill_index(struct wait_context *context, struct monitor_index *index
 	struct vm *vm = snapshot->vm;
 	_cleanup_(vector_done) VECTOR(const struct java_thread *) by_stack = {0};
 	_cleanup_(vector_done) struct locked_objects locked = {0};
-	bool by_id = vm_has(vm, OWNER_ID), has_lock_stacks = vm_has(vm, "JavaThread::_lock_stack");
+	bool by_id = vm_has(vm, MONITOR_OWNER_ID), has_lock_stacks = vm_has(vm, "JavaThread::_lock_stack");
 	index->by_owner_value = wait_context_map(context, "threads by owner value");
 	index->by_locked_object = wait_context_map(context, "threads by locked object");
 	FOREACH (java, snapshot->java_threads) {
 		map_put(index->by_owner_value,
-		        by_id ? vm_current(vm, java->address, OWNER_ID) : java->address, java);
+		        by_id ? vm_current(vm, java->address, MONITOR_OWNER_ID) : java->address, java);
 		if (java->stack_start < java->stack_end)
 			VECTOR_ADD(&by_stack, java);
 		if (has_lock_stacks)
@@ -92,5 +91,5 @@ const struct java_thread *monitor_index_find(const struct monitor_index *index, 
 		return stack_locker ? find_by_stack(index, stack_locker) : find_by_object(index, vm, object);
 	}
 	const struct java_thread *found = map_get(index->by_owner_value, owner);
-	return found || vm_has(vm, OWNER_ID) ? found : find_by_stack(index, owner);
+	return found || vm_has(vm, MONITOR_OWNER_ID) ? found : find_by_stack(index, owner);
 }

@@ -4,6 +4,9 @@
 
 #include "locks/context.h"
 
+/* A JVM has this field if its monitors name their owners by Java id. */
+#define MONITOR_OWNER_ID "JavaThread::_monitor_owner_id"
+
 /* Values of ObjectMonitor::_owner that name no thread. */
 enum {
 	MONITOR_UNOWNED,

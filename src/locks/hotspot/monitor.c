@@ -28,7 +28,7 @@ static struct wait find_owner(struct wait_context *context, uint64_t monitor, ui
 	}
 	/* A thread cannot end with a monitor held, but a virtual thread can now leave its carrier with one.
 	 */
-	if (!vm_has(vm, "JavaThread::_monitor_owner_id")) {
+	if (!vm_has(vm, MONITOR_OWNER_ID)) {
 		log_debug("the owner of a %s is unknown: no thread that the JVM lists fits its monitor",
 		          wait.object ?: "lock");
 		return wait;

@@ -10,10 +10,8 @@ struct family {
 
 static const struct family *family_of(struct vm *vm, uint64_t synchronizer)
 {
-	static const struct family plain = {LOCKS_PACKAGE "AbstractQueuedSynchronizer",
-	                                    LOCKS_PACKAGE "AbstractQueuedSynchronizer$Node"};
-	static const struct family wide = {LOCKS_PACKAGE "AbstractQueuedLongSynchronizer",
-	                                   LOCKS_PACKAGE "AbstractQueuedLongSynchronizer$Node"};
+	static const struct family plain = {QUEUED_SYNC, QUEUED_SYNC "$Node"};
+	static const struct family wide = {QUEUED_LONG_SYNC, QUEUED_LONG_SYNC "$Node"};
 	return object_is(vm, synchronizer, wide.synchronizer) ? &wide : &plain;
 }
 
@@ -38,8 +36,7 @@ static bool is_asleep(const struct target *target, const struct snapshot_thread 
 {
 	if (!target_is_live(target))
 		return thread->state != 'R';
-	char state = kernel_thread_state(target, thread->model.tid);
-	return state && state != 'R';
+	return kernel_thread_is_asleep(target, thread->model.tid);
 }
 
 static enum writer_ahead judge_writer(struct wait_context *context, uint64_t thread_object)
@@ -65,7 +62,7 @@ static void walk_queue(struct wait_context *context, uint64_t synchronizer, stru
 	     node && nodes.count < QUEUE_LENGTH_MAX; node = object_reference(vm, node, family->node, "prev"))
 		VECTOR_ADD(&nodes, node);
 
-	bool has_readers = object_is(vm, synchronizer, LOCKS_PACKAGE "ReentrantReadWriteLock$Sync");
+	bool has_readers = object_is(vm, synchronizer, READ_WRITE_SYNC);
 	enum writer_ahead ahead = WRITER_NONE;
 	for (size_t i = nodes.count; i-- > 0;) {
 		uint64_t thread = node_thread(vm, family, nodes.items[i]);

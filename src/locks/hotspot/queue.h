@@ -4,6 +4,9 @@
 #include "locks/context.h"
 
 #define LOCKS_PACKAGE "java.util.concurrent.locks."
+#define QUEUED_SYNC LOCKS_PACKAGE "AbstractQueuedSynchronizer"
+#define QUEUED_LONG_SYNC LOCKS_PACKAGE "AbstractQueuedLongSynchronizer"
+#define READ_WRITE_SYNC LOCKS_PACKAGE "ReentrantReadWriteLock$Sync"
 
 /* The most lasting of the waits for exclusive use that are ahead of a thread. */
 enum writer_ahead {

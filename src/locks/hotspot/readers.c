@@ -47,10 +47,9 @@ static const struct read_hold *later_readers(struct wait_context *context, uint6
 /* The upper half of the state, which JDK 25 made twice as wide. */
 static uint64_t count_read_holds(struct vm *vm, uint64_t synchronizer)
 {
-	const char *wide = LOCKS_PACKAGE "AbstractQueuedLongSynchronizer";
-	if (object_is(vm, synchronizer, wide))
-		return object_number(vm, synchronizer, wide, "state", 8) >> 32;
-	return object_number(vm, synchronizer, LOCKS_PACKAGE "AbstractQueuedSynchronizer", "state", 4) >> 16;
+	if (object_is(vm, synchronizer, QUEUED_LONG_SYNC))
+		return object_number(vm, synchronizer, QUEUED_LONG_SYNC, "state", 8) >> 32;
+	return object_number(vm, synchronizer, QUEUED_SYNC, "state", 4) >> 16;
 }
 
 static struct wait find_readers(struct wait_context *context, uint64_t synchronizer)

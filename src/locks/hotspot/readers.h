@@ -3,7 +3,5 @@
 
 #include "locks/hotspot/queue.h"
 
-#define READ_WRITE_SYNC LOCKS_PACKAGE "ReentrantReadWriteLock$Sync"
-
 /* Sets the wait's owner to one of them, and its `owners` if there are several. */
 void wait_set_readers(struct wait_context *context, struct wait *wait, uint64_t synchronizer);
