@@ -68,8 +68,13 @@ def descendants(pid):
     return found
 
 
+def stat_fields(pid):
+    """Those of /proc/PID/stat that follow the name, which may hold any bytes."""
+    return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+
+
 def is_stopped(pid):
-    return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"T"
+    return stat_fields(pid)[0] == b"T"
 
 
 class Process:

@@ -4,9 +4,7 @@ import json
 import unittest
 
 from support import JHANG, ROOT, Scenario, jhang, run, thread_named
-from watching import WatchCase
-
-DEBUG = {"SYSTEMD_LOG_LEVEL": "debug"}
+from watching import DEBUG_LOG, WatchCase
 
 
 class Dump(unittest.TestCase):
@@ -29,30 +27,30 @@ class Dump(unittest.TestCase):
     def test_debug_files_and_frames(self):
         with Scenario("native-stripped-library").start() as jvm:
             (jvm.folder / "libnative.so.debug").write_text("not a debug file")
-            log = "\n".join(self.dump(jvm, DEBUG)[1])
+            log = "\n".join(self.dump(jvm, DEBUG_LOG)[1])
         self.assertRegex(log, r"debug file of libnative.so: passed over /usr/lib/debug/.build-id/\S+: No such file")
         self.assertRegex(log, r"debug file of libnative.so: passed over \S+/libnative.so.debug: it is no ELF file")
         self.assertRegex(log, r"libnative.so\+0x\w+: no symbol covers it")
 
     def test_owners(self):
         with Scenario("native-rwlock-readers").start() as jvm:
-            report, lines = self.dump(jvm, DEBUG)
+            report, lines = self.dump(jvm, DEBUG_LOG)
         tid = thread_named(report, "compactor")["tid"]
         self.assertRegex("\n".join(lines), f"thread {tid}: the owner of its rwlock is unknown: readers hold it")
 
     def test_the_callers_that_a_crash_log_lacks(self):
-        log = jhang("explain", ROOT / "tests/fuzz/seeds/hs-err/mixed.log", env=DEBUG).stderr
+        log = jhang("explain", ROOT / "tests/fuzz/seeds/hs-err/mixed.log", env=DEBUG_LOG).stderr
         self.assertRegex(log, "the log may lack the callers of .*: its library, .* was not found")
 
     def test_with_stderr_closed_it_stays_out_of_the_report(self):
         command = [JHANG, "explain", "--format=json", ROOT / "tests/fuzz/seeds/hs-err/mixed.log"]
-        result = run("sh", "-c", '"$@" 2>&-', "sh", *command, env=DEBUG)
+        result = run("sh", "-c", '"$@" 2>&-', "sh", *command, env=DEBUG_LOG)
         self.assertEqual(json.loads(result.stdout)["findings"][0]["kind"], "crash")
 
 
 class Daemon(WatchCase):
     def test_its_inspections_log_too(self):
-        daemon = self.watch(env=DEBUG)
+        daemon = self.watch(env=DEBUG_LOG)
         jvm = self.jvm("deadlock")
         self.expect("deadlock")
         self.assertRegex(daemon.stderr(), rf'process {jvm.inner_pid}: thread \d+: blamed by the detector "deadlock"')
@@ -60,4 +58,4 @@ class Daemon(WatchCase):
     def test_and_name_the_waits_that_a_rule_silences(self):
         self.configure("IgnoreThread=waiter")
         self.jvm("stall")
-        self.await_log(self.watch(env=DEBUG), "no stall, since it matches a rule that ignores it")
+        self.await_log(self.watch(env=DEBUG_LOG), "no stall, since it matches a rule that ignores it")

@@ -404,7 +404,9 @@ class CoresOfHangs(unittest.TestCase):
         for kept in 1 << 20, 20000:
             self.assertRegex(self.explain_cut(kernels, kept).stdout, "^INCONCLUSIVE")
         # The kernel lists the threads at the start of a core, and gdb at the end.
-        for core, kept in (kernels, 1000), (kernels, 64), (gdbs, gdbs.stat().st_size * 99 // 100), (gdbs, 64):
+        size = gdbs.stat().st_size
+        cuts_of_gdbs = [(gdbs, kept) for kept in (size * 99 // 100, size // 2, 1 << 20, 20000, 1000, 64)]
+        for core, kept in (kernels, 1000), (kernels, 64), *cuts_of_gdbs:
             result = self.explain_cut(core, kept)
             self.assertEqual((result.returncode, result.stdout), (1, ""))
             self.assertIn("lists no threads", result.stderr)

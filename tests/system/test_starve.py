@@ -2,14 +2,14 @@
 
 import os
 import unittest
-from pathlib import Path
 
 from support import background, wait_until
+from support.process import stat_fields
 from support.starve import STARVABLE, starved, stopped_loops
 
 
 def cpu_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()
+    fields = stat_fields(pid)
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 

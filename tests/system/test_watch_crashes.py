@@ -2,27 +2,12 @@
 
 import json
 import os
-import signal
 import time
 
 from support import PROGRAMS, compile_native, jhang, run, wait_until
-from watching import DEBUG_LOG, NOBODY, THRESHOLD, WatchCase, report_in
+from watching import DEBUG_LOG, NOBODY, THRESHOLD, CrashCase, report_in
 
 COREDUMP_MESSAGE_ID = "fc2e22bc6ee647b6b90729ab34a250b1"
-
-
-class CrashCase(WatchCase):
-    def watched_jvm(self, daemon, prefix=(), **options):
-        jvm = self.jvm(prefix=["prlimit", "--core=0", *prefix], **options)
-        self.await_watch(daemon, jvm)
-        return jvm
-
-    def end(self, jvm, command):
-        """Returns the pid that it had."""
-        pid = jvm.inner_pid
-        jvm.tell(command)
-        jvm.popen.wait(60)
-        return pid
 
 
 class ClockSteps(CrashCase):
@@ -162,10 +147,6 @@ class BlindSpots(CrashCase):
 
 
 class Loops(CrashCase):
-    def crash(self, daemon, times=1, prefix=()):
-        """Returns the last pid."""
-        return [self.end(self.watched_jvm(daemon, prefix), "crash") for _ in range(times)][-1]
-
     def counts(self):
         return [int(entry.get("JHANG_COUNT", 1)) for entry in self.box.entries()]
 
@@ -194,10 +175,7 @@ class Loops(CrashCase):
         last = self.crash(daemon, 3)
         self.await_log(daemon, "is folded", count=2)
         self.expect("crash")
-        daemon.pause()
-        daemon.send_signal(signal.SIGINT)
-        daemon.send_signal(signal.SIGTERM)
-        daemon.resume()
+        self.stop_at_once(daemon)
         daemon.popen.wait(60)
         self.assertIn("stands for 2 crashes", daemon.stderr())
         self.watch()

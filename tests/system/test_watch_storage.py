@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from support import JHANG, background, jhang, run, wait_until
-from support.process import descendants
-from watching import DEBUG_LOG, NOBODY, THRESHOLD, WatchCase, report_in
+from support.process import descendants, stat_fields
+from watching import DEBUG_LOG, NOBODY, THRESHOLD, CrashCase, report_in
 
 KEPT = "/run/jhang/reports"
 SYS_SENDMSG = 46
@@ -24,7 +24,7 @@ while True:
 """
 
 
-class StorageCase(WatchCase):
+class StorageCase(CrashCase):
     def shell(self, script):
         return run("sh", "-c", script, sandbox=self.box, check=True).stdout
 
@@ -35,7 +35,7 @@ class StorageCase(WatchCase):
         self.shell("mkdir /run/jhang; mount -t tmpfs -o size=1m,mode=700 none /run/jhang; fallocate -l 1m /run/jhang/fill")
 
     def journald(self):
-        holder = int(Path(f"/proc/{self.box.member}/stat").read_text().rpartition(")")[2].split()[1])
+        holder = int(stat_fields(self.box.member)[1])
         return next(p for p in descendants(holder) if Path(f"/proc/{p}/comm").read_text() == "systemd-journal\n")
 
     def end_journald(self):
@@ -199,11 +199,7 @@ class Outages(StorageCase):
     def test_a_counted_crash_is_kept_at_a_stop_while_another_entry_waits(self):
         self.configure("RateLimitBurst=1")
         daemon = self.watch(env=DEBUG_LOG)
-        for _ in range(3):
-            crashing = self.jvm(prefix=["prlimit", "--core=0"])
-            self.await_watch(daemon, crashing)
-            crashing.tell("crash")
-            crashing.popen.wait(60)
+        self.crash(daemon, 3)
         self.await_log(daemon, "is folded", count=2)
         jvm = self.jvm("deadlock")
         self.expect("crash", "deadlock")
@@ -211,11 +207,7 @@ class Outages(StorageCase):
         jvm.tell("release")
         self.await_log(daemon, "will be tried again")
 
-        # Two signals at once leave no time to count, so the crash reaches the outbox as the daemon ends.
-        daemon.pause()
-        daemon.send_signal(signal.SIGINT)
-        daemon.send_signal(signal.SIGTERM)
-        daemon.resume()
+        self.stop_at_once(daemon)  # so the crash reaches the outbox as the daemon ends
         self.assertEqual(daemon.popen.wait(60), 0, daemon.stderr())
         self.assertIn("stands for 2 crashes", daemon.stderr())
         self.assertEqual(len(self.kept()), 1)

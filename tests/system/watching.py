@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import signal
 import time
 import unittest
 from pathlib import Path
@@ -65,6 +66,31 @@ class WatchCase(unittest.TestCase):
     def expect_no_more(self, *kinds):
         time.sleep(3 * THRESHOLD)
         self.expect(*kinds)
+
+
+class CrashCase(WatchCase):
+    def watched_jvm(self, daemon, prefix=(), **options):
+        jvm = self.jvm(prefix=["prlimit", "--core=0", *prefix], **options)
+        self.await_watch(daemon, jvm)
+        return jvm
+
+    def end(self, jvm, command):
+        """Returns the pid that it had."""
+        pid = jvm.inner_pid
+        jvm.tell(command)
+        jvm.popen.wait(60)
+        return pid
+
+    def crash(self, daemon, times=1, prefix=()):
+        """Returns the last pid."""
+        return [self.end(self.watched_jvm(daemon, prefix), "crash") for _ in range(times)][-1]
+
+    def stop_at_once(self, daemon):
+        """Two signals together leave it no time to count the crashes that it has folded."""
+        daemon.pause()
+        daemon.send_signal(signal.SIGINT)
+        daemon.send_signal(signal.SIGTERM)
+        daemon.resume()
 
 
 def report_in(entry):
