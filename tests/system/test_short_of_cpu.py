@@ -28,7 +28,7 @@ class ShortOfCpu(unittest.TestCase):
         with scenario.start(prefix=STARVABLE) as jvm:
             with_cpu = dump(jvm.pid)
             with starved(jvm.pid):
-                without_cpu = dump(jvm.pid, "--window=2s")
+                without_cpu = dump(jvm.pid, "--window=3s")
         for report, progress in ((with_cpu, "none"), (without_cpu, "starved")):
             self.assertEqual(report_faults(scenario, report), [])
             self.assertEqual(report["findings"][0]["progress"], progress)

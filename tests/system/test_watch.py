@@ -11,8 +11,8 @@ import time
 import unittest
 from pathlib import Path
 
-from support import JHANG, PROGRAMS, Scenario, background, compile_native, default_jdk, harm, jhang, run, wait_until
-from support.process import descendants
+from support import JHANG, PROGRAMS, Scenario, background, compile_native, default_jdk, dump, harm, jhang, run
+from support.process import descendants, wait_until
 from support.starve import STARVABLE, starved
 from watching import NOBODY, THRESHOLD, WatchCase, report_in
 
@@ -351,8 +351,11 @@ class Actions(WatchCase):
         with Scenario("native-spinning-owner").start(sandbox=self.box, prefix=STARVABLE) as jvm:
             with starved(jvm.pid):
                 self.watch()
-                self.assertEqual(report_in(self.expect("stall"))["findings"][0]["progress"], "starved")
-                self.expect_no_more("stall")
+                self.expect("stall")
+                # One long turn on a CPU is 5% of the daemon's short window, so its entry may say "spinning".
+                report = dump(jvm.pid, f"--window={3 * THRESHOLD}s")
+                self.assertEqual([finding["progress"] for finding in report["findings"]], ["starved"])
+                self.expect("stall")
                 self.assertTrue(jvm.running())
             self.assertEqual(jvm.popen.wait(60), -signal.SIGKILL)
 

@@ -202,6 +202,27 @@ static void a_starved_stall_is_never_acted_on(void **state)
 	assert_non_null(hangs_take_fatal(&scene.hangs, &scene.settings));
 }
 
+/* One long turn on a CPU makes a starved thread seem to spin for a window. */
+static void nor_one_that_seems_to_spin_in_every_other_look(void **state)
+{
+	SCENE();
+	struct found starved = stall, spinning = stall;
+	starved.progress = PROGRESS_STARVED;
+	spinning.progress = PROGRESS_SPINNING;
+	scene.settings.action = ACTION_KILL;
+	scene.settings.act_on_stalls = true;
+	expect_news(&scene, spinning, 1, 0);
+	hangs_mark_stored(&scene.hangs, &scene.tracker, &scene.news.begun.items[0]);
+	for (int look = 0; look < 10; look++) {
+		assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+		pass(&scene.tracker, THRESHOLD);
+		expect_news(&scene, look % 2 ? spinning : starved, 0, 0);
+	}
+	assert_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+	expect_news(&scene, spinning, 0, 0);
+	assert_non_null(hangs_take_fatal(&scene.hangs, &scene.settings));
+}
+
 /* Deadlocks of one thread each, all different. */
 static size_t news_of_deadlocks(struct scene *scene, pid_t first, pid_t count)
 {
@@ -260,6 +281,7 @@ int main(void)
 		cmocka_unit_test(a_restored_hang_is_no_news),
 		cmocka_unit_test(a_kill_waits_for_the_report_and_spares_work),
 		cmocka_unit_test(a_starved_stall_is_never_acted_on),
+		cmocka_unit_test(nor_one_that_seems_to_spin_in_every_other_look),
 		cmocka_unit_test(thousands_of_open_hangs_hide_no_new_one),
 		cmocka_unit_test(findings_that_do_not_fit_are_counted),
 		cmocka_unit_test(a_changing_fingerprint_gets_four_bursts_of_reports),
