@@ -68,9 +68,10 @@ def descendants(pid):
     return found
 
 
-def stat_fields(pid):
-    """Those of /proc/PID/stat that follow the name, which may hold any bytes."""
-    return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+def stat_fields(pid, tid=None):
+    """Those of a process's or a thread's stat file that follow the name, which may hold any bytes."""
+    folder = f"/proc/{pid}/task/{tid}" if tid else f"/proc/{pid}"
+    return Path(folder, "stat").read_bytes().rpartition(b")")[2].split()
 
 
 def is_stopped(pid):

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from .java import default_jdk
-from .process import background, descendants, scratch_folder
+from .process import background, descendants, scratch_folder, stat_fields
 from .settings import CACHE, ROOT
 
 SCENARIOS = ROOT / "tests/scenarios"
@@ -48,7 +48,7 @@ def thread_states(pid):
     states = []
     for stat in Path(f"/proc/{pid}/task").glob("*/stat"):
         with contextlib.suppress(OSError, IndexError):
-            states.append(stat.read_bytes().rpartition(b") ")[2].decode()[0])
+            states.append(stat_fields(pid, stat.parent.name)[0].decode())
     return states
 
 
