@@ -8,7 +8,9 @@ build_packages=(gcc libc6-dev meson ninja-build pkg-config python3 scdoc libunwi
     libsystemd-dev libjson-c-dev libiberty-dev uthash-dev zlib1g-dev liblzma-dev libacl1-dev)
 test_packages=(acl g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java systemd systemd-journal-remote
     util-linux procps time gdb valgrind graphviz debuginfod elfutils bash-completion curl zstd dwz
-    python3-jpype)
+    python3-jpype libnetty-java libjetty9-java libtomcat10-embed-java libtomcat10-java libhikaricp-java libh2-java
+    libcommons-pool2-java libcommons-dbcp2-java libhttpclient-java libhttpclient5-java liblogback-java
+    liblog4j2-java libdisruptor-java)
 guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs debhelper dpkg-dev build-essential)
 lint_packages=(git g++ clang-format clang-tidy libcmocka-dev shellcheck pyflakes3 mandoc)
 fuzz_packages=(clang libclang-rt-dev)

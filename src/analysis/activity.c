@@ -60,6 +60,16 @@ static uint64_t time_queued(const struct sample *last, const struct sample *now)
 	return MIN(gap_us, (now->queued_ns - last->queued_ns) / 1000);
 }
 
+static void follow_sign(struct activity *activity, const struct sample *sample)
+{
+	const struct sign *last = &activity->last.sign;
+	if (activity->samples == 1 || last->kind != sample->sign.kind || last->mark != sample->sign.mark) {
+		activity->sign_samples = 0;
+		activity->sign_start_us = sample->time_us;
+	}
+	activity->sign_samples += sample->sign.kind != SIGN_NONE;
+}
+
 void activity_add(struct activity *activity, const struct sample *sample)
 {
 	if (activity->samples++ == 0)
@@ -87,6 +97,7 @@ void activity_add(struct activity *activity, const struct sample *sample)
 	if (sample->has_io)
 		activity->bytes_moved = sample->io_bytes - activity->io_start;
 	follow_place(activity, sample->place);
+	follow_sign(activity, sample);
 	activity->last = *sample;
 }
 

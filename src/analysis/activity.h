@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/report.h"
+#include "model/sign.h"
 
 /* A thread that is ready to run is starved if it gets less than this share of a CPU. */
 #define STARVED_PERCENT 5
@@ -28,6 +29,7 @@ struct sample {
 	uint64_t crash_mark;     /* not 0 in a crash, and the same for as long as that lasts */
 	uint64_t crash_locals;   /* a hash of the stack of the code that faulted */
 	bool handler_may_return; /* only a handler shows the crash, and it has not begun to end the process */
+	struct sign sign;
 	struct place place;
 };
 
@@ -45,7 +47,9 @@ struct activity {
 	struct place place;
 	uint64_t io_start, bytes_moved;
 	bool has_io;
-	uint64_t signal_runs; /* how often a profiler's signals woke every thread */
+	uint64_t signal_runs;   /* how often a profiler's signals woke every thread */
+	unsigned sign_samples;  /* how many in a row, up to the last, have had its sign with the same mark */
+	uint64_t sign_start_us; /* the time of the first of those */
 };
 
 /* What a watcher saw of the thread before the first look. */

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "analysis/activity.h"
+#include "analysis/heap-history.h"
+#include "analysis/pool-history.h"
+#include "analysis/standstills.h"
 #include "model/rule.h"
 
 struct observed {
@@ -22,6 +25,9 @@ struct analysis {
 	struct observed_vector threads;          /* by ascending tid */
 	const struct detector *const *detectors; /* as in detectors/list.h */
 	const struct rule_list *rules;
+	struct pool_histories pools;
+	struct heap_history heap;
+	struct standstills *standstills; /* NULL if there is no watcher */
 	uint64_t window_start_us; /* a wait has lasted if it was seen before this; 0 for a single look */
 	uint64_t threshold_us;    /* a watcher's, which a waiter's age must reach; or 0 */
 };

@@ -6,6 +6,8 @@
 
 struct cause {
 	const struct detector *detector; /* the one that found it */
+	enum cause_kind kind;            /* it starts as its detector's */
+	const char *summary;             /* if its detector has no `summarise`: in the report's arena */
 	struct observed_vector threads, blocked;
 	bool is_cycle;
 	const struct observed *waiter; /* the one whose wait made it a stall; NULL if no wait did */

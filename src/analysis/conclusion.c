@@ -10,6 +10,7 @@ void conclusion_init(struct conclusion *conclusion, const struct analysis *analy
 	*conclusion = (struct conclusion){0};
 	waiters_init(&conclusion->waiters, analysis);
 	conclusion->cause_of = arena_alloc(&conclusion->arena, count, sizeof(*conclusion->cause_of));
+	conclusion->held_up_by = arena_alloc(&conclusion->arena, count, sizeof(*conclusion->held_up_by));
 	conclusion->chains = arena_alloc(&conclusion->arena, count, sizeof(*conclusion->chains));
 }
 
@@ -29,6 +30,7 @@ struct cause *conclusion_new_cause(struct conclusion *conclusion)
 {
 	struct cause *cause = ARENA_NEW(&conclusion->arena, struct cause);
 	cause->detector = conclusion->detector;
+	cause->kind = conclusion->detector->cause;
 	VECTOR_ADD(&conclusion->causes, cause);
 	return cause;
 }
@@ -78,6 +80,11 @@ void conclusion_blame_waiter(struct conclusion *conclusion, struct cause *cause,
 	uint64_t waited = waiter_time_in_wait(&conclusion->waiters, index);
 	cause->duration_us = MAX(cause->duration_us, waited);
 	conclusion_blame(conclusion, cause, index);
+}
+
+void conclusion_add_blocked(struct conclusion *conclusion, struct cause *cause, size_t index)
+{
+	conclusion->held_up_by[index] = conclusion->held_up_by[index] ?: cause;
 }
 
 void conclusion_blame_cycle(struct conclusion *conclusion, size_t start)

@@ -9,6 +9,7 @@ struct conclusion {
 	const struct detector *detector; /* whose turn it is */
 	VECTOR(struct cause *) causes;
 	struct cause **cause_of;   /* for each thread that has been blamed */
+	struct cause **held_up_by; /* for each that conclusion_add_blocked was given */
 	struct chain_link *chains; /* as conclusion_follow_chains left them */
 	struct map by_key;
 	struct arena arena;
@@ -20,6 +21,7 @@ typedef bool thread_test(const struct waiters *waiters, size_t index);
 struct detector {
 	const char *name;
 	enum finding_kind kind;
+	enum cause_kind cause;
 	/* Whether a thread may come to be such a hang, and so is worth following through the window. It is
 	 * first asked after a single sample. */
 	thread_test *suspects;
@@ -32,7 +34,8 @@ struct detector {
 	 * thread that has a `cause_of`, which an earlier detector has blamed. A cause that blames no thread
 	 * is dropped. */
 	void (*find)(struct conclusion *conclusion);
-	/* NULL for a crash, which is described like one from a log. */
+	/* NULL if `find` gives each cause its summary, and for a crash, which is described like one from a
+	 * log. */
 	const char *(*summarise)(struct arena *arena, const struct cause *cause);
 };
 
@@ -51,6 +54,8 @@ uint64_t awaited_key(const struct wait *wait);
 void conclusion_blame(struct conclusion *conclusion, struct cause *cause, size_t index);
 /* The same, and the cause has then lasted at least as long as that thread's wait. */
 void conclusion_blame_waiter(struct conclusion *conclusion, struct cause *cause, size_t index);
+/* Lists a thread as held up by the cause, though no chain of waits leads there. */
+void conclusion_add_blocked(struct conclusion *conclusion, struct cause *cause, size_t index);
 /* Makes a new cause of the cycle through that thread. */
 void conclusion_blame_cycle(struct conclusion *conclusion, size_t start);
 

@@ -20,12 +20,18 @@ static void find_blocked(struct conclusion *conclusion)
 	conclusion_follow_chains(conclusion, NULL);
 	for (size_t i = 0; i < waiters->count; i++) {
 		struct observed *thread = waiters->threads[i];
-		struct cause *cause = conclusion->cause_of[conclusion->chains[i].end];
+		size_t end = conclusion->chains[i].end;
+		struct cause *cause = conclusion->cause_of[end] ?: conclusion->held_up_by[i] ?: conclusion->held_up_by[end];
 		bool is_blamed = conclusion->cause_of[i];
 		if (!cause || (!is_blamed && is_launcher(thread->thread)))
 			continue;
-		thread_test *has_lasted = is_blamed ? cause->detector->has_lasted : NULL;
-		cause->is_old |= has_lasted ? has_lasted(waiters, i) : waiter_is_old(waiters, i);
+		thread_test *has_lasted = cause->detector->has_lasted;
+		if (!has_lasted)
+			cause->is_old |= waiter_is_old(waiters, i);
+		else if (is_blamed)
+			cause->is_old |= has_lasted(waiters, i);
+		else
+			cause->is_old |= waiter_is_stalled(waiters, i);
 		if (!is_blamed)
 			VECTOR_ADD(&cause->blocked, thread);
 	}
@@ -53,7 +59,9 @@ static void add_finding(struct report *report, const struct cause *cause)
 		crash_describe(report, finding);
 		return;
 	}
-	finding->summary = cause->detector->summarise(arena, cause);
+	finding->cause = cause->kind;
+	finding->advice = cause_traits(cause->kind)->advice;
+	finding->summary = cause->summary ?: cause->detector->summarise(arena, cause);
 	finding->fingerprint = fingerprint_text(
 		arena, hash_string(cause->fingerprint, name_of(&finding_kind_names, finding->kind)));
 	if (finding->kind == FINDING_STALL)

@@ -54,7 +54,8 @@ static struct holders *holders_of(struct wait_graph *waits, const struct wait *w
 
 static bool may_be_stuck(const struct wait *wait)
 {
-	return wait && !wait->timed && (wait->owners.count || wait->owner || wait_owner_is_lost(wait));
+	return wait && !wait->timed && !wait->has_way_out &&
+	       (wait->owners.count || wait->owner || wait_owner_is_lost(wait));
 }
 
 static void add_wait(struct wait_graph *waits, pid_t tid, const struct wait *wait)

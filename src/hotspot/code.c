@@ -112,7 +112,7 @@ static uint64_t find_scope(struct vm *vm, uint64_t blob, uint64_t pc, bool appro
 }
 
 struct scope {
-	uint64_t caller, monitors; /* records, or 0 */
+	uint64_t caller, locals, monitors; /* records, or 0 */
 	uint64_t method;
 	int bci;
 };
@@ -136,6 +136,7 @@ static struct scope read_scope(struct vm *vm, uint64_t blob, uint64_t record)
 	uint64_t scopes = scope_data(vm, blob);
 	return (struct scope){
 		.caller = numbers[CALLER] ? scopes + numbers[CALLER] : 0,
+		.locals = numbers[LOCALS] ? scopes + numbers[LOCALS] : 0,
 		.monitors = numbers[MONITORS] ? scopes + numbers[MONITORS] : 0,
 		.method = memory_u64(vm->stable, metadata(vm, blob) + 8 * (numbers[METHOD] - UINT64_C(1))),
 		.bci = (int)(numbers[BCI] - 1),
@@ -325,4 +326,21 @@ int code_find_lock(struct vm *vm, const struct java_code *code, uint64_t sp, uin
 			found = (int)index;
 	}
 	return found;
+}
+
+uint64_t code_locals_record(struct vm *vm, const struct java_code *code, size_t call)
+{
+	struct scope scope = {.caller = code->scope};
+	for (size_t index = 0; index <= call; index++) {
+		if (!scope.caller)
+			return 0;
+		scope = read_scope(vm, code->blob, scope.caller);
+	}
+	return scope.locals;
+}
+
+uint64_t code_constant_slot(struct vm *vm, const struct java_code *code, uint32_t index)
+{
+	uint64_t table = code->blob + vm_int(vm, code->blob, "nmethod::_oops_offset|CodeBlob::_data_offset");
+	return index ? table + 8 * (index - UINT64_C(1)) : 0;
 }

@@ -34,3 +34,7 @@ const struct java_code *code_interpreted(struct vm *vm, uint64_t method, uint64_
 
 /* Whether a compiled frame at `sp` has locked the object: the index of the frame that did, or -1. */
 int code_find_lock(struct vm *vm, const struct java_code *code, uint64_t sp, uint64_t object);
+/* Where a compiled frame keeps the variables of code->frames.items[call]: a record for locals.c, or 0. */
+uint64_t code_locals_record(struct vm *vm, const struct java_code *code, size_t call);
+/* The address of the reference that such a record names by that index; 0 for null. */
+uint64_t code_constant_slot(struct vm *vm, const struct java_code *code, uint32_t index);

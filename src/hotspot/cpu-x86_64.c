@@ -16,5 +16,6 @@ struct interpreter_layout interpreter_layout(int major_version)
 		.call_wrapper = -6,
 		.bytecode_register = CPU_R13,
 		.caller_sp_register = CPU_R13,
+		.compiled_fp = 10,
 	};
 }

@@ -13,6 +13,8 @@ struct interpreter_layout {
 
 	enum cpu_register bytecode_register;
 	enum cpu_register caller_sp_register; /* while a frame is being built */
+
+	unsigned compiled_fp; /* the frame pointer, as the records of compiled code number it */
 };
 
 struct interpreter_layout interpreter_layout(int major_version);

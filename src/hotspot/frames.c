@@ -18,6 +18,7 @@ void java_cursor_from_anchor(struct java_cursor *cursor, const struct java_ancho
 {
 	cursor->sp = anchor->sp;
 	cursor->fp = anchor->fp;
+	cursor->fp_slot = anchor->sp - 16;
 	cursor->pc = anchor->pc ?: memory_u64(cursor->stack, anchor->sp - 8);
 	cursor->approximate = false;
 }
@@ -124,6 +125,7 @@ static bool step_interpreted(struct java_cursor *cursor)
 	bool outwards = fp >= cursor->sp && caller_sp > fp;
 	cursor->pc = frame_slot(cursor, SLOT(cursor, return_address));
 	cursor->fp = saved_fp(cursor, fp);
+	cursor->fp_slot = fp;
 	cursor->sp = caller_sp;
 	cursor->approximate = false;
 	return outwards;
@@ -134,6 +136,7 @@ static bool step_by_size(struct java_cursor *cursor, const struct java_code *cod
 	cursor->sp += code->frame_size;
 	cursor->pc = memory_u64(cursor->stack, cursor->sp - 8);
 	cursor->fp = saved_fp(cursor, cursor->sp - 16);
+	cursor->fp_slot = cursor->sp - 16;
 	if (cursor->chunk_end && cursor->sp + 16 >= cursor->chunk_end)
 		cursor->sp = cursor->chunk_end;
 	/* The interpreted frames that such a stub has made are not filled in yet. */
@@ -148,6 +151,7 @@ static bool step_by_lookahead(struct java_cursor *cursor, const struct java_code
 	cursor->pc = position.pc;
 	cursor->sp = position.sp;
 	cursor->fp = position.fp;
+	cursor->fp_slot = 0;
 	/* Calls to stubs that cannot block are not recorded. */
 	cursor->approximate = !code->is_method;
 	return true;

@@ -16,6 +16,7 @@ struct java_cursor {
 	 */
 	uint64_t bytecode_pointer, entry_sp;
 	uint64_t chunk_end; /* 0 unless the frames are in the heap */
+	uint64_t fp_slot;   /* where `fp` was saved; 0 if it came from a register */
 };
 
 void java_cursor_from_anchor(struct java_cursor *cursor, const struct java_anchor *anchor);

@@ -4,6 +4,7 @@
 #include "analysis/findings.h"
 #include "analysis/stuck.h"
 #include "base/text.h"
+#include "inspect/survey.h"
 #include "locks/libcs.h"
 #include "locks/waits.h"
 #include "stack/crash.h"
@@ -22,6 +23,7 @@ void inspection_init(struct inspection *inspection, struct target *target,
 void inspection_done(struct inspection *inspection)
 {
 	free(inspection->analysis.threads.items);
+	pool_histories_done(&inspection->analysis.pools);
 	snapshot_done(&inspection->snapshot);
 }
 
@@ -84,6 +86,7 @@ static void add_sample(struct inspection *inspection, struct inspected *inspecte
 		.crash_mark = crash.mark,
 		.crash_locals = crash.locals,
 		.handler_may_return = crash.may_return,
+		.sign = thread->sign,
 	};
 	/* Only the progress of a suspect is ever asked for. */
 	if (in_focus && register_known(&thread->registers, CPU_PC) && !thread->model.stack_note)
@@ -128,9 +131,13 @@ void inspection_sample(struct inspection *inspection, const struct tid_set *focu
 {
 	_cleanup_(wait_context_done) struct wait_context context;
 	wait_context_init(&context, &inspection->snapshot, monotonic_us());
-	FOREACH_INSPECTED (thread, inspection)
-		if (thread->fresh)
-			wait_decode(&context, &thread->thread);
+	FOREACH_INSPECTED (thread, inspection) {
+		if (!thread->fresh)
+			continue;
+		wait_decode(&context, &thread->thread);
+		survey_thread(&context, &thread->thread);
+	}
+	survey_process(&context, &inspection->analysis);
 	choose_owners(&inspection->snapshot);
 	FOREACH_INSPECTED (thread, inspection)
 		if (TAKE(thread->fresh, false))

@@ -6,6 +6,7 @@
 enum look_flags {
 	LOOK_ALL = 1,     /* at every thread, and not just those in focus */
 	LOOK_RUNNING = 2, /* at the stack of a thread that keeps running, too */
+	LOOK_VIRTUAL = 4, /* for unmounted virtual threads that wait, as LOOK_ALL does too */
 };
 
 /* Lists the threads again, without looking at any. */

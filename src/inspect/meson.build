@@ -1,4 +1,5 @@
 sources += files(
+  'backlog.c',
   'confirm.c',
   'core.c',
   'inspection.c',
@@ -7,5 +8,6 @@ sources += files(
   'process.c',
   'running.c',
   'stop-risk.c',
+  'survey.c',
   'window.c',
 )

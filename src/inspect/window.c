@@ -1,6 +1,7 @@
 #include "inspect/window.h"
 
 #include "analysis/focus.h"
+#include "inspect/backlog.h"
 #include "inspect/confirm.h"
 
 #define SAMPLES_PER_WINDOW 10
@@ -49,7 +50,9 @@ void window_watch(struct looker *looker, const struct tid_set *first_focus, uint
 		return;
 
 	analysis->window_start_us = start;
+	struct backlog *backlog = backlog_begin(looker);
 	follow_suspects(looker, window_us);
+	backlog_end(looker, backlog);
 	confirm_grave(looker, running_if_due(looker, SAMPLES_PER_WINDOW), &round);
 	if (looker->ended)
 		analysis->window_start_us = 0;

@@ -1,4 +1,5 @@
 sources += files(
+  'causes.c',
   'idioms.c',
   'names.c',
   'origin.c',

@@ -34,6 +34,12 @@ static const char *wait_kind_word(int kind)
 }
 const struct names wait_kind_names = {wait_kind_word, WAIT_KINDS};
 
+static const char *cause_kind_word(int kind)
+{
+	return cause_traits(kind)->name;
+}
+const struct names cause_kind_names = {cause_kind_word, CAUSE_KINDS};
+
 const char *name_of(const struct names *names, int value)
 {
 	return value >= 0 && (size_t)value < names->count ? names->word(value) : NULL;

@@ -26,6 +26,7 @@ void report_free(struct report *report)
 {
 	free(report->capture.warnings.items);
 	free(report->findings.items);
+	free(report->notes.items);
 	free(report->threads.items);
 	arena_done(&report->arena);
 	free(report);

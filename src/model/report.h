@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/vector.h"
+#include "model/causes.h"
 #include "model/wait.h"
 
 #define REPORT_SCHEMA 1
@@ -54,14 +55,19 @@ enum thread_role {
 	ROLE_VM, /* HotSpot's own: collectors, compilers, the VM thread, the launcher */
 };
 
+/* The state of a virtual thread that has no carrier. Its tid is negative. */
+#define STATE_UNMOUNTED "unmounted"
+
 struct thread {
 	pid_t tid;
 	const char *name;
 	const char *virtual_thread; /* the name of the one it carries */
+	const char *pool;           /* the name of the one that it works for */
 	enum thread_role role;
 	const char *state;      /* the kernel's: "running", "sleeping", "uninterruptible", "stopped" */
 	const char *java_state; /* as jstack prints it: "RUNNABLE", "WAITING (parking)" */
 	uint64_t java_id;
+	uint64_t cpu_us; /* all that it has had so far */
 	int priority;
 	bool daemon;
 	const struct wait *wait; /* NULL while it runs */
@@ -124,6 +130,10 @@ struct crash {
 struct finding {
 	enum finding_kind kind;
 	const char *summary;
+	enum cause_kind cause;
+	/* Not stored: threads in it stall on a plain lock too, which is a hang whatever the cause behind it.
+	 */
+	bool holds_up_a_lock;
 	struct tid_list threads; /* a cycle is in order: each waits for the next */
 	struct tid_list blocked;
 	uint64_t duration_us;
@@ -135,10 +145,18 @@ struct finding {
 	struct crash *crash;
 };
 
+/* Something that deserves a look, and may be healthy. */
+struct note {
+	enum cause_kind cause;
+	const char *summary;
+	struct tid_list threads;
+};
+
 struct process_info {
 	pid_t pid;
 	uid_t uid;
 	const char *exe, *main_class, *jvm_name, *jvm_version, *libc, *unit;
+	uint64_t heap_used, heap_max; /* bytes */
 };
 
 enum report_source {
@@ -165,6 +183,7 @@ struct report {
 	struct process_info process;
 	struct capture_info capture;
 	VECTOR(struct finding) findings; /* gravest first */
+	VECTOR(struct note) notes;
 	VECTOR(struct thread) threads;
 };
 

@@ -43,6 +43,8 @@ struct wait {
 	const char *object; /* a symbol, a Java class, a path, a socket's peer */
 	const char *module; /* the library that holds that symbol */
 	uint64_t address;
+	const char *detail; /* its state, in a few words: "0 permits", "silent for 12s" */
+	uint64_t pool;      /* the key of the pool or queue that must move first, or 0; not stored */
 	enum owner_state owner_state;
 	pid_t owner;
 	struct tid_list owners; /* all holders, if there are several; `owner` is the one to follow */
@@ -52,6 +54,8 @@ struct wait {
 	const char *owner_name;
 	bool inferred;
 	bool timed;
+	bool has_way_out; /* other than its owners, as when a pool can grow, so it proves nothing; not stored
+	                   */
 	bool anyone_may_release; /* as far as is known, so its owner need not be the one; not stored */
 };
 

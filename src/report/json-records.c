@@ -44,6 +44,13 @@ static bool read_number(json_object *value, uint64_t limit, uint64_t *ret)
 	return true;
 }
 
+/* 0 for anything but a tid. */
+static pid_t read_tid(json_object *value)
+{
+	int64_t number = json_object_is_type(value, json_type_int) ? json_object_get_int64(value) : 0;
+	return number >= -INT_MAX && number <= INT_MAX ? (pid_t)number : 0;
+}
+
 static bool read_address(json_object *value, uint64_t *ret)
 {
 	return parse_u64(starts_with(raw_string(value), "0x"), 16, ret) >= 0;
@@ -78,6 +85,9 @@ static bool read_field(struct arena *arena, const struct field *field, json_obje
 		break;
 	case FIELD_INT:
 		*(int *)target = read_number(value, INT_MAX, &number) ? (int)number : 0;
+		break;
+	case FIELD_TID:
+		*(pid_t *)target = read_tid(value);
 		break;
 	case FIELD_INDEX:
 		*(unsigned *)target = read_number(value, UINT_MAX, &number) ? number : UINT_MAX;
@@ -137,10 +147,13 @@ static const struct frame *read_frame(struct record_reader *reader, json_object 
 static struct tid_list read_tids(struct arena *arena, json_object *array)
 {
 	struct tid_list tids = {arena_alloc(arena, length_of(array), sizeof(pid_t))};
-	uint64_t tid;
-	for (size_t i = 0; i < length_of(array); i++)
-		if (read_number(json_object_array_get_idx(array, i), INT_MAX, &tid))
-			tids.items[tids.count++] = (pid_t)tid;
+	for (size_t i = 0; i < length_of(array); i++) {
+		json_object *value = json_object_array_get_idx(array, i);
+		/* A crash log may give no tid, which is stored as 0. */
+		if (json_object_is_type(value, json_type_int) &&
+		    read_tid(value) == json_object_get_int64(value))
+			tids.items[tids.count++] = read_tid(value);
+	}
 	return tids;
 }
 
@@ -233,6 +246,18 @@ static void read_finding(struct record_reader *reader, json_object *object)
 	VECTOR_ADD(&report->findings, finding);
 }
 
+static void read_note(struct report *report, json_object *object)
+{
+	struct note note = {0};
+	if (!read_record(&report->arena, note_fields, object, &note)) {
+		report_warn(report, "a note of a kind that only a newer jhang knows: %s",
+		            note.summary ?: "it has no summary");
+		return;
+	}
+	note.threads = read_tids(&report->arena, json_member(object, "threads", json_type_array));
+	VECTOR_ADD(&report->notes, note);
+}
+
 void records_read_rest(struct record_reader *reader, json_object *head)
 {
 	struct report *report = reader->report;
@@ -251,6 +276,9 @@ void records_read_rest(struct record_reader *reader, json_object *head)
 	json_object *findings = json_member(head, "findings", json_type_array);
 	for (size_t i = 0; i < length_of(findings); i++)
 		read_finding(reader, json_object_array_get_idx(findings, i));
+	json_object *notes = json_member(head, "notes", json_type_array);
+	for (size_t i = 0; i < length_of(notes); i++)
+		read_note(report, json_object_array_get_idx(notes, i));
 	report_expand_shared_stacks(report);
 	forget_unknown_frames(report);
 }

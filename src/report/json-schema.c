@@ -27,6 +27,8 @@ const struct field process_fields[] = {
 	FIELD(jvm_version, STRING),
 	FIELD(libc, STRING),
 	FIELD(unit, STRING),
+	FIELD(heap_used, U64),
+	FIELD(heap_max, U64),
 	{0},
 };
 #undef RECORD
@@ -48,6 +50,7 @@ const struct field capture_fields[] = {
 #define RECORD struct finding
 const struct field finding_fields[] = {
 	FIELD(kind, ENUM, .always = true, .names = &finding_kind_names),
+	FIELD(cause, ENUM, .names = &cause_kind_names),
 	FIELD(summary, STRING),
 	FIELD(duration_us, U64, .always = true),
 	FIELD(count, INT),
@@ -55,6 +58,14 @@ const struct field finding_fields[] = {
 	FIELD(progress, ENUM, .names = &progress_names),
 	FIELD(ignore_rule, STRING),
 	FIELD(advice, STRING),
+	{0},
+};
+#undef RECORD
+
+#define RECORD struct note
+const struct field note_fields[] = {
+	FIELD(cause, ENUM, .always = true, .names = &cause_kind_names),
+	FIELD(summary, STRING),
 	{0},
 };
 #undef RECORD
@@ -73,25 +84,27 @@ const struct field crash_fields[] = {
 
 #define RECORD struct thread
 const struct field thread_fields[] = {
-	FIELD(tid, INT, .always = true),
+	FIELD(tid, TID, .always = true),
 	FIELD(name, STRING, .always = true),
 	FIELD(virtual_thread, STRING),
 	FIELD(role, ENUM, .names = &thread_role_names),
 	FIELD(state, STRING),
 	FIELD(java_state, STRING),
 	FIELD(java_id, U64),
+	FIELD(cpu_us, U64),
+	FIELD(pool, STRING),
 	FIELD(priority, INT),
 	FIELD(daemon, BOOL),
 	FIELD(stack_note, STRING),
-	FIELD(same_stack_as, INT),
+	FIELD(same_stack_as, TID),
 	{0},
 };
 
 const struct field bare_thread_fields[] = {
-	FIELD(tid, INT, .always = true),
+	FIELD(tid, TID, .always = true),
 	FIELD(name, STRING),
 	FIELD(virtual_thread, STRING),
-	FIELD(same_stack_as, INT),
+	FIELD(same_stack_as, TID),
 	{0},
 };
 #undef RECORD
@@ -102,7 +115,8 @@ const struct field wait_fields[] = {
 	FIELD(object, STRING),
 	FIELD(module, STRING),
 	FIELD(address, ADDRESS),
-	FIELD(owner, INT),
+	FIELD(owner, TID),
+	FIELD(detail, STRING),
 	FIELD(owner_state, ENUM, .names = &owner_state_names),
 	FIELD(owner_pid, INT),
 	FIELD(owner_name, STRING),

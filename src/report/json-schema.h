@@ -11,6 +11,7 @@ enum field_type {
 	FIELD_BOOL,
 	FIELD_INT,     /* any 32-bit integer that is never negative */
 	FIELD_INDEX,   /* the same, but 0 is a value and -1 is unknown: a frame's index, a uid */
+	FIELD_TID,     /* negative for a thread that the kernel does not know */
 	FIELD_U64,     /* a JSON number */
 	FIELD_ADDRESS, /* "0x..." */
 	FIELD_TIME,    /* "2026-12-25T09:30:00.123Z" */
@@ -27,7 +28,7 @@ struct field {
 };
 
 extern const struct field report_fields[], process_fields[], capture_fields[], finding_fields[],
-	crash_fields[], thread_fields[], wait_fields[], held_monitor_fields[], frame_fields[];
+	note_fields[], crash_fields[], thread_fields[], wait_fields[], held_monitor_fields[], frame_fields[];
 /* All that is written of a thread that has another's stack and wait. */
 extern const struct field bare_thread_fields[];
 

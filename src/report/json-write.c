@@ -62,6 +62,7 @@ static json_object *field_value(const struct field *field, const char *record)
 		return *(const bool *)member || field->always ? json_object_new_boolean(*(const bool *)member)
 		                                              : NULL;
 	case FIELD_INT:
+	case FIELD_TID:
 		return *small || field->always ? json_object_new_int(*small) : NULL;
 	case FIELD_INDEX:
 		return *small != -1 ? json_object_new_int64((unsigned)*small) : NULL;
@@ -142,6 +143,13 @@ static json_object *new_head(const struct report *report)
 		if (finding->crash)
 			add_crash(object, finding->crash);
 		append(findings, object);
+	}
+
+	json_object *notes = add_array(head, "notes");
+	FOREACH (note, report->notes) {
+		json_object *object = json_from_record(note_fields, note);
+		add_tids(object, "threads", &note->threads);
+		append(notes, object);
 	}
 	return head;
 }

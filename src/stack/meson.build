@@ -1,5 +1,6 @@
 sources += files(
   'crash.c',
+  'objects.c',
   'place.c',
   'query.c',
   'recover.c',

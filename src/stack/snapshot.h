@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hotspot/frames.h"
+#include "model/sign.h"
 #include "native/unwind.h"
 
 /* One address in native code. Thousands of frames share a few dozen of them. */
@@ -19,6 +20,9 @@ struct stack_frame {
 	const struct java_code *java;
 	uint64_t pc;
 	uint64_t base; /* a native frame's stack pointer, or java_cursor_base */
+	/* Of a Java frame, as in struct frame_position. */
+	uint64_t fp_slot;
+	bool in_heap;
 };
 
 static inline const struct frame_vector *stack_frame_calls(const struct stack_frame *frame)
@@ -47,6 +51,7 @@ struct snapshot_thread {
 	/* If not 0, changes whenever it or another thread starts a new wait on that object. */
 	uint64_t wait_turn;
 	uint64_t wait_limit_us; /* the timeout of a wait for I/O, if it has one */
+	struct sign sign;
 };
 
 struct snapshot {

@@ -146,6 +146,8 @@ static bool step_native(struct walk *walk)
 static bool step_java(struct walk *walk, struct java_cursor *cursor, const struct java_code *code)
 {
 	struct stack_frame frame = {.java = code, .pc = cursor->pc, .base = java_cursor_base(cursor, code)};
+	frame.fp_slot = cursor->fp_slot;
+	frame.in_heap = cursor->chunk_end;
 	return (!code->frames.count || add_frame(walk, frame)) && java_cursor_step(cursor, code);
 }
 

@@ -1,6 +1,7 @@
 """Compares a report with a scenario's expect.json, and looks for harm done to a target."""
 
 import contextlib
+import fnmatch
 import os
 import re
 import time
@@ -33,6 +34,14 @@ def frame_faults(scenario, patterns, frames):
             return
 
 
+def names_fit(patterns, names):
+    """Exactly these names or, if one has a *, any number that match."""
+    if not any("*" in pattern for pattern in patterns):
+        return sorted(patterns) == sorted(names)
+    matches = [fnmatch.filter(names, pattern) for pattern in patterns]
+    return all(matches) and set().union(*matches) == set(names)
+
+
 def finding_faults(wanted, findings, names):
     def named(tids):
         return sorted(names.get(tid, str(tid)) for tid in tids)
@@ -42,16 +51,31 @@ def finding_faults(wanted, findings, names):
         if found:
             yield f"false alarm: {found}"
         return
-    if len(found) != 1 or found[0][0] != wanted["kind"] or found[0][1] != sorted(wanted["threads"]):
+    if len(found) != 1 or found[0][0] != wanted["kind"] or not names_fit(wanted["threads"], found[0][1]):
         yield f"wanted {wanted['kind']} of {wanted['threads']}, got {found}"
         return
     if missing := set(wanted.get("blocked", [])) - set(named(findings[0].get("blocked", []))):
         yield f"not listed as blocked: {sorted(missing)}"
     if not re.search(wanted.get("summary", ""), findings[0]["summary"]):
         yield f"the summary lacks {wanted['summary']!r}: {findings[0]['summary']}"
+    if findings[0].get("cause") != wanted.get("cause"):
+        yield f"the cause is {findings[0].get('cause')}, not {wanted.get('cause')}: {findings[0]['summary']}"
     for key in ("progress", "signal", "code", "fault_address"):
         if key in wanted and findings[0].get(key) != wanted[key]:
             yield f"{key} is {findings[0].get(key)}, not {wanted[key]}"
+
+
+def note_faults(wanted, notes, names):
+    """`wanted` maps a cause to what one of its notes says, or to None if there must be none."""
+    for cause, note in wanted.items():
+        found = [([names[tid] for tid in n["threads"]], n["summary"]) for n in notes if n["cause"] == cause]
+        if note is None and found:
+            yield f"a false note {cause}: {found}"
+        if note and not any(
+            names_fit(note["threads"], threads) and re.search(note.get("summary", ""), summary)
+            for threads, summary in found
+        ):
+            yield f"wanted a note {cause} like {note}, got {found}"
 
 
 def thread_faults(scenario, wanted, thread, names):
@@ -61,12 +85,14 @@ def thread_faults(scenario, wanted, thread, names):
         "owner": names.get(wait.get("owner")),
         "timed": wait.get("timed", False),
         "virtual_thread": thread.get("virtual_thread"),
+        "pool": thread.get("pool"),
     }
     for key, value in seen.items():
         if key in wanted and value != wanted[key]:
             yield f"{key} is {value}, not {wanted[key]}"
-    if "object" in wanted and not re.search(wanted["object"], wait.get("object") or ""):
-        yield f"object is {wait.get('object')!r}, not {wanted['object']!r}"
+    for key in "object", "detail":
+        if key in wanted and not re.search(wanted[key], wait.get(key) or ""):
+            yield f"{key} is {wait.get(key)!r}, not {wanted[key]!r}"
     yield from frame_faults(scenario, wanted.get("frames", []), thread["frames"])
 
 
@@ -74,6 +100,7 @@ def report_faults(scenario, report):
     """A list of the ways in which the report differs from what the scenario expects."""
     names = {thread["tid"]: thread["name"] for thread in report["threads"]}
     faults = list(finding_faults(scenario.expect["finding"], report["findings"], names))
+    faults += note_faults(scenario.expect.get("notes", {}), report.get("notes", []), names)
     for name, wanted in scenario.expect.get("threads", {}).items():
         if name not in names.values():
             faults.append(f"no thread named {name!r}")

@@ -77,4 +77,4 @@ add_tests(Dump, jdks())
 add_tests(NoLibcSymbols, [default_jdk()], ("native-", "crash-", "healthy-native"))
 # The layout of the heap makes no difference to the daemon.
 add_tests(Watch, jdks("JHANG_WATCH_JDKS" if "JHANG_WATCH_JDKS" in os.environ else "JHANG_JDKS"),
-          ("native-", "java-", "mixed-", "vm-", "crash-", "healthy-"))
+          ("native-", "java-", "mixed-", "vm-", "crash-", "work-", "healthy-"))

@@ -3,4 +3,5 @@
 
 #include "analysis/conclusion.h"
 
-extern const struct detector crash_detector, abandoned_detector, deadlock_detector, stall_detector;
+extern const struct detector crash_detector, abandoned_detector, deadlock_detector, thrash_detector,
+	loop_detector, child_detector, stall_detector;

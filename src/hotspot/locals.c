@@ -1,0 +1,105 @@
+#include "hotspot/locals.h"
+
+#include "hotspot/heap.h"
+
+#define LOCALS_MAX 256
+
+/* Fixed: how compiled code records a variable. A kind is followed by one number, or by two for a wide one. */
+enum value_kind {
+	VALUE_PLACE,
+	VALUE_INT,
+	VALUE_CONSTANT_OBJECT,
+	VALUE_LONG,
+	VALUE_DOUBLE,
+	VALUE_UNALLOCATED_OBJECT = 6,
+};
+
+/* Fixed: a place is a type (4 bits), "in a register" (1), and a register or a 4-byte stack slot. */
+enum {
+	PLACE_TYPE = 0xf,
+	PLACE_REFERENCE = 2,
+	PLACE_NARROW_REFERENCE = 8,
+	PLACE_IN_REGISTER = 1 << 4,
+	PLACE_SHIFT = 5,
+};
+
+static bool is_object(struct vm *vm, uint64_t address)
+{
+	return address >= MEMORY_PAGE && address % 8 == 0 && class_name(vm, object_class(vm, address));
+}
+
+static uint64_t object_in_slot(struct vm *vm, uint64_t slot, bool in_heap)
+{
+	if (!slot)
+		return 0;
+	/* Generational ZGC leaves the colour off references on stacks and in code. */
+	uint64_t object = vm->generational_zgc ? memory_u64(vm->recent, slot) : heap_handle(vm, slot);
+	/* A collection rewrites a chunk's references as it does those in fields. */
+	if (in_heap && !is_object(vm, object))
+		object = heap_reference_at(vm, slot);
+	return object;
+}
+
+static void add_object(struct vm *vm, uint64_t object, struct address_vector *objects)
+{
+	if (is_object(vm, object))
+		VECTOR_ADD(objects, object);
+}
+
+static void add_interpreted(struct vm *vm, const struct frame_position *position,
+                            struct address_vector *objects)
+{
+	uint64_t fp = position->base;
+	uint64_t method = memory_u64(vm->recent, fp + INT64_C(8) * vm->interpreter.method);
+	size_t count =
+		vm_short(vm, vm_pointer(vm, method, "Method::_constMethod"), "ConstMethod::_max_locals");
+	/* The slot has an address, or in newer versions a count of words. */
+	uint64_t first = memory_u64(vm->recent, fp + INT64_C(8) * vm->interpreter.locals);
+	if (first <= 2 * UINT16_MAX)
+		first = fp + 8 * first;
+	for (size_t i = 0; i < MIN(count, LOCALS_MAX); i++)
+		add_object(vm, object_in_slot(vm, first - 8 * i, position->in_heap), objects);
+}
+
+static uint64_t object_at_place(struct vm *vm, const struct frame_position *position, uint32_t place)
+{
+	uint64_t slot = position->base + UINT64_C(4) * (place >> PLACE_SHIFT);
+	/* No other register outlasts a call. */
+	if (place & PLACE_IN_REGISTER)
+		slot = place >> PLACE_SHIFT == vm->interpreter.compiled_fp ? position->fp_slot : 0;
+	if ((place & PLACE_TYPE) == PLACE_NARROW_REFERENCE)
+		return heap_reference_at(vm, slot);
+	return (place & PLACE_TYPE) == PLACE_REFERENCE ? object_in_slot(vm, slot, position->in_heap) : 0;
+}
+
+static void add_compiled(struct vm *vm, const struct java_code *code, const struct frame_position *position,
+                         uint64_t record, struct address_vector *objects)
+{
+	struct vm_stream stream = vm_stream_at(vm, record);
+	uint32_t count = vm_stream_next(&stream);
+	for (uint32_t i = 0; i < MIN(count, LOCALS_MAX) && !stream.failed; i++) {
+		uint32_t kind = vm_stream_next(&stream);
+		uint32_t number = vm_stream_next(&stream);
+		if (kind == VALUE_PLACE)
+			add_object(vm, object_at_place(vm, position, number), objects);
+		else if (kind == VALUE_CONSTANT_OBJECT)
+			add_object(vm, object_in_slot(vm, code_constant_slot(vm, code, number), false),
+			           objects);
+		else if (kind == VALUE_LONG || kind == VALUE_DOUBLE)
+			vm_stream_next(&stream);
+		else if (kind != VALUE_INT && kind != VALUE_UNALLOCATED_OBJECT)
+			return;
+	}
+}
+
+void java_frame_objects(struct vm *vm, const struct java_code *code, const struct frame_position *position,
+                        size_t call, struct address_vector *objects)
+{
+	if (code->kind == CODE_INTERPRETED) {
+		add_interpreted(vm, position, objects);
+		return;
+	}
+	uint64_t record = code_locals_record(vm, code, call);
+	if (record)
+		add_compiled(vm, code, position, record, objects);
+}

@@ -1,0 +1,10 @@
+#include "inspect/backlog.h"
+
+struct backlog *backlog_begin(struct looker *looker)
+{
+	return NULL;
+}
+
+void backlog_end(struct looker *looker, struct backlog *backlog)
+{
+}

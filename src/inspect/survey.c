@@ -1,0 +1,38 @@
+#include "inspect/survey.h"
+
+#include "hotspot/collector.h"
+#include "loops/loops.h"
+#include "peers/peers.h"
+#include "pools/pools.h"
+
+void survey_thread(struct wait_context *context, struct snapshot_thread *thread)
+{
+	thread->sign = (struct sign){0};
+	thread->model.cpu_us = thread->schedstat.cpu_ns / 1000;
+	if (thread->waits)
+		peer_read(context, thread);
+	else if (context->snapshot->vm)
+		loop_read(context, thread);
+}
+
+static void read_collector(struct wait_context *context, struct analysis *analysis)
+{
+	struct heap_reading heap = {0};
+	const struct snapshot_thread *vm_thread = snapshot_find_vm_thread(context->snapshot);
+	analysis->heap.vm_thread = vm_thread ? vm_thread->model.tid : 0;
+	if (!collector_read(context->snapshot->vm, &heap))
+		return;
+	heap_history_add(&analysis->heap, &heap, context->now_us);
+	analysis->report->process.heap_used = heap.used;
+	analysis->report->process.heap_max = heap.max;
+}
+
+void survey_process(struct wait_context *context, struct analysis *analysis)
+{
+	if (!context->snapshot->vm)
+		return;
+	read_collector(context, analysis);
+	_cleanup_(vector_done) struct pool_vector pools = {0};
+	if (pools_read(context, &pools))
+		pool_histories_add(&analysis->pools, &pools, context->now_us);
+}

@@ -1,0 +1,31 @@
+/* Why a JVM hangs where no plain lock is the cause, and what may be healthy but deserves a look. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Each has a row in causes.c. */
+enum cause_kind {
+	CAUSE_NONE,
+	CAUSE_POOL_STARVED,
+	CAUSE_POOL_SATURATED,
+	CAUSE_RESOURCE_EXHAUSTED,
+	CAUSE_QUEUE_FULL,
+	CAUSE_CARRIERS_PINNED,
+	CAUSE_GC_THRASH,
+	CAUSE_ENDLESS_LOOP,
+	CAUSE_CHILD_BLOCKED,
+	/* These are notes, unless a user's rule watches one of their threads. */
+	CAUSE_BUSY,
+	CAUSE_LONG_WAIT,
+	CAUSE_EXIT_HELD,
+	CAUSE_BACKLOG,
+	CAUSE_KINDS,
+};
+
+struct cause_traits {
+	const char *name;     /* in JSON, ActOn= and fingerprints, so it cannot change */
+	const char *headline; /* for the first line of a report */
+	const char *advice;   /* what to do next */
+};
+
+const struct cause_traits *cause_traits(enum cause_kind kind);

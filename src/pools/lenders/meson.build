@@ -1,0 +1,4 @@
+sources += files(
+  'queues.c',
+  'resources.c',
+)

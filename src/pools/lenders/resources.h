@@ -1,0 +1,8 @@
+/* The pools that lend connections and other objects. */
+#pragma once
+
+#include "locks/context.h"
+#include "model/pool.h"
+
+/* Appends each for which a thread waits. It changes no thread. */
+void resources_read(struct wait_context *context, struct pool_vector *pools);

@@ -1,0 +1,5 @@
+sources += files(
+  'pools.c',
+)
+subdir('executors')
+subdir('lenders')
