@@ -94,6 +94,14 @@ struct snapshot_thread *snapshot_find_by_object(const struct snapshot *snapshot,
 	return snapshot_find_java(snapshot, thread_object_record(snapshot->vm, thread_object));
 }
 
+uint64_t snapshot_thread_object(const struct snapshot *snapshot, const struct snapshot_thread *thread)
+{
+	if (thread->unmounted)
+		return thread->unmounted;
+	const struct java_thread *java = map_get(&snapshot->java_by_tid, thread->inner_tid);
+	return java ? java_thread_object(snapshot->vm, java) : 0;
+}
+
 /* Carriers end when they have long been idle, but the JDK's helpers for virtual threads stay. */
 bool snapshot_has_virtual_threads(const struct snapshot *snapshot)
 {

@@ -40,6 +40,7 @@ struct snapshot_thread {
 	bool sampled; /* as in thread_copy */
 	struct java_anchor anchor_before_sample;
 	struct java_thread java;
+	uint64_t unmounted; /* the virtual thread that it stands for, if it is no thread of the kernel's */
 	VECTOR(struct stack_frame) stack;
 
 	bool waits;
@@ -85,6 +86,10 @@ struct snapshot_thread *snapshot_find(const struct snapshot *snapshot, pid_t inn
 struct snapshot_thread *snapshot_find_java(const struct snapshot *snapshot, uint64_t java_thread);
 /* By the java.lang.Thread of a platform thread. */
 struct snapshot_thread *snapshot_find_by_object(const struct snapshot *snapshot, uint64_t thread_object);
+
+/* The java.lang.Thread whose code it runs: its mounted virtual thread, the unmounted one that it stands for,
+ * or its own. 0 if it has none. Its stack need not have been taken. */
+uint64_t snapshot_thread_object(const struct snapshot *snapshot, const struct snapshot_thread *thread);
 
 /* The thread that runs the JVM's safepoint operations. The snapshot must have a VM. */
 struct snapshot_thread *snapshot_find_vm_thread(const struct snapshot *snapshot);
