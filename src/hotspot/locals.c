@@ -1,8 +1,10 @@
 #include "hotspot/locals.h"
 
 #include "hotspot/heap.h"
+#include "hotspot/zgc.h"
 
 #define LOCALS_MAX 256
+#define ADDRESS_BITS 48
 
 /* Fixed: how compiled code records a variable. A kind is followed by one number, or by two for a wide one. */
 enum value_kind {
@@ -17,25 +19,39 @@ enum value_kind {
 /* Fixed: a place is a type (4 bits), "in a register" (1), and a register or a 4-byte stack slot. */
 enum {
 	PLACE_TYPE = 0xf,
-	PLACE_REFERENCE = 2,
-	PLACE_NARROW_REFERENCE = 8,
 	PLACE_IN_REGISTER = 1 << 4,
 	PLACE_SHIFT = 5,
 };
 
+static bool may_be_address(uint64_t word)
+{
+	return word >= MEMORY_PAGE && word >> ADDRESS_BITS == 0 && word % 8 == 0;
+}
+
 static bool is_object(struct vm *vm, uint64_t address)
 {
-	return address >= MEMORY_PAGE && address % 8 == 0 && class_name(vm, object_class(vm, address));
+	return may_be_address(address) && class_name(vm, object_class(vm, address));
+}
+
+/* Generational ZGC leaves the colour off references on stacks and in code, and repairs them only when they
+ * are about to be used. So each of the four colours is tried for a record of a move. */
+static uint64_t resolve_colourless(struct vm *vm, uint64_t address)
+{
+	for (int colour = 0; colour < 4; colour++) {
+		uint64_t moved = zgc_resolve(vm, (address << 1 | 1) << (12 + colour));
+		if (moved != address)
+			return moved;
+	}
+	return address;
 }
 
 static uint64_t object_in_slot(struct vm *vm, uint64_t slot, bool in_heap)
 {
-	if (!slot)
-		return 0;
-	/* Generational ZGC leaves the colour off references on stacks and in code. */
-	uint64_t object = vm->generational_zgc ? memory_u64(vm->recent, slot) : heap_handle(vm, slot);
+	uint64_t word = slot ? memory_u64(vm->recent, slot) : 0, object = 0;
+	if (may_be_address(word))
+		object = vm->generational_zgc ? resolve_colourless(vm, word) : heap_handle(vm, slot);
 	/* A collection rewrites a chunk's references as it does those in fields. */
-	if (in_heap && !is_object(vm, object))
+	if (word && in_heap && !is_object(vm, object))
 		object = heap_reference_at(vm, slot);
 	return object;
 }
@@ -67,9 +83,10 @@ static uint64_t object_at_place(struct vm *vm, const struct frame_position *posi
 	/* No other register outlasts a call. */
 	if (place & PLACE_IN_REGISTER)
 		slot = place >> PLACE_SHIFT == vm->interpreter.compiled_fp ? position->fp_slot : 0;
-	if ((place & PLACE_TYPE) == PLACE_NARROW_REFERENCE)
+	uint32_t type = place & PLACE_TYPE;
+	if (type == vm_entry(vm, "Location::narrowoop"))
 		return heap_reference_at(vm, slot);
-	return (place & PLACE_TYPE) == PLACE_REFERENCE ? object_in_slot(vm, slot, position->in_heap) : 0;
+	return type == vm_entry(vm, "Location::oop") ? object_in_slot(vm, slot, position->in_heap) : 0;
 }
 
 static void add_compiled(struct vm *vm, const struct java_code *code, const struct frame_position *position,
