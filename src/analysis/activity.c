@@ -70,6 +70,16 @@ static void follow_sign(struct activity *activity, const struct sample *sample)
 	activity->sign_samples += sample->sign.kind != SIGN_NONE;
 }
 
+static size_t count_shared_calls(const struct sample *a, const struct sample *b)
+{
+	size_t count = 0;
+	while (count < MIN(a->frame_count, b->frame_count) &&
+	       same_text(a->frames[a->frame_count - count - 1]->function,
+	                 b->frames[b->frame_count - count - 1]->function))
+		count++;
+	return count;
+}
+
 void activity_add(struct activity *activity, const struct sample *sample)
 {
 	if (activity->samples++ == 0)
@@ -98,6 +108,9 @@ void activity_add(struct activity *activity, const struct sample *sample)
 		activity->bytes_moved = sample->io_bytes - activity->io_start;
 	follow_place(activity, sample->place);
 	follow_sign(activity, sample);
+	size_t shared_calls = count_shared_calls(last, sample);
+	activity->lasting_calls =
+		activity->samples == 1 ? shared_calls : MIN(activity->lasting_calls, shared_calls);
 	activity->last = *sample;
 }
 
@@ -189,6 +202,25 @@ static bool was_served(const struct activity *activity)
 	return !last->wait.timed ||
 	       (last->wait_limit_us &&
 	        own_runs(activity) > 1 + 2 * activity_span_us(activity) / last->wait_limit_us);
+}
+
+bool activity_only_waits(const struct activity *activity)
+{
+	const struct sample *last = &activity->last;
+	if (!last->waits || activity->wait_changed)
+		return false;
+	if (!activity_ran(activity))
+		return true;
+	/* A loop that sleeps and retries stays well below 1% of a CPU. */
+	return (last->wait.timed || wait_has(&last->wait, TRAIT_RECHECKS)) && !activity->bytes_moved &&
+	       !was_served(activity) && activity_cpu_percent(activity) == 0;
+}
+
+bool activity_is_busy(const struct activity *activity)
+{
+	const unsigned wanted_percent_min = 80;
+	unsigned used = activity_cpu_percent(activity);
+	return used >= STARVED_PERCENT && used + queued_percent(activity) >= wanted_percent_min;
 }
 
 enum progress activity_progress(const struct activity *activity, const struct thread_age *age,

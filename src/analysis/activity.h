@@ -30,6 +30,8 @@ struct sample {
 	uint64_t crash_locals;   /* a hash of the stack of the code that faulted */
 	bool handler_may_return; /* only a handler shows the crash, and it has not begun to end the process */
 	struct sign sign;
+	const struct frame *const *frames; /* of a thread that runs, innermost first */
+	size_t frame_count;
 	struct place place;
 };
 
@@ -50,6 +52,7 @@ struct activity {
 	uint64_t signal_runs;   /* how often a profiler's signals woke every thread */
 	unsigned sign_samples;  /* how many in a row, up to the last, have had its sign with the same mark */
 	uint64_t sign_start_us; /* the time of the first of those */
+	size_t lasting_calls;   /* how many of its outermost frames were in every sample, if it ran in all */
 };
 
 /* What a watcher saw of the thread before the first look. */
@@ -59,8 +62,10 @@ struct thread_age {
 	uint64_t asleep_us; /* has not run at all */
 	uint64_t quiet_us;  /* has read and written nothing */
 	bool nominated;     /* it is a reason for this inspection */
-	bool reported;      /* it is part of a hang already reported, so its age is not in question */
-	bool sleeps;        /* its place is a wait, though it may wake there to check */
+	bool surveyed; /* it has run since the last inspection, or that one asked for another look at it */
+	bool reported; /* it is part of a hang already reported, so its age is not in question */
+	bool in_pool_hang; /* the same, if that hang has a pool at its root */
+	bool sleeps;       /* its place is a wait, though it may wake there to check */
 };
 
 void activity_add(struct activity *activity, const struct sample *sample);
@@ -70,6 +75,10 @@ uint64_t activity_runs(const struct activity *activity);
 /* Whether it ran for anything but those signals. */
 bool activity_ran(const struct activity *activity);
 unsigned activity_cpu_percent(const struct activity *activity);
+/* Whether it stayed in one wait, and woke at most to try again: it neither computed nor moved data. */
+bool activity_only_waits(const struct activity *activity);
+/* Whether it wanted a CPU nearly all of the time, and got a fair share. */
+bool activity_is_busy(const struct activity *activity);
 /* Whether it was ready to run, and got next to no CPU. */
 bool activity_is_starved(const struct activity *activity);
 /* The same for a thread that is not known to hold anything up, which takes two signs that agree. Among

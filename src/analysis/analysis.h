@@ -20,6 +20,14 @@ struct observed {
 
 VECTOR_TYPE(observed_vector, struct observed *);
 
+static inline struct tid_list observed_tids(struct arena *arena, const struct observed_vector *threads)
+{
+	struct tid_list list = {arena_alloc(arena, threads->count, sizeof(pid_t)), 0};
+	FOREACH (thread, *threads)
+		list.items[list.count++] = (*thread)->thread->tid;
+	return list;
+}
+
 struct analysis {
 	struct report *report;
 	struct observed_vector threads;          /* by ascending tid */

@@ -87,6 +87,26 @@ void conclusion_add_blocked(struct conclusion *conclusion, struct cause *cause, 
 	conclusion->held_up_by[index] = conclusion->held_up_by[index] ?: cause;
 }
 
+void cause_set_pool(struct cause *cause, const struct pool_history *pool)
+{
+	static const enum cause_kind kinds[] = {
+		[POOL_EXECUTOR] = CAUSE_POOL_SATURATED,
+		[POOL_CARRIERS] = CAUSE_CARRIERS_PINNED,
+		[POOL_RESOURCES] = CAUSE_RESOURCE_EXHAUSTED,
+		[POOL_QUEUE] = CAUSE_QUEUE_FULL,
+	};
+	cause->pool = pool;
+	cause->kind = kinds[pool->last.kind];
+	if (cause->is_cycle && pool->last.kind == POOL_EXECUTOR)
+		cause->kind = CAUSE_POOL_STARVED;
+}
+
+struct cause *conclusion_explanation(const struct conclusion *conclusion, size_t index)
+{
+	size_t end = conclusion->chains[index].end;
+	return conclusion->cause_of[end] ?: conclusion->held_up_by[index] ?: conclusion->held_up_by[end];
+}
+
 void conclusion_blame_cycle(struct conclusion *conclusion, size_t start)
 {
 	const struct waiters *waiters = &conclusion->waiters;
@@ -108,6 +128,11 @@ void conclusion_blame_cycle(struct conclusion *conclusion, size_t start)
 			cause->fingerprint += place;
 		map_put(&places, place, cause);
 
+		const struct wait *wait = waiters->threads[*at]->thread->wait;
+		const struct pool_history *pool =
+			pool_histories_find(&waiters->analysis->pools, wait ? wait->pool : 0);
+		if (pool && !cause->pool)
+			cause_set_pool(cause, pool);
 		uint64_t waited = waiter_time_in_wait(waiters, *at);
 		cause->duration_us = MIN(cause->duration_us, waited);
 		conclusion_blame(conclusion, cause, *at);

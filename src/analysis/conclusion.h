@@ -28,6 +28,9 @@ struct detector {
 	/* For a hang that is no wait: whether a suspect has been in it through the window so far, and for a
 	 * watcher's threshold. NULL if waiters.h can tell. */
 	thread_test *has_lasted;
+	/* Slow work looks like this kind of hang for a while, so it is worth a longer window: whether a
+	 * thread still does. May be NULL. */
+	thread_test *needs_longer_window;
 	/* For a kind that is a proof, whether the thread lacks only a second read. NULL for a stall. */
 	thread_test *awaits_second_read;
 	/* Adds its causes, with their threads, fingerprint, duration and progress. It must leave alone a
@@ -62,3 +65,7 @@ void conclusion_blame_cycle(struct conclusion *conclusion, size_t start);
 /* Fills `chains` with the waits that pass the test, or with all if it is NULL. Each ends at the first thread
  * that has been blamed. */
 void conclusion_follow_chains(struct conclusion *conclusion, thread_test *follows);
+/* The cause that the thread is part of, or that its chain leads to, as far as is known yet; or NULL. */
+struct cause *conclusion_explanation(const struct conclusion *conclusion, size_t index);
+/* Names the cause after the pool at its root. */
+void cause_set_pool(struct cause *cause, const struct pool_history *pool);

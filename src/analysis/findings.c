@@ -4,6 +4,8 @@
 #include "analysis/crash.h"
 #include "analysis/fingerprint.h"
 #include "analysis/ignore-rule.h"
+#include "analysis/notes.h"
+#include "analysis/pool-wording.h"
 #include "base/hash.h"
 #include "base/log.h"
 #include "model/names.h"
@@ -20,38 +22,29 @@ static void find_blocked(struct conclusion *conclusion)
 	conclusion_follow_chains(conclusion, NULL);
 	for (size_t i = 0; i < waiters->count; i++) {
 		struct observed *thread = waiters->threads[i];
-		size_t end = conclusion->chains[i].end;
-		struct cause *cause = conclusion->cause_of[end] ?: conclusion->held_up_by[i] ?: conclusion->held_up_by[end];
+		struct cause *cause = conclusion_explanation(conclusion, i);
 		bool is_blamed = conclusion->cause_of[i];
 		if (!cause || (!is_blamed && is_launcher(thread->thread)))
 			continue;
 		thread_test *has_lasted = cause->detector->has_lasted;
-		if (!has_lasted)
-			cause->is_old |= waiter_is_old(waiters, i);
-		else if (is_blamed)
-			cause->is_old |= has_lasted(waiters, i);
+		bool is_stalled = waiter_is_stalled(waiters, i);
+		cause->holds_up_a_lock |= is_stalled;
+		if (has_lasted)
+			cause->is_old |= is_stalled || (is_blamed && has_lasted(waiters, i));
 		else
-			cause->is_old |= waiter_is_stalled(waiters, i);
+			cause->is_old |= waiter_is_old(waiters, i);
 		if (!is_blamed)
 			VECTOR_ADD(&cause->blocked, thread);
 	}
 }
 
-static struct tid_list list_tids(struct arena *arena, const struct observed_vector *threads)
-{
-	struct tid_list list = {arena_alloc(arena, threads->count, sizeof(pid_t)), 0};
-	FOREACH (thread, *threads)
-		list.items[list.count++] = (*thread)->thread->tid;
-	return list;
-}
-
-static void add_finding(struct report *report, const struct cause *cause)
+static void add_finding(struct report *report, const struct conclusion *conclusion, const struct cause *cause)
 {
 	struct arena *arena = &report->arena;
 	struct finding *finding =
 		VECTOR_ADD(&report->findings, (struct finding){.kind = cause->detector->kind});
-	finding->threads = list_tids(arena, &cause->threads);
-	finding->blocked = list_tids(arena, &cause->blocked);
+	finding->threads = observed_tids(arena, &cause->threads);
+	finding->blocked = observed_tids(arena, &cause->blocked);
 	finding->duration_us = cause->duration_us;
 	finding->progress = cause->progress;
 	if (finding->kind == FINDING_CRASH) {
@@ -62,6 +55,8 @@ static void add_finding(struct report *report, const struct cause *cause)
 	finding->cause = cause->kind;
 	finding->advice = cause_traits(cause->kind)->advice;
 	finding->summary = cause->summary ?: cause->detector->summarise(arena, cause);
+	finding->summary = summary_with_pools_behind(arena, conclusion, cause, finding->summary);
+	finding->holds_up_a_lock = cause->holds_up_a_lock;
 	finding->fingerprint = fingerprint_text(
 		arena, hash_string(cause->fingerprint, name_of(&finding_kind_names, finding->kind)));
 	if (finding->kind == FINDING_STALL)
@@ -97,11 +92,12 @@ void analysis_conclude(const struct analysis *analysis)
 	VECTOR_SORT(&causes, gravest_first);
 	FOREACH (cause, causes) {
 		if ((*cause)->is_old)
-			add_finding(analysis->report, *cause);
+			add_finding(analysis->report, &conclusion, *cause);
 		else
 			log_debug("thread %d: no finding, since no wait is as old as the threshold",
 			          (*cause)->threads.items[0]->thread->tid);
 	}
+	notes_add(&conclusion.waiters);
 	if (conclusion.waiters.starved)
 		report_warn(
 			analysis->report,

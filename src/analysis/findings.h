@@ -3,5 +3,5 @@
 
 #include "analysis/analysis.h"
 
-/* Adds the findings to the report, which must have its threads. */
+/* Adds the findings and the notes to the report, which must have its threads. */
 void analysis_conclude(const struct analysis *analysis);

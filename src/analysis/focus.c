@@ -52,6 +52,32 @@ static bool is_unconfirmed(const struct waiters *waiters, size_t index)
 	return false;
 }
 
+static bool is_suspect_in_survey(const struct waiters *waiters, size_t index)
+{
+	for (const struct detector *const *each = waiters->analysis->detectors; *each; each++)
+		if ((*each)->suspects(waiters, index) && ((*each)->cause || waiter_is_old(waiters, index)))
+			return true;
+	return false;
+}
+
+static bool needs_longer_window(const struct waiters *waiters, size_t index)
+{
+	for (const struct detector *const *each = waiters->analysis->detectors; *each; each++)
+		if ((*each)->needs_longer_window && (*each)->needs_longer_window(waiters, index))
+			return true;
+	return false;
+}
+
+struct tid_set focus_after_survey(const struct analysis *analysis)
+{
+	return gather_chains(analysis, is_suspect_in_survey);
+}
+
+struct tid_set focus_on_unsettled(const struct analysis *analysis)
+{
+	return gather_chains(analysis, needs_longer_window);
+}
+
 struct tid_set focus_on_suspects(const struct analysis *analysis)
 {
 	return gather_chains(analysis, is_suspect);

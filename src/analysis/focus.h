@@ -5,6 +5,10 @@
 
 /* Those that could come to be a finding. */
 struct tid_set focus_on_suspects(const struct analysis *analysis);
+/* The same, but for those in a young wait for a lock, which a watcher nominates once it is old. */
+struct tid_set focus_after_survey(const struct analysis *analysis);
+/* Those that may only be slow, which a longer window would show. */
+struct tid_set focus_on_unsettled(const struct analysis *analysis);
 /* The suspects whose waits have lasted so far, and are old enough. */
 struct tid_set focus_on_lasting(const struct analysis *analysis);
 /* Those that are a deadlock, an abandoned lock or a crash if a second read bears it out. */

@@ -1,36 +1,41 @@
 #include "analysis/pool-history.h"
 
-static bool is_wanted(const struct pool *pool)
+static void add_reading(struct pool_histories *histories, const struct pool *pool,
+                        struct standstills *standstills)
 {
-	return pool->is_full && (pool->queued || pool->waiters.count);
+	struct pool_history *history;
+	if (!MAP_RECALL(&histories->by_key, pool->key, history)) {
+		*history = (struct pool_history){*pool, histories->last_us, .is_still = true};
+		VECTOR_ADD(&histories->all, history);
+	}
+	history->is_still &= pool_is_wanted(pool) && pool->mark == history->last.mark;
+	history->last = *pool;
+	history->last_us = histories->last_us;
+	if (pool_is_wanted(pool))
+		history->age_us = standstill_note(standstills, pool->key, pool->mark,
+		                                  pool->waiters.count ? pool->waiters.items[0] : 0);
 }
 
-void pool_histories_add(struct pool_histories *histories, const struct pool_vector *pools, uint64_t time_us)
+void pool_histories_add(struct pool_histories *histories, const struct pool_vector *pools, uint64_t time_us,
+                        struct standstills *standstills)
 {
-	histories->current.count = 0;
-	histories->seen_us = time_us;
-	FOREACH (pool, *pools) {
-		struct pool_history *history;
-		MAP_RECALL(&histories->by_key, pool->key, history);
-		if (!is_wanted(pool))
-			history->still_us = 0;
-		else if (!history->still_us || pool->mark != history->last.mark)
-			history->still_us = time_us;
-		history->last = *pool;
-		history->seen_us = time_us;
-		VECTOR_ADD(&histories->current, history);
-	}
+	histories->last_us = time_us;
+	FOREACH (pool, *pools)
+		add_reading(histories, pool, standstills);
+	/* The other kinds are found through their waiters, which may be between two tries. */
+	FOREACH (history, histories->all)
+		if (pool_runs_tasks(&(*history)->last) && (*history)->last_us != time_us)
+			(*history)->is_still = false;
 }
 
 const struct pool_history *pool_histories_find(const struct pool_histories *histories, uint64_t key)
 {
-	const struct pool_history *history = map_get(&histories->by_key, key);
-	return history && history->seen_us == histories->seen_us ? history : NULL;
+	return map_get(&histories->by_key, key);
 }
 
 void pool_histories_done(struct pool_histories *histories)
 {
-	free(histories->current.items);
+	free(histories->all.items);
 	map_done(&histories->by_key);
 	*histories = (struct pool_histories){0};
 }

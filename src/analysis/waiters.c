@@ -8,8 +8,7 @@ static int compare_tid(const void *key, const void *element)
 	return COMPARE(*(const pid_t *)key, (*(struct observed *const *)element)->thread->tid);
 }
 
-/* CHAIN_END if there is no such thread. */
-static size_t index_of(const struct waiters *waiters, pid_t tid)
+size_t waiters_index_of(const struct waiters *waiters, pid_t tid)
 {
 	struct observed *const *found =
 		bsearch(&tid, waiters->threads, waiters->count, sizeof(*waiters->threads), compare_tid);
@@ -61,12 +60,15 @@ static uint64_t count_signal_runs(const struct analysis *analysis)
 static bool any_owner_works(const struct waiters *waiters, const struct wait *wait)
 {
 	FOREACH (tid, wait->owners) {
-		size_t at = index_of(waiters, *tid);
+		size_t at = waiters_index_of(waiters, *tid);
 		if (at == CHAIN_END)
 			return true;
 		const struct observed *owner = waiters->threads[at];
-		if (!waiters->waits.items[at].stuck &&
-		    (!owner->thread->wait || activity_ran(&owner->activity)))
+		const struct wait *own = owner->thread->wait;
+		/* One that waits for a pool itself may give up and come back, which serves nobody. */
+		bool works = !own || (!own->pool && activity_ran(&owner->activity) &&
+		                      !activity_only_waits(&owner->activity));
+		if (works && !waiters->waits.items[at].stuck)
 			return true;
 	}
 	return false;
@@ -87,12 +89,40 @@ static size_t link_from(struct waiters *waiters, size_t index)
 	if (!wait || !wait->owner)
 		return CHAIN_END;
 	if (!wait->any_owner_will_do || !wait->owners.count)
-		return index_of(waiters, wait->owner);
+		return waiters_index_of(waiters, wait->owner);
 
 	bool *served;
 	if (!MAP_RECALL(&waiters->served, (uintptr_t)wait->owners.items, served))
 		*served = any_owner_works(waiters, wait);
-	return *served ? CHAIN_END : index_of(waiters, thread->followed);
+	return *served ? CHAIN_END : waiters_index_of(waiters, thread->followed);
+}
+
+/* Lets a watcher skip the window for a pool that is merely busy. */
+static bool pool_may_be_old(const struct waiters *waiters, const struct pool_history *pool)
+{
+	uint64_t threshold = waiters->analysis->threshold_us;
+	size_t asleep = 0, still = 0;
+	FOREACH (tid, pool->last.servers) {
+		size_t at = waiters_index_of(waiters, *tid);
+		const struct observed *server = at == CHAIN_END ? NULL : waiters->threads[at];
+		const struct thread_age *age = server ? server->age : NULL;
+		asleep += age && age->asleep_us >= threshold;
+		still += !age || (age->sleeps && age->still_us >= threshold) ||
+		         (server->thread->wait && server->thread->wait->pool);
+	}
+	if (asleep && asleep == pool->last.servers.count)
+		return true;
+	return pool->age_us >= threshold && (still || !pool->last.servers.count || !pool->last.busy);
+}
+
+static void note_suspect_pool(struct waiters *waiters, const struct pool_history *pool)
+{
+	if (!pool->is_still || (waiters->analysis->threshold_us && !pool_may_be_old(waiters, pool)))
+		return;
+	FOREACH (tid, pool->last.servers)
+		map_put(&waiters->suspect_pools, *tid, (void *)pool);
+	FOREACH (tid, pool->last.waiters)
+		map_put(&waiters->suspect_pools, *tid, (void *)pool);
 }
 
 void waiters_init(struct waiters *waiters, const struct analysis *analysis)
@@ -115,11 +145,14 @@ void waiters_init(struct waiters *waiters, const struct analysis *analysis)
 	for (size_t i = 0; i < waiters->count; i++)
 		waiters->links[i].next = link_from(waiters, i);
 	chains_resolve(waiters->links, waiters->count);
+	FOREACH (pool, analysis->pools.all)
+		note_suspect_pool(waiters, *pool);
 }
 
 void waiters_done(struct waiters *waiters)
 {
 	free(waiters->links);
+	map_done(&waiters->suspect_pools);
 	free(waiters->waits.items);
 	map_done(&waiters->busy_locks);
 	map_done(&waiters->served);
@@ -277,6 +310,6 @@ void waiters_gather(const struct waiters *waiters, size_t index, struct tid_set 
 			continue;
 		map_put(&lists_read, (uintptr_t)wait->owners.items, found);
 		FOREACH (tid, wait->owners)
-			gather_one(waiters, index_of(waiters, *tid), seen, found);
+			gather_one(waiters, waiters_index_of(waiters, *tid), seen, found);
 	}
 }

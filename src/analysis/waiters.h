@@ -14,11 +14,14 @@ struct waiters {
 	struct thread_waits waits; /* says which can never move */
 	struct map busy_locks;     /* those seen to change hands */
 	struct map served; /* a bool for each list of owners of whom any will do: whether one is at work */
-	size_t starved;    /* how many of the threads are */
+	struct map suspect_pools; /* from each server and waiter of a pool that may be stalled to that pool */
+	size_t starved;           /* how many of the threads are */
 };
 
 void waiters_init(struct waiters *waiters, const struct analysis *analysis);
 void waiters_done(struct waiters *waiters);
+/* CHAIN_END if there is no such thread. */
+size_t waiters_index_of(const struct waiters *waiters, pid_t tid);
 
 /* Whether its wait is of a kind that is a stall if it lasts. */
 bool waiter_is_suspect(const struct waiters *waiters, size_t index);

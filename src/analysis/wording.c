@@ -2,41 +2,13 @@
 
 #include <inttypes.h>
 
+#include "analysis/pool-wording.h"
+#include "analysis/words.h"
 #include "base/text.h"
 #include "base/timespan.h"
 #include "model/idioms.h"
 
 #define NAMES_LISTED 3
-#define WORD_LENGTH_MAX 100
-
-static const char *clipped(struct arena *arena, const char *text)
-{
-	return text_clip(arena, text, WORD_LENGTH_MAX);
-}
-
-static const char *quoted_name(struct arena *arena, const struct observed *observed)
-{
-	const struct thread *thread = observed->thread;
-	const char *name = thread->virtual_thread ?: thread->name;
-	return name ? arena_printf(arena, "\"%s\"", clipped(arena, name))
-	            : arena_printf(arena, "thread %d", thread->tid);
-}
-
-static const char *names(struct arena *arena, const struct observed_vector *threads, size_t limit)
-{
-	const char *text = quoted_name(arena, threads->items[0]);
-	for (size_t i = 1; i < MIN(threads->count, limit); i++)
-		text = arena_printf(arena, "%s%s%s", text, i + 1 == threads->count ? " and " : ", ",
-		                    quoted_name(arena, threads->items[i]));
-	return threads->count > limit ? arena_printf(arena, "%s and %zu more", text, threads->count - limit)
-	                              : text;
-}
-
-static const char *awaited(struct arena *arena, const struct wait *wait)
-{
-	const char *kind = wait_traits(wait->kind)->name;
-	return wait->object ? arena_printf(arena, "%s %s", kind, clipped(arena, wait->object)) : kind;
-}
 
 static const char *waits(const struct observed_vector *threads)
 {
@@ -67,13 +39,15 @@ static const char *shape_of_cycle(const struct observed_vector *threads)
 
 static const char *summarise_cycle(struct arena *arena, const struct cause *cause, const char *doubt)
 {
+	if (cause->pool)
+		return summarise_pool_cycle(arena, cause);
 	const struct observed_vector *threads = &cause->threads;
-	const char *objects = awaited(arena, threads->items[0]->thread->wait);
+	const char *objects = word_awaited(arena, threads->items[0]->thread->wait);
 	for (size_t i = 1; i < MIN(threads->count, NAMES_LISTED); i++)
 		objects = arena_printf(arena, "%s, %s", objects,
-		                       awaited(arena, threads->items[i]->thread->wait));
-	return arena_printf(arena, "%s %s %s%s: %s%s", names(arena, threads, NAMES_LISTED), waits(threads),
-	                    shape_of_cycle(threads), doubt, objects,
+		                       word_awaited(arena, threads->items[i]->thread->wait));
+	return arena_printf(arena, "%s %s %s%s: %s%s", word_threads(arena, threads, NAMES_LISTED),
+	                    waits(threads), shape_of_cycle(threads), doubt, objects,
 	                    threads->count > NAMES_LISTED ? ", ..." : "");
 }
 
@@ -89,18 +63,10 @@ const char *summarise_abandoned(struct arena *arena, const struct cause *cause)
 	if (wait->owner_state == OWNER_INVALID)
 		why = "which is uninitialised or overwritten";
 	else if (wait->owner_name)
-		why = arena_printf(arena, "whose owner \"%s\" has ended", clipped(arena, wait->owner_name));
-	return arena_printf(arena, "%s %s for %s, %s", names(arena, &cause->threads, 2),
-	                    waits(&cause->threads), awaited(arena, wait), why);
-}
-
-static const struct frame *innermost_application_frame(const struct thread *thread)
-{
-	FOREACH (frame, thread->frames)
-		if ((*frame)->origin == ORIGIN_APPLICATION && ((*frame)->function || (*frame)->module) &&
-		    !frame_is(*frame, IDIOM_CXX_LIBRARY))
-			return *frame;
-	return NULL;
+		why = arena_printf(arena, "whose owner \"%s\" has ended",
+		                   word_clipped(arena, wait->owner_name));
+	return arena_printf(arena, "%s %s for %s, %s", word_threads(arena, &cause->threads, 2),
+	                    waits(&cause->threads), word_awaited(arena, wait), why);
 }
 
 static const char *evidence(struct arena *arena, const struct cause *cause)
@@ -133,25 +99,24 @@ static const char *summarise_leak(struct arena *arena, const struct cause *cause
 	return arena_printf(
 		arena,
 		"%s is idle in its pool but holds %s: an earlier task did not unlock it, and %s waits for it",
-		names(arena, &cause->threads, 1), awaited(arena, cause->waiter->thread->wait),
-		quoted_name(arena, cause->waiter));
+		word_threads(arena, &cause->threads, 1), word_awaited(arena, cause->waiter->thread->wait),
+		word_thread(arena, cause->waiter));
 }
 
 static const char *summarise_holdup(struct arena *arena, const struct cause *cause)
 {
 	const struct thread *thread = cause->threads.items[0]->thread;
-	const struct frame *frame = innermost_application_frame(thread);
-	const char *where = frame ? arena_printf(arena, " in %s", clipped(arena, FRAME_LABEL(frame))) : "";
+	const char *where = word_place(arena, thread, 0);
 	const char *wait = thread->wait && cause->progress != PROGRESS_WORKING
-	                           ? arena_printf(arena, " (%s)", awaited(arena, thread->wait))
+	                           ? arena_printf(arena, " (%s)", word_wait(arena, thread->wait))
 	                           : "";
-	const char *text = arena_printf(arena, "%s%s%s %s", names(arena, &cause->threads, 2), where, wait,
-	                                evidence(arena, cause));
+	const char *text = arena_printf(arena, "%s%s%s %s", word_threads(arena, &cause->threads, 2), where,
+	                                wait, evidence(arena, cause));
 	if (cause->waiter && cause->waiter->activity.last.exiting)
 		return arena_printf(arena, "%s; the process has begun to exit and cannot finish", text);
 	if (!cause->blocked.count)
 		return text;
-	return arena_printf(arena, "%s; %s %s behind it", text, names(arena, &cause->blocked, 1),
+	return arena_printf(arena, "%s; %s %s behind it", text, word_threads(arena, &cause->blocked, 1),
 	                    waits(&cause->blocked));
 }
 

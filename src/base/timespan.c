@@ -23,6 +23,11 @@ uint64_t realtime_us(void)
 	return clock_us(CLOCK_REALTIME);
 }
 
+uint64_t own_cpu_us(void)
+{
+	return clock_us(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 void sleep_us(uint64_t span)
 {
 	struct timespec left = {.tv_sec = span / SEC, .tv_nsec = span % SEC * 1000};

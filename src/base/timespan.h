@@ -19,6 +19,8 @@ static inline uint64_t timespec_us(struct timespec time)
 /* CLOCK_MONOTONIC, which stands still while the machine is suspended. */
 uint64_t monotonic_us(void);
 uint64_t realtime_us(void);
+/* The CPU time that this process has had. */
+uint64_t own_cpu_us(void);
 void sleep_us(uint64_t span);
 
 /* "500ms", "1.5s", "1min 30s"; a bare number means seconds. Returns -EINVAL or -ERANGE. */

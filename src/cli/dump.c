@@ -2,10 +2,12 @@
 #include "cli/job.h"
 #include "cli/jvms.h"
 #include "cli/verbs.h"
+#include "config/load.h"
 
 enum {
 	OPTION_WINDOW = OPTION_OWN,
 	OPTION_JOURNAL,
+	OPTION_CONFIG,
 	OPTION_UNIT,
 	OPTION_ALL_JVMS,
 };
@@ -18,7 +20,8 @@ static const struct command_syntax syntax = {
 		"Options:\n"
 		"  -u --unit=NAME        Inspect the JVMs of a systemd unit; may be repeated\n"
 		"     --all-jvms         Inspect every JVM on this machine\n"
-		"     --window=SPAN      How long to observe (default 1s; 0 finds no stalls)\n"
+		"     --window=SPAN      How long to observe (default 1s, or 3s if a pool stands still)\n"
+		"     --config[=FILE]    Apply the Watch and Ignore rules of the daemon, or of FILE\n"
 		"     --journal          Also log the report to the journal\n"
 		CAPTURE_HELP SYMBOL_HELP OUTPUT_HELP,
 	.man_page = "jhang(1)",
@@ -28,14 +31,22 @@ static const struct command_syntax syntax = {
 		{"all-jvms", no_argument, NULL, OPTION_ALL_JVMS},
 		{"window", required_argument, NULL, OPTION_WINDOW},
 		{"journal", no_argument, NULL, OPTION_JOURNAL},
+		{"config", optional_argument, NULL, OPTION_CONFIG},
 		CAPTURE_OPTIONS, SYMBOL_OPTIONS, OUTPUT_OPTIONS, HELP_OPTION, {0},
 	},
 };
 // clang-format on
 
+struct configured_rules {
+	struct rule_source source; /* first, since the inspection points to it */
+	struct config config;
+	struct settings settings;
+};
+
 struct dump {
 	struct job model; /* what each process's job starts as */
 	struct pid_vector pids;
+	struct configured_rules rules;
 	VECTOR(const char *) units; /* NULL stands for every JVM */
 };
 
@@ -43,6 +54,8 @@ static void dump_done(struct dump *dump)
 {
 	symbol_options_done(&dump->model.inspect.symbols);
 	free(dump->pids.items);
+	settings_done(&dump->rules.settings);
+	config_done(&dump->rules.config);
 	free(dump->units.items);
 }
 
@@ -50,6 +63,27 @@ static void add_pid(struct dump *dump, pid_t pid)
 {
 	if (!tid_list_has(&(struct tid_list){dump->pids.items, dump->pids.count}, pid))
 		VECTOR_ADD(&dump->pids, pid);
+}
+
+/* Each process has a child of its own, so this runs once in each copy. */
+static const struct rule_list *rules_for(struct rule_source *source, const struct process_info *process)
+{
+	struct configured_rules *rules = (struct configured_rules *)source;
+	rules->settings = config_settings(&rules->config, process);
+	return &rules->settings.rules;
+}
+
+static void load_rules(struct dump *dump, const char *path)
+{
+	struct error error;
+	if (dump->model.inspect.rule_source)
+		usage_error("--config can be given only once");
+	if (config_load(&dump->rules.config, path, &error) < 0)
+		usage_error("%s", error.message);
+	FOREACH (warning, dump->rules.config.warnings)
+		log_warning("%s", *warning);
+	dump->rules.source.rules_for = rules_for;
+	dump->model.inspect.rule_source = &dump->rules.source;
 }
 
 static void parse_arguments(int argc, char **argv, struct dump *dump)
@@ -67,6 +101,12 @@ static void parse_arguments(int argc, char **argv, struct dump *dump)
 			break;
 		case OPTION_WINDOW:
 			dump->model.inspect.window_us = option_span("--window", optarg);
+			dump->model.inspect.longest_window_us = 0;
+			break;
+		case OPTION_CONFIG:
+			if (!optarg && optind < argc && strchr(argv[optind], '.'))
+				usage_error("write --config=%.200s, with an equals sign", argv[optind]);
+			load_rules(dump, optarg);
 			break;
 		case OPTION_JOURNAL:
 			dump->model.journal = true;
@@ -112,7 +152,9 @@ static int inspect_one(struct job *job, struct error *error)
 int verb_dump(int argc, char **argv)
 {
 	_cleanup_(dump_done) struct dump dump = {
-		.model = {.work = inspect_one, .inspect.window_us = SEC, .output = output_defaults()},
+		.model = {.work = inspect_one,
+	                  .inspect = {.window_us = SEC, .longest_window_us = 3 * SEC},
+	                  .output = output_defaults()},
 	};
 	parse_arguments(argc, argv, &dump);
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "config/syntax.h"
+#include "model/names.h"
 
 #define COUNT_MAX 1000
 
@@ -23,6 +24,7 @@ static const struct key keys[] = {
 	{"ExecTimeout", KEY_SPAN, SETTING(exec_timeout_us)},
 	{"Action", KEY_ACTION},
 	{"ActOnStalls", KEY_BOOLEAN, SETTING(act_on_stalls)},
+	{"ActOn", KEY_CAUSES},
 	{"AbortTimeout", KEY_SPAN, SETTING(abort_timeout_us)},
 	{"IgnoreThread", KEY_RULE, .rule = RULE_IGNORE_THREAD},
 	{"IgnoreFrame", KEY_RULE, .rule = RULE_IGNORE_FRAME},
@@ -107,6 +109,34 @@ static bool parse_action(const char *word, uint64_t *ret)
 	return equals_any(word, STRINGS("no", "off"));
 }
 
+static bool can_be_finding(int cause)
+{
+	return cause > CAUSE_NONE && cause <= CAUSE_BUSY;
+}
+
+static bool parse_causes(char *list, uint64_t *ret)
+{
+	*ret = 0;
+	for (const char *word; (word = strsep(&list, " \t,"));) {
+		int cause = value_of(&cause_kind_names, word);
+		if (can_be_finding(cause))
+			*ret |= UINT64_C(1) << cause;
+		else if (*word)
+			return false;
+	}
+	return *ret;
+}
+
+static const char *list_causes(struct arena *arena, uint64_t causes)
+{
+	const char *list = "";
+	for (int cause = 0; cause < CAUSE_KINDS; cause++)
+		if (causes & UINT64_C(1) << cause && can_be_finding(cause))
+			list = arena_printf(arena, "%s%s%s", list, *list ? " " : "",
+			                    cause_traits(cause)->name);
+	return list;
+}
+
 /* As with systemctl, ".service" may be left out. */
 static const char *complete_unit(struct arena *arena, const char *pattern)
 {
@@ -144,6 +174,11 @@ const char *assignment_parse(struct assignment *assignment, char *text, struct a
 	case KEY_ACTION:
 		if (!parse_action(plain_word(text), number))
 			return "none, abort or kill";
+		break;
+	case KEY_CAUSES:
+		if (!parse_causes(plain_word(text), number))
+			return arena_printf(arena, "some of: %s", list_causes(arena, UINT64_MAX));
+		assignment->pattern = list_causes(arena, *number);
 		break;
 	case KEY_COMMAND:
 		assignment->words = split_words(arena, text);
@@ -192,6 +227,9 @@ void assignment_apply(const struct assignment *assignment, struct settings *sett
 		break;
 	case KEY_ACTION:
 		settings->action = assignment->number;
+		break;
+	case KEY_CAUSES:
+		settings->act_on = assignment->reset ? 0 : settings->act_on | assignment->number;
 		break;
 	case KEY_COMMAND:
 		settings->exec = assignment->words;

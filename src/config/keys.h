@@ -8,6 +8,7 @@ enum key_type {
 	KEY_SPAN,
 	KEY_COUNT,
 	KEY_ACTION,
+	KEY_CAUSES,
 	KEY_COMMAND,
 	KEY_RULE,
 	/* The selectors, which say which JVMs a section is for. */

@@ -23,6 +23,7 @@ struct settings {
 	uint64_t exec_timeout_us;
 	enum action action;
 	bool act_on_stalls;
+	uint64_t act_on; /* a bit for each enum cause_kind */
 	uint64_t abort_timeout_us;
 };
 

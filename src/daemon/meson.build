@@ -29,6 +29,7 @@ sources += files(
   'watch/crash-site.c',
   'watch/hangs.c',
   'watch/lifetime.c',
+  'watch/surveys.c',
   'watch/tracker.c',
   'watch/watch.c',
   'watching.c',

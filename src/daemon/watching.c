@@ -18,7 +18,9 @@ static void take_digest(struct watching *watching, struct watch *watch, const st
 	FOREACH (hang, news.ended)
 		outbox_add_recovery(watching->outbox, &watch->subject, hang, "its threads have moved on");
 	if (news.begun.count) {
+		enum cause_kind cause = digest->findings.items[news.begun.items[0].index].cause;
 		struct pending_report pending = {
+			.cause = cause,
 			.subject = watch->subject,
 			.hangs = TAKE(news.begun, (struct record_list){0}),
 			.report_fd = TAKE_FD(watch->inspector.report_fd),

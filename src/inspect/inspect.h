@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analysis/activity.h"
+#include "analysis/standstills.h"
 #include "base/log.h"
 #include "base/timespan.h"
 #include "model/report.h"
@@ -19,6 +20,10 @@ struct inspect_history {
 	uint64_t threshold_us;
 	/* Filled in: threads in a wait that could become a finding without their running again. */
 	struct pid_vector undecided;
+	/* The watcher fills in the earlier ones, and the inspection notes its own. */
+	struct standstills standstills;
+	/* Filled in: a hang could form with no thread seen to move, so the watcher must keep coming back. */
+	bool needs_surveys;
 };
 
 /* How to get the stack of a thread that keeps running. */
@@ -28,20 +33,30 @@ enum capture_method {
 	CAPTURE_STOP_ONLY,
 };
 
+/* Rules that depend on which program the process runs. */
+struct rule_source {
+	const struct rule_list *(*rules_for)(struct rule_source *source, const struct process_info *process);
+};
+
 struct inspect_options {
 	uint64_t window_us;
+	/* How far the window may grow while a pool stands still that may only be slow; 0 if it may not. */
+	uint64_t longest_window_us;
 	enum capture_method method;
 	struct symbol_options symbols;
 	const struct rule_list *rules;
-	/* With a history, the nominated threads are looked at first, and if none of them waits for anything
-	 * that matters the report has no findings and no threads. No thread is sampled or stopped before a
-	 * wait has been seen to last, and a finding needs a waiter that is older than the threshold. */
+	/* If set, it replaces `rules` once the process is known. */
+	struct rule_source *rule_source;
+	/* With a history, the nominated and surveyed threads are looked at first, and if nothing that matters
+	 * shows, the report has no findings and no threads. No thread is stopped before a hang has been seen
+	 * to last, and a finding must be older than the threshold. */
 	struct inspect_history *history;
 };
 
 static inline uint64_t inspect_deadline_us(const struct inspect_options *options)
 {
-	return options->window_us + (options->symbols.debuginfod ? 10 * MINUTE : 30 * SEC);
+	return MAX(options->window_us, options->longest_window_us) +
+	       (options->symbols.debuginfod ? 10 * MINUTE : 30 * SEC);
 }
 
 int inspect_process(pid_t pid, const struct inspect_options *options, struct report **ret,

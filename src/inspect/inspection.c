@@ -91,6 +91,10 @@ static void add_sample(struct inspection *inspection, struct inspected *inspecte
 	/* Only the progress of a suspect is ever asked for. */
 	if (in_focus && register_known(&thread->registers, CPU_PC) && !thread->model.stack_note)
 		sample.place = (struct place){stack_place(thread, 0), stack_place(thread, 1)};
+	if (sample.runnable) {
+		sample.frames = thread->model.frames.items;
+		sample.frame_count = thread->model.frames.count;
+	}
 	activity_add(&observed->activity, &sample);
 
 	thread->model.wait = thread->waits ? &thread->wait : NULL;

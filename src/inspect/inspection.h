@@ -17,6 +17,7 @@ struct inspected {
 	bool gone, was_sampled, was_stopped;
 	struct stop_risk stop_risk;
 	bool may_spin; /* so its stack is wanted even in a look that leaves other running threads alone */
+	bool may_loop; /* the same, but only from a sample: it is not worth a stop */
 };
 
 /* Whether a watcher asked about it for having been in one wait for long. */

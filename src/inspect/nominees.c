@@ -49,7 +49,7 @@ static bool find_spinners(struct looker *looker)
 	return any;
 }
 
-struct tid_set look_at_nominees(struct looker *looker)
+static struct tid_set follow_nominees(struct looker *looker)
 {
 	struct inspection *inspection = &looker->inspection;
 	struct tid_set focus = nominees(inspection);
@@ -67,4 +67,35 @@ struct tid_set look_at_nominees(struct looker *looker)
 			break;
 	}
 	return focus;
+}
+
+/* Only its registers show whether a thread that has long been running is in a loop with no exit. */
+static void mark_long_runners(struct looker *looker)
+{
+	FOREACH_INSPECTED (thread, &looker->inspection) {
+		const struct thread_age *age = thread->observed.age;
+		thread->may_loop =
+			age && !age->sleeps && age->still_us >= looker->history->threshold_us &&
+			map_get(&looker->inspection.snapshot.java_by_tid, thread->thread.inner_tid);
+	}
+}
+
+static struct tid_set survey(struct looker *looker)
+{
+	_cleanup_(tid_set_done) struct tid_set unseen = {0};
+	FOREACH_INSPECTED (thread, &looker->inspection)
+		if (!thread->taken_at && (!thread->observed.age || thread->observed.age->surveyed))
+			tid_set_add(&unseen, thread->thread.model.tid);
+	look(looker, &unseen, LOOK_VIRTUAL);
+	return focus_after_survey(&looker->inspection.analysis);
+}
+
+struct tid_set look_at_nominees(struct looker *looker)
+{
+	mark_long_runners(looker);
+	struct tid_set focus = follow_nominees(looker);
+	if (focus.count)
+		return focus;
+	tid_set_done(&focus);
+	return survey(looker);
 }

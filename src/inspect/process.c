@@ -29,6 +29,10 @@ static int looker_open(struct looker *looker, pid_t pid, const struct inspect_op
 	inspection_init(&looker->inspection, &looker->live->target, options, report);
 	inspection_identify(&looker->inspection);
 	looker->inspection.analysis.threshold_us = options->history ? options->history->threshold_us : 0;
+	looker->inspection.analysis.standstills = options->history ? &options->history->standstills : NULL;
+	if (options->rule_source)
+		looker->inspection.analysis.rules =
+			options->rule_source->rules_for(options->rule_source, &report->process);
 	return 0;
 }
 
@@ -92,6 +96,16 @@ static void list_undecided(struct inspection *inspection, const struct tid_set *
 			VECTOR_ADD(&history->undecided, thread->thread.model.tid);
 }
 
+/* Work can be queued behind a full pool, and virtual threads can block, between two of a watcher's samples.
+ */
+static bool needs_surveys(const struct looker *looker)
+{
+	FOREACH (pool, looker->inspection.analysis.pools.all)
+		if ((*pool)->last.is_full)
+			return true;
+	return looker->found_virtual_threads;
+}
+
 int inspect_process(pid_t pid, const struct inspect_options *options, struct report **ret,
                     struct error *error)
 {
@@ -102,12 +116,13 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 	if (r < 0)
 		return r;
 
+	uint64_t window_us = options->window_us;
 	look_list(&looker);
 	_cleanup_(tid_set_done) struct tid_set focus = {0}, undecided = {0};
 	if (options->history)
 		focus = look_at_nominees(&looker);
 	if (!options->history || focus.count) {
-		window_watch(&looker, &focus, options->window_us);
+		window_us = window_watch(&looker, &focus, options->window_us, options->longest_window_us);
 		warn_of_conditions(&looker);
 		inspection_conclude(&looker.inspection);
 		if (!report->threads.count)
@@ -116,9 +131,11 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 		if (options->history)
 			undecided = focus_on_undecided(&looker.inspection.analysis);
 	}
-	if (options->history)
+	if (options->history) {
 		list_undecided(&looker.inspection, &undecided, options->history);
-	report->capture.window_us = options->window_us;
+		options->history->needs_surveys = needs_surveys(&looker);
+	}
+	report->capture.window_us = window_us;
 	report->capture.longest_pause_us = looker.live->longest_pause_us;
 	report->capture.duration_us = monotonic_us() - start;
 	*ret = TAKE_PTR(report);

@@ -141,6 +141,12 @@ static enum outcome try_stop(struct running_look *look, struct runner *runner, c
 	return OUTCOME_GIVE_UP;
 }
 
+static bool wants_stack(const struct running_look *look, const struct runner *runner)
+{
+	return look->need_stacks || runner->thread->may_spin ||
+	       (runner->thread->may_loop && runner->sampling);
+}
+
 static enum outcome try_running(struct running_look *look, struct runner *runner,
                                 const struct copy_hints *hints, struct thread_copy *copy)
 {
@@ -148,7 +154,7 @@ static enum outcome try_running(struct running_look *look, struct runner *runner
 	const struct inspected *thread = runner->thread;
 	uint64_t now = monotonic_us(), spent = now - look->start;
 	runner->sampling &= looker->may_sample || runner->request.ring;
-	if (!(look->need_stacks || thread->may_spin) || !(runner->sampling || looker->may_stop)) {
+	if (!wants_stack(look, runner) || !(runner->sampling || looker->may_stop)) {
 		uint64_t patience =
 			inspected_is_known_sleeper(thread) ? SLEEPER_PATIENCE_US : BRIEF_PATIENCE_US;
 		return spent < patience ? OUTCOME_AGAIN : OUTCOME_GIVE_UP;
@@ -177,7 +183,7 @@ static void follow_cpu_time(struct runner *runner, const struct thread_copy *cop
 
 static const char *why_not_copied(const struct running_look *look, const struct runner *runner)
 {
-	if (!look->need_stacks && !runner->thread->may_spin)
+	if (!wants_stack(look, runner))
 		return "this look does not need its stack";
 	if (runner->sampling)
 		return "no sample came: it was in the kernel, or had no CPU";
@@ -217,7 +223,7 @@ void look_at_running(struct looker *looker, const struct inspected_vector *threa
 	bool needs_any_stack = need_stacks;
 	FOREACH (thread, *threads) {
 		VECTOR_ADD(&left, (struct runner){*thread, .sampling = true});
-		needs_any_stack |= (*thread)->may_spin;
+		needs_any_stack |= (*thread)->may_spin || (*thread)->may_loop;
 	}
 
 	struct running_look look = {looker, need_stacks, monotonic_us(),

@@ -1,9 +1,15 @@
 #include "inspect/survey.h"
 
+#include "base/log.h"
+#include "base/timespan.h"
 #include "hotspot/collector.h"
 #include "loops/loops.h"
 #include "peers/peers.h"
 #include "pools/pools.h"
+
+/* Enough to outlast a young collection. */
+#define POOL_READS_MAX 6
+#define POOL_RETRY_US (10 * MSEC)
 
 void survey_thread(struct wait_context *context, struct snapshot_thread *thread)
 {
@@ -27,12 +33,28 @@ static void read_collector(struct wait_context *context, struct analysis *analys
 	analysis->report->process.heap_max = heap.max;
 }
 
+static void read_pools(struct wait_context *context, struct analysis *analysis)
+{
+	_cleanup_(vector_done) struct pool_vector pools = {0};
+	for (int reads = 1; !pools_read(context, &pools); reads++) {
+		if (!target_is_live(context->snapshot->target)) {
+			report_warn_partial(analysis->report,
+			                    "a collection was under way, so pools were not read");
+			return;
+		}
+		if (reads == POOL_READS_MAX) {
+			log_debug("a look lacks the pools, since a collection was under way");
+			return;
+		}
+		sleep_us(POOL_RETRY_US);
+	}
+	pool_histories_add(&analysis->pools, &pools, context->now_us, analysis->standstills);
+}
+
 void survey_process(struct wait_context *context, struct analysis *analysis)
 {
 	if (!context->snapshot->vm)
 		return;
 	read_collector(context, analysis);
-	_cleanup_(vector_done) struct pool_vector pools = {0};
-	if (pools_read(context, &pools))
-		pool_histories_add(&analysis->pools, &pools, context->now_us);
+	read_pools(context, analysis);
 }

@@ -135,6 +135,7 @@ static void add_report(struct entry *entry, const struct report *report)
 	add_common(entry, key.kind, priority_of(report), &report->process);
 	add_text(entry, "JHANG_ID", key.id);
 	add_text(entry, "JHANG_FINGERPRINT", key.fingerprint);
+	add_text(entry, "JHANG_CAUSE", gravest ? cause_traits(gravest->cause)->name : NULL);
 	add_text(entry, "JHANG_SUMMARY", gravest ? gravest->summary : nothing);
 	if (gravest && gravest->count > 1)
 		add_number(entry, "JHANG_COUNT", gravest->count);

@@ -29,3 +29,8 @@ struct cause_traits {
 };
 
 const struct cause_traits *cause_traits(enum cause_kind kind);
+
+static inline bool cause_is_about_pool(enum cause_kind kind)
+{
+	return kind >= CAUSE_POOL_STARVED && kind <= CAUSE_CARRIERS_PINNED;
+}

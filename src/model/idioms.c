@@ -74,6 +74,34 @@ static const struct row *const idioms[] = {
 	[IDIOM_JAVA_EXIT] = ROWS(
 		{FRAME_JAVA, NAME_IS,
 			STRINGS("java.lang.Shutdown.exit", "java.lang.Shutdown.shutdown", "java.lang.Shutdown.halt")}),
+	[IDIOM_AWAITS_ITEM] = ROWS(
+		{FRAME_JAVA, METHOD_STARTS, STRINGS("take", "poll"), STRINGS("java.util.concurrent.")},
+		{FRAME_JAVA, NAME_STARTS,
+			STRINGS("java.util.TimerThread.mainLoop", "java.lang.ref.ReferenceQueue.remove",
+				"java.lang.ref.Reference.waitForReferencePendingList",
+				"java.lang.ref.Reference.tryHandlePending",
+				"com.lmax.disruptor.ProcessingSequenceBarrier.waitFor")}),
+	[IDIOM_AWAITS_EVENT] = ROWS(
+		{FRAME_JAVA, METHOD_HAS, STRINGS("accept", "Accept"), JAVA_IO_PACKAGES},
+		{FRAME_JAVA, NAME_STARTS,
+			STRINGS("sun.nio.ch.SelectorImpl.select", "sun.nio.ch.Poller.poll", "sun.nio.ch.EPollPort$",
+				"sun.nio.fs.LinuxWatchService.poll", "io.netty.channel.epoll.Native.epollWait")}),
+	[IDIOM_AWAITS_RESULT] = ROWS(
+		{FRAME_JAVA, NAME_IS,
+			STRINGS("java.util.concurrent.FutureTask.awaitDone",
+				"java.util.concurrent.CompletableFuture.waitingGet",
+				"java.util.concurrent.CompletableFuture.timedGet",
+				"java.util.concurrent.ForkJoinTask.get", "java.util.concurrent.ForkJoinTask.join",
+				"java.util.concurrent.ForkJoinTask.invoke", "java.util.concurrent.CountDownLatch.await",
+				"java.util.concurrent.CyclicBarrier.await", "java.util.concurrent.Semaphore.acquire",
+				"java.util.concurrent.Semaphore.acquireUninterruptibly")},
+		{FRAME_JAVA, NAME_STARTS,
+			STRINGS("io.netty.util.concurrent.DefaultPromise.await",
+				"com.google.common.util.concurrent.AbstractFuture",
+				"scala.concurrent.impl.Promise$DefaultPromise.")}),
+	[IDIOM_LIBRARY_WAIT] = ROWS(
+		{FRAME_JAVA, NAME_STARTS, STRINGS("com.lmax.disruptor.")},
+		{FRAME_NATIVE, MODULE_STARTS, STRINGS("libnetty_")}),
 	[IDIOM_PYTHON_INTERPRETER] = ROWS(
 		{FRAME_NATIVE, NAME_STARTS, STRINGS("PyEval_EvalFrame", "_PyEval_EvalFrame")}),
 	[IDIOM_VM_PERIODIC_TASKS] = ROWS(
@@ -147,4 +175,10 @@ bool thread_runs_periodic_tasks(const struct thread *thread)
 bool thread_serves_debugger(const struct thread *thread)
 {
 	return starts_with(thread->name, "JDWP Command Re");
+}
+
+bool thread_awaits_end_of_jvm(const struct thread *thread)
+{
+	return streq(thread->name, "DestroyJavaVM") && thread->wait &&
+	       !thread_find_frame(thread, IDIOM_JAVA_EXIT);
 }

@@ -17,7 +17,11 @@ enum idiom {
 
 	/* What the thread is doing. */
 	IDIOM_AWAITS_TASK,
-	IDIOM_JAVA_INPUT, /* it reads a stream or a socket, or accepts a connection */
+	IDIOM_AWAITS_ITEM,   /* of a queue */
+	IDIOM_AWAITS_EVENT,  /* from outside: a connection, a ready channel, a changed file */
+	IDIOM_AWAITS_RESULT, /* of a future or a latch */
+	IDIOM_LIBRARY_WAIT,  /* a library's own code inside one of those waits */
+	IDIOM_JAVA_INPUT,    /* it reads a stream or a socket, or accepts a connection */
 	IDIOM_JAVA_JOIN,
 	IDIOM_JAVA_EXIT,
 	IDIOM_PYTHON_INTERPRETER,
@@ -32,3 +36,5 @@ const struct frame *thread_find_frame(const struct thread *thread, enum idiom id
 bool thread_runs_periodic_tasks(const struct thread *thread);
 /* Such a thread lives for as long as a Java debugger is connected. */
 bool thread_serves_debugger(const struct thread *thread);
+/* It has this name from when `main` returns until the last non-daemon thread has ended. */
+bool thread_awaits_end_of_jvm(const struct thread *thread);

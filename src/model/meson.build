@@ -1,6 +1,7 @@
 sources += files(
   'causes.c',
   'idioms.c',
+  'idle.c',
   'names.c',
   'origin.c',
   'report.c',

@@ -39,3 +39,14 @@ struct pool {
 	struct tid_list waiters; /* for an object or for room */
 };
 VECTOR_TYPE(pool_vector, struct pool);
+
+static inline bool pool_runs_tasks(const struct pool *pool)
+{
+	return pool->kind == POOL_EXECUTOR || pool->kind == POOL_CARRIERS;
+}
+
+/* Whether it has nothing to give, and something waits for it. */
+static inline bool pool_is_wanted(const struct pool *pool)
+{
+	return pool->is_full && (pool->queued || pool->waiters.count);
+}

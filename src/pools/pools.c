@@ -6,8 +6,6 @@
 #include "pools/lenders/queues.h"
 #include "pools/lenders/resources.h"
 
-#define ATTEMPTS_MAX 3
-
 static bool read_once(struct wait_context *look, struct pool_vector *pools, struct task_wait_vector *tasks)
 {
 	/* What readers keep is of one attempt. */
@@ -16,7 +14,6 @@ static bool read_once(struct wait_context *look, struct pool_vector *pools, stru
 	struct heap_guard guard = heap_guard_begin(look->snapshot->vm);
 	if (guard.collecting)
 		return false;
-	/* In this order, a pool comes before those that it is likely to hold up. */
 	queues_read(&context, pools);
 	resources_read(&context, pools);
 	executors_read(&context, pools, tasks);
@@ -35,7 +32,7 @@ static struct snapshot_thread *ownerless_waiter(const struct map *by_tid, pid_t 
 static void wait_for_pool(struct snapshot_thread *thread, const struct pool *pool, bool has_way_out)
 {
 	struct wait *wait = &thread->wait;
-	bool runs_tasks = pool->kind == POOL_EXECUTOR || pool->kind == POOL_CARRIERS;
+	bool runs_tasks = pool_runs_tasks(pool);
 	wait->pool = pool->key;
 	wait->owners = pool->is_full ? pool->servers : (struct tid_list){0};
 	wait->owner = wait->owners.count ? wait->owners.items[0] : 0;
@@ -77,12 +74,9 @@ static void link_task(const struct map *by_tid, const struct map *pools, const s
 bool pools_read(struct wait_context *context, struct pool_vector *pools)
 {
 	_cleanup_(vector_done) struct task_wait_vector tasks = {0};
-	for (int attempt = 1; !read_once(context, pools, &tasks); attempt++) {
-		pools->count = tasks.count = 0;
-		if (attempt == ATTEMPTS_MAX) {
-			log_debug("a look lacks the pools, since a collection was under way");
-			return false;
-		}
+	if (!read_once(context, pools, &tasks)) {
+		pools->count = 0;
+		return false;
 	}
 
 	_cleanup_(map_done) struct map by_tid = {0}, by_key = {0};

@@ -6,5 +6,5 @@
 #include "model/pool.h"
 
 /* Call it once the waits are decoded. The snapshot must have a VM. Returns false, and changes nothing, if a
- * collector kept moving the heap. */
+ * collector may have moved the heap meanwhile. */
 bool pools_read(struct wait_context *context, struct pool_vector *pools);

@@ -3,11 +3,13 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "model/idioms.h"
+#include "model/idle.h"
 
 struct place {
 	const struct thread *thread;
 	const struct finding *finding;
 	bool at_fault;
+	bool is_noted;
 	size_t rank;
 };
 
@@ -17,7 +19,16 @@ static void place_in_finding(struct outline *outline, const struct finding *find
 	FOREACH (tid, *tids) {
 		struct place *place = map_get(&outline->places, *tid);
 		if (place && !place->finding)
-			*place = (struct place){place->thread, finding, at_fault, tid - tids->items};
+			*place = (struct place){place->thread, finding, at_fault, .rank = tid - tids->items};
+	}
+}
+
+static void place_in_note(struct outline *outline, const struct note *note)
+{
+	FOREACH (tid, note->threads) {
+		struct place *place = map_get(&outline->places, *tid);
+		if (place)
+			place->is_noted = true;
 	}
 }
 
@@ -43,6 +54,8 @@ struct outline outline_of(const struct report *report, const struct render_optio
 		place_in_finding(&outline, finding, true);
 	FOREACH (finding, report->findings)
 		place_in_finding(&outline, finding, false);
+	FOREACH (note, report->notes)
+		place_in_note(&outline, note);
 	return outline;
 }
 
@@ -101,7 +114,7 @@ enum standing outline_standing(const struct outline *outline, const struct threa
 	struct place place = place_of(outline, thread);
 	if (place.finding)
 		return place.at_fault ? STANDING_AT_FAULT : STANDING_BLOCKED;
-	if (is_active(thread))
+	if (place.is_noted || is_active(thread))
 		return STANDING_ACTIVE;
 	/* A crash log only lists the other threads, so nothing says that they are idle. */
 	if (!thread->wait)
@@ -181,6 +194,7 @@ static int compare_groups(const void *left, const void *right)
 				  *b = *(struct thread_group *const *)right;
 	int order =
 		COMPARE(a->standing, b->standing) ?: COMPARE((uintptr_t)a->finding, (uintptr_t)b->finding);
+	order = order ?: COMPARE(b->is_noted, a->is_noted) ?: COMPARE(a->is_idle, b->is_idle);
 	if (!order && a->standing != STANDING_AT_FAULT)
 		order = COMPARE(b->members.count, a->members.count);
 	return order ?: COMPARE(a->rank, b->rank);
@@ -210,6 +224,7 @@ void outline_group(struct outline *outline)
 			.shown.items = scratch,
 			.standing = outline_standing(outline, thread),
 			.finding = place.finding,
+			.is_noted = place.is_noted,
 			.rank = place.rank,
 		};
 		outline_select_frames(outline, thread, &own.shown);
@@ -218,6 +233,7 @@ void outline_group(struct outline *outline)
 		struct thread_group *group = outline->options->all ? NULL : map_get(&known_groups, hash);
 		if (!group) {
 			group = add_group(outline, &own);
+			group->is_idle = !place.finding && thread_is_idle(thread);
 			map_put(&known_groups, hash, group);
 		}
 		VECTOR_ADD(&group->members, thread);

@@ -10,7 +10,7 @@ enum standing {
 	STANDING_AT_FAULT,
 	STANDING_BLOCKED,
 	STANDING_ACTIVE,       /* running, or waiting for something that has an owner */
-	STANDING_IDLE,         /* with application code on its stack */
+	STANDING_IDLE,         /* waiting for no owner, with application code on its stack */
 	STANDING_IDLE_RUNTIME, /* without */
 	STANDING_HOUSEKEEPING, /* HotSpot's own, and idle */
 };
@@ -25,6 +25,8 @@ struct thread_group {
 	VECTOR(const struct thread *) members;
 	struct frame_selection shown; /* of the first member */
 	enum standing standing;
+	bool is_idle;                  /* known to wait for work */
+	bool is_noted;                 /* a note names one of them */
 	const struct finding *finding; /* if at fault or blocked */
 	size_t rank;                   /* keeps a cycle, and anything else, in the report's order */
 };

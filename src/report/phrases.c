@@ -36,6 +36,8 @@ const char *phrase_thread(struct outline *outline, const struct thread *thread, 
 		text = arena_printf(
 			arena, "virtual %s on %s",
 			*thread->virtual_thread ? quote(outline, thread->virtual_thread) : "thread", text);
+	if (streq(thread->state, STATE_UNMOUNTED))
+		return arena_printf(arena, "virtual %s", text);
 	if (thread->tid && (with_tid || outline_name_is_shared(outline, thread)))
 		text = arena_printf(arena, "%s (%d)", text, thread->tid);
 	return text;
@@ -137,6 +139,16 @@ static bool await_one_thing(struct thread_set threads)
 	return true;
 }
 
+/* " (0 permits)", or "" unless that holds for all of them. */
+static const char *shared_detail(struct outline *outline, struct thread_set threads)
+{
+	const char *detail = threads.items[0]->wait->detail;
+	FOREACH (thread, threads)
+		if (!streq(detail, (*thread)->wait->detail))
+			return "";
+	return arena_printf(&outline->arena, " (%s)", clip(outline, detail, OBJECT_LENGTH_MAX));
+}
+
 const char *phrase_activity(struct outline *outline, struct thread_set threads)
 {
 	const struct thread *thread = threads.items[0];
@@ -148,14 +160,16 @@ const char *phrase_activity(struct outline *outline, struct thread_set threads)
 		               : NULL;
 	if (wait->kind == WAIT_SLEEP)
 		return one ? "sleeps" : "sleep";
-	return arena_printf(&outline->arena, "%s%s%s%s%s", one ? "waits" : "wait",
+	return arena_printf(&outline->arena, "%s%s%s%s%s%s", one ? "waits" : "wait",
 	                    wait_traits(wait->kind)->words.link, phrase_awaited(outline, wait),
-	                    await_one_thing(threads) ? "" : " and others",
+	                    await_one_thing(threads) ? "" : " and others", shared_detail(outline, threads),
 	                    wait->timed && one ? " with a timeout" : "");
 }
 
 const char *phrase_relation(const struct wait *wait)
 {
+	if (wait->owners.count > 1 && !wait_has(wait, TRAIT_LOCK))
+		return "held up by";
 	return wait->owner_state == OWNER_INVALID ? "which is" : wait_traits(wait->kind)->words.relation;
 }
 
@@ -198,6 +212,8 @@ static const char *owner_itself(struct outline *outline, const struct wait *wait
 const char *phrase_owner(struct outline *outline, const struct wait *wait)
 {
 	const char *owner = wait ? owner_itself(outline, wait) : NULL;
+	if (owner && wait->owners.count > 1)
+		owner = arena_printf(&outline->arena, "%s and %zu more", owner, wait->owners.count - 1);
 	return owner && wait->inferred ? arena_printf(&outline->arena, "%s (inferred)", owner) : owner;
 }
 
@@ -271,6 +287,9 @@ static const char *nothing_found(struct outline *outline)
 	else
 		text = arena_printf(arena, "%s; %s cannot show a stall", text,
 		                    capture->source == SOURCE_LIVE ? "a single look (--window=0)" : "a file");
+	if (outline->report->notes.count)
+		text = arena_printf(arena, "%s; see %s below", text,
+		                    phrase_count(arena, outline->report->notes.count, "note"));
 	if (capture->partial)
 		text = arena_printf(arena, "no hang found, but not everything could be read; %s", text);
 	return text;
@@ -291,6 +310,10 @@ static const char *culprits(struct outline *outline, const struct finding *findi
 		return arena_printf(arena, "%s%s%s", clip(outline, what, NAME_LENGTH_MAX), who ? " in " : "",
 		                    who ?: "");
 	}
+	if (finding->cause)
+		return arena_printf(arena, "%s (%s); %s", cause_traits(finding->cause)->headline,
+		                    cause_traits(finding->cause)->name,
+		                    who ?: phrase_count(arena, finding->threads.count, "thread"));
 	if (finding->kind == FINDING_STALL && who)
 		return arena_printf(arena, "%s %s", who, progress[finding->progress]);
 	return phrase_count(arena, finding->threads.count, "thread");

@@ -179,11 +179,11 @@ static void print_title(struct page *page, const struct thread_group *group)
 	struct thread_set threads = group_members(group);
 	const struct wait *wait = threads.items[0]->wait;
 	enum style style = group->standing == STANDING_AT_FAULT ? STYLE_GRAVE : STYLE_STRONG;
-	bool idle = group->standing >= STANDING_IDLE && wait;
 	if (threads.count == 1)
 		page_put(page, style, phrase_thread(outline, threads.items[0], true));
 	else
-		page_printf(page, style, "%zu %sthreads %s", threads.count, idle ? "idle " : "",
+		page_printf(page, style, "%zu %s%sthreads %s", threads.count, group->is_idle ? "idle " : "",
+		            streq(threads.items[0]->state, STATE_UNMOUNTED) ? "virtual " : "",
 		            phrase_names(outline, threads, 4));
 
 	const char *activity = phrase_activity(outline, threads);
@@ -199,7 +199,7 @@ static void print_title(struct page *page, const struct thread_group *group)
 	if (wait && streq(threads.items[0]->state, "stopped"))
 		page_put(page, STYLE_CAUTION, " [stopped]");
 	page_end_line(page);
-	if (threads.count > 1 && group->standing < STANDING_IDLE)
+	if (threads.count > 1 && group->standing < STANDING_IDLE && threads.items[0]->tid > 0)
 		print_tids(page, threads);
 }
 

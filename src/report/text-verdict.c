@@ -11,6 +11,7 @@
 #define CULPRIT_LINES 6
 #define BLOCKED_LINES 3
 #define WARNING_LINES 4
+#define NOTE_LINES 3
 #define PROSE_LENGTH_MAX 600
 /* A longer entry overflows its column rather than push every line out. */
 #define COLUMN_WIDTH_MAX 64
@@ -172,8 +173,8 @@ static void print_finding(struct page *page, const struct finding *finding)
 {
 	print_headline(page, finding);
 	page_end_line(page);
-	/* The summary of a deadlock, or of a crash in a known place, would only repeat what follows. */
-	if (finding->summary && finding->kind != FINDING_DEADLOCK &&
+	/* The summary of a cycle of locks, or of a crash in a known place, would only repeat what follows. */
+	if (finding->summary && (finding->kind != FINDING_DEADLOCK || finding->cause) &&
 	    !(finding->crash && finding->crash->frame)) {
 		page_pad(page, 2);
 		page_wrap(page, STYLE_PLAIN, clip_prose(page, finding->summary));
@@ -229,6 +230,25 @@ static void print_findings(struct page *page)
 	print_rest_count(page, report->findings.count - shown, "findings");
 }
 
+static void print_notes(struct page *page)
+{
+	const struct report *report = page->outline.report;
+	size_t shown = page_quota(page, report->notes.count, NOTE_LINES);
+	bool advised[CAUSE_KINDS] = {0};
+	if (shown)
+		page_end_line(page);
+	for (const struct note *note = report->notes.items; shown && note < report->notes.items + shown;
+	     note++) {
+		const struct cause_traits *cause = cause_traits(note->cause);
+		page_printf(page, STYLE_CAUTION, "Note (%s): ", cause->name);
+		page_wrap(page, STYLE_PLAIN, clip_prose(page, note->summary ?: cause->headline));
+		/* Beside a finding, that has the advice which counts. */
+		if (!report->findings.count && !TAKE(advised[note->cause], true))
+			print_prose(page, "Advice", cause->advice);
+	}
+	print_rest_count(page, report->notes.count - shown, "notes");
+}
+
 static void print_warnings(struct page *page)
 {
 	const struct capture_info *capture = &page->outline.report->capture;
@@ -248,5 +268,6 @@ void print_verdict(struct page *page)
 		print_findings(page);
 	else
 		print_headline(page, NULL);
+	print_notes(page);
 	print_warnings(page);
 }

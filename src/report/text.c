@@ -55,6 +55,14 @@ static const char *describe_capture(struct arena *arena, const struct capture_in
 	return join(arena, sampled, "; ", stopped);
 }
 
+static const char *describe_heap(struct arena *arena, const struct process_info *process)
+{
+	if (!process->heap_max)
+		return NULL;
+	return arena_printf(arena, "%ju of at most %ju MiB in use", (uintmax_t)(process->heap_used / MIB),
+	                    (uintmax_t)(process->heap_max / MIB));
+}
+
 static void print_details(struct page *page)
 {
 	const struct report *report = page->outline.report;
@@ -62,6 +70,7 @@ static void print_details(struct page *page)
 	print_detail(page, "Executable:", report->process.exe);
 	print_detail(page, "JVM:", join(arena, report->process.jvm_name, " ", report->process.jvm_version));
 	print_detail(page, "C library:", report->process.libc);
+	print_detail(page, "Heap:", describe_heap(arena, &report->process));
 	print_detail(page, "Taken:",
 	             join(arena, describe_time(arena, report->time_us), "; ",
 	                  describe_capture(arena, &report->capture)));

@@ -87,7 +87,7 @@ static void find(struct conclusion *conclusion)
 	bool *explained = arena_alloc(&conclusion->arena, waiters->count, sizeof(*explained));
 	conclusion_follow_chains(conclusion, NULL);
 	for (size_t i = 0; i < waiters->count; i++)
-		explained[i] = conclusion->cause_of[conclusion->chains[i].end];
+		explained[i] = conclusion_explanation(conclusion, i);
 
 	conclusion_follow_chains(conclusion, waiter_has_lasted);
 	for (size_t i = 0; i < waiters->count; i++) {

@@ -29,7 +29,7 @@ void action_take(struct watch *watch)
 	log_queued(LOG_WARNING, "%s %s to %s because of report %s (%s)",
 	           dry_run ? "dry run: would send" : "sending", abort ? "SIGABRT" : "SIGKILL",
 	           SUBJECT_LABEL(&watch->subject), finding->report_id,
-	           name_of(&finding_kind_names, finding->kind));
+	           cause_traits(hang->cause)->name ?: name_of(&finding_kind_names, finding->kind));
 	if (dry_run || send_signal(watch, abort ? SIGABRT : SIGKILL) < 0)
 		return;
 	watch->action.signalled = true;

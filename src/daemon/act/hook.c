@@ -52,6 +52,7 @@ static void set_environment(const struct pending_report *pending)
 	_cleanup_(freep) char *pid = xasprintf("%d", pending->subject.pid);
 	set_variable("JHANG_PID", pid);
 	set_variable("JHANG_KIND", name_of(&finding_kind_names, finding->kind));
+	set_variable("JHANG_CAUSE", cause_traits(pending->cause)->name ?: "");
 	set_variable("JHANG_ID", finding->report_id);
 	set_variable("JHANG_FINGERPRINT", finding->fingerprint);
 	set_variable("JHANG_SUMMARY", finding->summary);

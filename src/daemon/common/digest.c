@@ -30,6 +30,8 @@ void digest_describe(struct digest *digest, const struct report *report)
 		COPY_TEXT(out->brief.report_id, report->id);
 		COPY_TEXT(out->brief.fingerprint, finding->fingerprint);
 		COPY_TEXT(out->brief.summary, finding->summary);
+		out->cause = finding->cause;
+		out->holds_up_a_lock = finding->holds_up_a_lock;
 		out->threads = digest_add_tids(digest, finding->threads.items, finding->threads.count);
 		out->blocked = digest_add_tids(digest, finding->blocked.items, finding->blocked.count);
 		finding++;
@@ -51,6 +53,9 @@ void digest_sanitise(struct digest *digest)
 {
 	digest->error.message[sizeof(digest->error.message) - 1] = '\0';
 	digest->findings.count = MIN(digest->findings.count, DIGEST_FINDINGS_MAX);
-	FOREACH (finding, digest->findings)
+	FOREACH (finding, digest->findings) {
 		finding_brief_sanitise(&finding->brief);
+		finding->cause = MIN((unsigned)finding->cause, CAUSE_KINDS - 1);
+	}
+	digest->standstills.count = MIN(digest->standstills.count, DIGEST_STANDSTILLS_MAX);
 }

@@ -2,11 +2,13 @@
  */
 #pragma once
 
+#include "analysis/standstills.h"
 #include "inspect/inspect.h"
 
 /* Pages that are not written cost nothing. */
 #define DIGEST_FINDINGS_MAX (16 * KIB)
 #define DIGEST_TIDS_MAX (256 * KIB)
+#define DIGEST_STANDSTILLS_MAX (16 * KIB)
 
 struct tid_range {
 	uint32_t first, count;
@@ -24,6 +26,8 @@ void finding_brief_sanitise(struct finding_brief *brief);
 struct digest_finding {
 	struct finding_brief brief;
 	struct tid_range threads, blocked;
+	enum cause_kind cause;
+	bool holds_up_a_lock;
 };
 
 struct digest {
@@ -34,8 +38,14 @@ struct digest {
 	} findings;
 	size_t findings_omitted; /* the least grave, for want of room */
 	struct tid_range undecided;
-	pid_t debugger; /* the thread that serves a Java debugger, if there are findings and one is attached
-	                 */
+	struct {
+		struct standstill items[DIGEST_STANDSTILLS_MAX];
+		size_t count;
+	} standstills;
+	bool needs_surveys;
+	uint64_t cpu_us; /* that the inspection took */
+	pid_t debugger;  /* the thread that serves a Java debugger, if there are findings and one is attached
+	                  */
 	uint32_t tid_count;
 	pid_t tids[DIGEST_TIDS_MAX];
 };

@@ -40,19 +40,34 @@ static void keep_to_news(struct watch *copy, const struct digest *digest, struct
 	report->findings.count = kept;
 }
 
+/* Moves what the inspection has filled in to the digest, and frees the history. */
+static void hand_back(struct inspect_history *history, struct digest *digest)
+{
+	digest->undecided = digest_add_tids(digest, history->undecided.items, history->undecided.count);
+	digest->standstills.count = 0;
+	FOREACH (standstill, history->standstills.noted)
+		if (digest->standstills.count < DIGEST_STANDSTILLS_MAX)
+			digest->standstills.items[digest->standstills.count++] = *standstill;
+	digest->needs_surveys = history->needs_surveys;
+	digest->cpu_us = own_cpu_us();
+	standstills_done(&history->standstills);
+	free(history->threads.items);
+	free(history->undecided.items);
+}
+
 static int make_report(void *context, const struct symbol_options *symbols, struct digest *digest,
                        struct report **ret)
 {
 	struct watch *watch = context;
 	struct inspect_history history;
 	tracker_history(&watch->tracker, &history);
+	surveys_add_to_history(&watch->surveys, &watch->tracker, &history);
+	hangs_add_to_history(&watch->hangs, &watch->tracker, &history);
 	struct inspect_options options = options_for(watch);
 	options.symbols = *symbols;
 	options.history = &history;
 	int r = inspect_process(watch->subject.pid, &options, ret, &digest->error);
-	digest->undecided = digest_add_tids(digest, history.undecided.items, history.undecided.count);
-	free(history.threads.items);
-	free(history.undecided.items);
+	hand_back(&history, digest);
 	if (r < 0)
 		return r;
 	digest_describe(digest, *ret);
@@ -79,6 +94,7 @@ struct hang_news hang_check_conclude(struct watch *watch, const struct digest *d
 		hangs_update(&watch->hangs, &watch->tracker, digest, &watch->settings, monotonic_us());
 	struct tid_list undecided = digest_tids(digest, digest->undecided);
 	tracker_judge(&watch->tracker, &undecided);
+	surveys_update(&watch->surveys, &watch->tracker, digest);
 	return news;
 }
 

@@ -14,7 +14,8 @@ static bool needs_inspection(const struct watch *watch)
 		return false;
 	if (tracker->now < watch->schedule.not_before)
 		return false;
-	return tracker_has_suspect(tracker) || hangs_need_look(&watch->hangs, tracker, &watch->settings);
+	return tracker_has_suspect(tracker) || survey_is_due(&watch->surveys, tracker) ||
+	       hangs_need_look(&watch->hangs, tracker, &watch->settings);
 }
 
 bool schedule_consider(struct watch *watch)

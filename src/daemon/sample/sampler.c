@@ -132,6 +132,7 @@ void sampler_pass(struct watch *watch)
 		           SUBJECT_LABEL(&watch->subject), strerror(-r), watch->subject.pid);
 	if (TAKE_PTR(watch->pause) || r > 0) {
 		tracker_restart_ages(tracker);
+		surveys_restart(&watch->surveys, tracker);
 		watch->hangs.checked_at = tracker->now;
 	}
 }

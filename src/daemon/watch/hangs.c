@@ -32,10 +32,20 @@ static enum motion motion_of(const struct hang *hang, const struct hangs *hangs,
 	return ran ? MOTION_RAN : MOTION_NONE;
 }
 
+/* A stall on a lock is one whatever cause is found behind it. */
+static bool is_chosen_for_action(const struct hang *hang, const struct settings *settings)
+{
+	if (!hang->cause)
+		return hang->record.finding.kind != FINDING_STALL || settings->act_on_stalls;
+	return settings->act_on & UINT64_C(1) << hang->cause ||
+	       (hang->holds_up_a_lock && settings->act_on_stalls);
+}
+
 static bool awaits_action(const struct hang *hang, const struct settings *settings)
 {
+	bool is_in_doubt = hang->record.finding.kind == FINDING_STALL && hang->doubts;
 	return settings->action != ACTION_NONE && hang->stored && !hang->acted_on && !hang->absorbed_by &&
-	       (hang->record.finding.kind != FINDING_STALL || (settings->act_on_stalls && !hang->doubts));
+	       !is_in_doubt && is_chosen_for_action(hang, settings);
 }
 
 bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker,
@@ -50,6 +60,17 @@ bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker,
 			return true;
 	}
 	return false;
+}
+
+void hangs_add_to_history(const struct hangs *hangs, const struct tracker *tracker,
+                          struct inspect_history *history)
+{
+	_cleanup_(map_done) struct map pool_hangs = {0};
+	FOREACH (hang, hangs->open)
+		if (cause_is_about_pool(hang->cause))
+			map_put(&pool_hangs, hang->serial, hang);
+	FOREACH (age, history->threads)
+		age->in_pool_hang = map_get(&pool_hangs, tracker_find(tracker, age->tid)->hang);
 }
 
 static struct hang *add_hang(struct hangs *hangs)
@@ -127,6 +148,8 @@ static void note_finding(struct hang *hang, const struct digest *digest, const s
 	else if (hang->doubts && !hang->seen)
 		hang->doubts--;
 	hang->seen = true;
+	hang->cause = finding->cause;
+	hang->holds_up_a_lock = finding->holds_up_a_lock;
 	hang->absorbed_by = 0;
 	hang->misses = 0;
 }

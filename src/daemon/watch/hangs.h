@@ -20,6 +20,10 @@ VECTOR_TYPE(record_list, struct hang_record);
 struct hang {
 	struct hang_record record;
 	unsigned serial;
+	/* As of the last inspection that found it. No action rests on the record alone, so these are not
+	 * stored. */
+	enum cause_kind cause;
+	bool holds_up_a_lock;
 	unsigned absorbed_by; /* the serial of a hang that it has become part of, or 0 */
 	size_t members;       /* how many threads it has claimed in the tracker */
 	unsigned misses;      /* inspections that have not found it, since the last that did */
@@ -51,6 +55,10 @@ void hangs_restore(struct hangs *hangs, const struct hang_record *record);
 /* The open hang that a finding is about, or NULL. */
 struct hang *hangs_find(struct hangs *hangs, const struct digest *digest,
                         const struct digest_finding *finding);
+
+/* Tells an inspection which threads are in a hang with a pool at its root. */
+void hangs_add_to_history(const struct hangs *hangs, const struct tracker *tracker,
+                          struct inspect_history *history);
 
 /* Whether an inspection could show that a hang has ended, or let a report or an action through. */
 bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker,

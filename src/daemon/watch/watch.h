@@ -5,6 +5,7 @@
 #include "daemon/common/service.h"
 #include "daemon/watch/crash-site.h"
 #include "daemon/watch/hangs.h"
+#include "daemon/watch/surveys.h"
 
 /* A pause that is not worth a line in the log: the process is new to us, not watched, or gone. */
 #define PAUSE_UNNAMED ""
@@ -20,6 +21,7 @@ struct watch {
 	struct worker *log_search; /* for the crash logs of earlier runs */
 
 	struct tracker tracker;
+	struct surveys surveys;
 	struct hangs hangs;
 	const char *pause; /* why its threads' stillness means nothing just now, or NULL */
 	pid_t debugger;    /* as in the last digest */

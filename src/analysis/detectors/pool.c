@@ -1,0 +1,167 @@
+/* A pool or a queue that has not moved, blamed on the threads at the ends of its servers' chains. */
+#include "analysis/detectors/each.h"
+#include "analysis/fingerprint.h"
+#include "analysis/pool-servers.h"
+#include "analysis/pool-wording.h"
+#include "base/hash.h"
+#include "base/log.h"
+
+/* A pool that a watcher has reported may show again only once its waiters are back. */
+static bool suspects(const struct waiters *waiters, size_t index)
+{
+	const struct observed *thread = waiters->threads[index];
+	return map_get(&waiters->suspect_pools, thread->thread->tid) ||
+	       (thread->age && thread->age->in_pool_hang);
+}
+
+static bool needs_longer_window(const struct waiters *waiters, size_t index)
+{
+	const struct observed *thread = waiters->threads[index];
+	const struct pool_history *pool = map_get(&waiters->suspect_pools, thread->thread->tid);
+	if (!pool || waiters->waits.items[index].stuck)
+		return false;
+	return !pool->last.servers.count || (thread->thread->wait && thread->thread->wait->pool) ||
+	       activity_only_waits(&thread->activity);
+}
+
+/* Its threads' ages are judged in `find`, together with the pool's. */
+static bool has_lasted(const struct waiters *waiters, size_t index)
+{
+	return false;
+}
+
+/* A pool that is found through its waiters need not be in the first look, nor in the last. */
+static bool was_still_for_window(const struct analysis *analysis, const struct pool_history *pool)
+{
+	uint64_t start = analysis->window_start_us, end = analysis->pools.last_us;
+	return pool->is_still && start && end > start && 2 * (pool->last_us - pool->first_us) >= end - start;
+}
+
+/* Puts a thread that is in the commonest place first, where summaries and rules look. */
+static void put_commonest_first(const struct waiters *waiters, struct index_vector *threads)
+{
+	_cleanup_(map_done) struct map counts = {0};
+	size_t most = 0, best = 0;
+	for (size_t i = 0; i < threads->count; i++) {
+		struct place_count {
+			size_t count, first;
+		} * place;
+		if (!MAP_RECALL(&counts, fingerprint_wait(waiters->threads[threads->items[i]]->thread),
+		                place))
+			place->first = i;
+		if (++place->count > most) {
+			most = place->count;
+			best = place->first;
+		}
+	}
+	threads->items[best] = TAKE(threads->items[0], threads->items[best]);
+}
+
+static void add_blocked(struct conclusion *conclusion, struct cause *cause, const struct tid_list *tids)
+{
+	FOREACH (tid, *tids) {
+		size_t at = waiters_index_of(&conclusion->waiters, *tid);
+		if (at != CHAIN_END)
+			conclusion_add_blocked(conclusion, cause, at);
+	}
+}
+
+static void add_members(struct conclusion *conclusion, struct cause *cause, const struct pool *pool)
+{
+	add_blocked(conclusion, cause, &pool->waiters);
+	if (pool_runs_tasks(pool))
+		add_blocked(conclusion, cause, &pool->servers);
+}
+
+static struct cause *blame_roots(struct conclusion *conclusion, const struct pool_history *history,
+                                 const struct pool_servers *servers)
+{
+	const struct waiters *waiters = &conclusion->waiters;
+	const struct pool *pool = &history->last;
+	size_t first = servers->roots.items[0];
+	if (conclusion->chains[first].on_cycle) {
+		conclusion_blame_cycle(conclusion, first);
+		return conclusion->cause_of[first];
+	}
+
+	struct cause *cause = conclusion_new_cause(conclusion);
+	cause_set_pool(cause, history);
+	FOREACH (root, servers->roots)
+		conclusion_blame(conclusion, cause, *root);
+	/* Who comes for what has leaked is chance, so the pool's name says more than their stacks. */
+	cause->fingerprint = pool->servers.count
+	                             ? fingerprint_wait(waiters->threads[first]->thread)
+	                             : hash_string(hash_string(HASH_START, pool->type), pool->name);
+	return cause;
+}
+
+static void add_cause(struct conclusion *conclusion, const struct pool_history *history,
+                      struct pool_servers *servers)
+{
+	const struct waiters *waiters = &conclusion->waiters;
+	put_commonest_first(waiters, &servers->roots);
+	size_t first = servers->roots.items[0];
+	const struct observed *thread = waiters->threads[first];
+	if (thread->held || rules_ignore(waiters->analysis->rules, thread->thread)) {
+		log_debug("thread %d: no stall of its pool, since it is held or a rule ignores it",
+		          thread->thread->tid);
+		return;
+	}
+
+	struct cause *cause = blame_roots(conclusion, history, servers);
+	uint64_t age_us = pool_servers_age(waiters, history, servers);
+	cause->is_old |=
+		age_us >= waiters->analysis->threshold_us || (thread->age && thread->age->in_pool_hang);
+	cause->duration_us = age_us + history->last_us - history->first_us;
+	cause->progress = waiter_may_await_starved(waiters, first) ? PROGRESS_STARVED : PROGRESS_NONE;
+	add_members(conclusion, cause, &history->last);
+}
+
+/* Returns false if another pool, nearer the root, should have its turn first. */
+static bool judge(struct conclusion *conclusion, const struct pool_history *pool, bool may_defer)
+{
+	_cleanup_(pool_servers_done) struct pool_servers servers;
+	pool_servers_examine(&servers, conclusion, pool);
+	size_t half = (servers.count + 1) / 2;
+	if (servers.explanation && servers.explained >= half) {
+		add_members(conclusion, servers.explanation, &pool->last);
+		return true;
+	}
+	if (may_defer && (servers.behind_pools >= half || servers.at_work))
+		return false;
+	/* A lock is nearer the root, and is the next detector's. */
+	if (!servers.at_work && servers.roots.count && 2 * servers.behind_locks <= servers.count)
+		add_cause(conclusion, pool, &servers);
+	return true;
+}
+
+static void find(struct conclusion *conclusion)
+{
+	/* A thread that holds a connection, or drains a queue, is often some executor's worker as well. */
+	static const enum pool_kind order[] = {POOL_RESOURCES, POOL_QUEUE, POOL_CARRIERS, POOL_EXECUTOR};
+	const struct analysis *analysis = conclusion->waiters.analysis;
+	_cleanup_(vector_done) VECTOR(const struct pool_history *) deferred = {0};
+	for (size_t i = 0; i < ELEMENTS(order); i++)
+		FOREACH (pool, analysis->pools.all)
+			if ((*pool)->last.kind == order[i] && was_still_for_window(analysis, *pool) &&
+			    !judge(conclusion, *pool, true))
+				VECTOR_ADD(&deferred, *pool);
+	FOREACH (pool, deferred)
+		judge(conclusion, *pool, false);
+}
+
+static const char *summarise(struct arena *arena, const struct cause *cause)
+{
+	return cause->is_cycle ? summarise_pool_cycle(arena, cause) : summarise_pool(arena, cause);
+}
+
+const struct detector pool_detector = {
+	.name = "pool",
+	.kind = FINDING_STALL,
+	.cause = CAUSE_POOL_SATURATED,
+	.suspects = suspects,
+	.has_lasted = has_lasted,
+	.needs_longer_window = needs_longer_window,
+	.find = find,
+	.summarise = summarise,
+};

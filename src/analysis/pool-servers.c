@@ -1,0 +1,178 @@
+#include "analysis/pool-servers.h"
+
+#include "base/log.h"
+
+struct examination {
+	struct conclusion *conclusion;
+	const struct pool_history *pool;
+	struct tid_set lock_holders;  /* at the end of a chain with a stalled waiter in it */
+	struct tid_set other_servers; /* of the other pools that are still and may be nearer the root */
+	struct tid_set roots;
+	bool some_thread_computes;
+};
+
+static void examination_done(struct examination *examination)
+{
+	tid_set_done(&examination->lock_holders);
+	tid_set_done(&examination->other_servers);
+	tid_set_done(&examination->roots);
+}
+
+/* One that waits for a still pool may have timed out and come back. */
+static bool stays_in_wait(const struct waiters *waiters, size_t index)
+{
+	const struct wait *wait = waiters->threads[index]->thread->wait;
+	const struct pool_history *pool =
+		pool_histories_find(&waiters->analysis->pools, wait ? wait->pool : 0);
+	return pool ? pool->is_still : waiter_has_lasted(waiters, index);
+}
+
+static void survey_threads(struct examination *examination)
+{
+	const struct conclusion *conclusion = examination->conclusion;
+	const struct waiters *waiters = &conclusion->waiters;
+	for (size_t i = 0; i < waiters->count; i++) {
+		const struct observed *thread = waiters->threads[i];
+		if (waiter_is_stalled(waiters, i))
+			tid_set_add(&examination->lock_holders,
+			            waiters->threads[conclusion->chains[i].end]->thread->tid);
+		examination->some_thread_computes |= thread->thread->role != ROLE_VM &&
+		                                     !conclusion->cause_of[i] &&
+		                                     activity_is_busy(&thread->activity);
+	}
+	FOREACH (other, waiters->analysis->pools.all)
+		if (*other != examination->pool && (*other)->is_still)
+			FOREACH (tid, (*other)->last.servers)
+				tid_set_add(&examination->other_servers, *tid);
+}
+
+/* Whether the thread at the end of a chain works, or may be waiting for one that does. */
+static bool is_at_work(const struct examination *examination, size_t end)
+{
+	const struct conclusion *conclusion = examination->conclusion;
+	const struct observed *thread = conclusion->waiters.threads[end];
+	const struct pool *pool = &examination->pool->last;
+	const struct wait *wait = thread->thread->wait;
+	if (conclusion->chains[end].on_cycle || !pool->servers.count)
+		return false;
+	/* With nothing lent, it is trying to make a first one, again and again. */
+	if (pool->kind == POOL_RESOURCES && !pool->busy)
+		return activity_cpu_percent(&thread->activity) >= STARVED_PERCENT;
+	if (!activity_only_waits(&thread->activity) || thread->activity.samples < 2)
+		return true;
+	/* Its chain ends here since what it waits for is moving, or is a process that jhang does not follow.
+	 */
+	if (wait->pool || wait->owner || wait->kind == WAIT_CHILD || wait->owner_state == OWNER_PROCESS)
+		return pool->kind != POOL_CARRIERS;
+	/* Nothing says who is to complete a future or open a latch. */
+	bool awaits_some_thread = wait->kind == WAIT_PARK || wait->kind == WAIT_OBJECT_WAIT;
+	return awaits_some_thread && examination->some_thread_computes && pool->kind != POOL_CARRIERS;
+}
+
+static bool is_behind_lock(const struct examination *examination, size_t server, size_t end)
+{
+	const struct waiters *waiters = &examination->conclusion->waiters;
+	const struct wait *wait = waiters->threads[end]->thread->wait;
+	/* What pinned carriers wait for needs a carrier, and a cycle through a pool is that pool's. */
+	if (examination->pool->last.kind == POOL_CARRIERS ||
+	    (examination->conclusion->chains[end].on_cycle && wait && wait->pool))
+		return false;
+	return waiter_is_stalled(waiters, server) ||
+	       (end != server && tid_set_has(&examination->lock_holders, waiters->threads[end]->thread->tid));
+}
+
+/* Returns whether it is at work. */
+static bool examine_server(struct examination *examination, size_t server, struct pool_servers *servers)
+{
+	const struct conclusion *conclusion = examination->conclusion;
+	enum pool_kind kind = examination->pool->last.kind;
+	struct cause *explanation = conclusion_explanation(conclusion, server);
+	if (explanation) {
+		servers->explained++;
+		servers->explanation = explanation;
+		return false;
+	}
+
+	size_t end = conclusion->chains[server].end;
+	/* The owner of what a carrier waits for is ready to run, and is the victim. */
+	if (kind == POOL_CARRIERS && conclusion->waiters.threads[end]->thread->tid < 0)
+		end = server;
+	pid_t tid = conclusion->waiters.threads[end]->thread->tid;
+	if (is_at_work(examination, end)) {
+		log_debug("thread %d: its pool may only be busy, since thread %d may be at work",
+		          conclusion->waiters.threads[server]->thread->tid, tid);
+		return true;
+	}
+	servers->behind_locks += is_behind_lock(examination, server, end);
+	servers->behind_pools +=
+		(end != server || kind == POOL_QUEUE) && tid_set_has(&examination->other_servers, tid);
+	if (tid_set_add(&examination->roots, tid))
+		VECTOR_ADD(&servers->roots, end);
+	return false;
+}
+
+void pool_servers_examine(struct pool_servers *servers, struct conclusion *conclusion,
+                          const struct pool_history *history)
+{
+	_cleanup_(examination_done) struct examination examination = {conclusion, history};
+	conclusion_follow_chains(conclusion, stays_in_wait);
+	survey_threads(&examination);
+
+	const struct pool *pool = &history->last;
+	const struct tid_list *members = pool->servers.count ? &pool->servers : &pool->waiters;
+	*servers = (struct pool_servers){.count = members->count};
+	size_t at_work = 0;
+	FOREACH (tid, *members) {
+		size_t at = waiters_index_of(&conclusion->waiters, *tid);
+		/* A waiter that has ended gave up. A server that has ended made room. */
+		at_work +=
+			at == CHAIN_END ? pool->servers.count > 0 : examine_server(&examination, at, servers);
+	}
+	/* Among the holders there may be a thread that keeps trying to make another connection. */
+	servers->at_work = pool->kind == POOL_RESOURCES ? 2 * at_work >= servers->count : at_work > 0;
+}
+
+void pool_servers_done(struct pool_servers *servers)
+{
+	free(servers->roots.items);
+}
+
+/* For how long a watcher has seen it do nothing but wait. */
+static uint64_t time_without_work(const struct observed *thread)
+{
+	const struct wait *wait = thread->thread->wait;
+	if (!thread->age || thread->thread->tid < 0 || !wait || wait->pool)
+		return UINT64_MAX;
+	bool wakes_in_vain = thread->activity.signal_runs || wait_has(wait, TRAIT_RECHECKS) ||
+	                     (wait->timed && !wait_has(wait, TRAIT_ENDS_WITH_DATA));
+	return wakes_in_vain ? MIN(thread->age->still_us, thread->age->quiet_us) : thread->age->asleep_us;
+}
+
+/* Nothing can have come back while every thread slept that could have given it. */
+static uint64_t time_all_slept(const struct waiters *waiters, const struct pool *pool)
+{
+	bool all_are_known =
+		pool->servers.count && (pool->kind != POOL_RESOURCES || pool->servers.count >= pool->busy);
+	uint64_t least = all_are_known ? UINT64_MAX : 0;
+	FOREACH (tid, pool->servers) {
+		size_t at = waiters_index_of(waiters, *tid);
+		const struct thread_age *age = at == CHAIN_END ? NULL : waiters->threads[at]->age;
+		least = MIN(least, age ? age->asleep_us : 0);
+	}
+	return least;
+}
+
+uint64_t pool_servers_age(const struct waiters *waiters, const struct pool_history *history,
+                          const struct pool_servers *servers)
+{
+	const struct pool *pool = &history->last;
+	uint64_t age_us = MAX(history->age_us, time_all_slept(waiters, pool));
+	if (!pool->servers.count || (pool->kind == POOL_RESOURCES && !pool->busy))
+		return age_us;
+	uint64_t least = UINT64_MAX, most = 0;
+	FOREACH (root, servers->roots) {
+		least = MIN(least, time_without_work(waiters->threads[*root]));
+		most = MAX(most, time_without_work(waiters->threads[*root]));
+	}
+	return MIN(age_us, pool->kind == POOL_RESOURCES ? most : least);
+}
