@@ -24,6 +24,8 @@ struct play {
 	struct actor actors[40];
 	size_t count;
 	struct rule_list rules;
+	struct pool pools[4];
+	size_t pool_count;
 	struct analysis analysis;
 	struct report *report;
 	unsigned looks;
@@ -32,6 +34,7 @@ struct play {
 static inline void play_done(struct play *play)
 {
 	free(play->rules.items);
+	pool_histories_done(&play->analysis.pools);
 	free(play->analysis.threads.items);
 	report_free(play->report);
 }
@@ -105,9 +108,13 @@ static inline void take_look(struct play *play)
 		now->queued_ns += actor->step.queued_ns;
 		now->io_bytes += actor->step.io_bytes;
 		now->place.here += actor->step.place.here;
+		now->frames = actor->frames;
+		now->frame_count = actor->thread.frames.count;
 		activity_add(&actor->observed.activity, now);
 		actor->thread.wait = now->waits ? &now->wait : NULL;
 	}
+	pool_histories_add(&play->analysis.pools, &(struct pool_vector){play->pools, play->pool_count},
+	                   HOUR + play->looks * WINDOW / LOOKS, play->analysis.standstills);
 	play->analysis.report = play->report;
 	play->analysis.rules = &play->rules;
 	play->analysis.window_start_us = play->looks++ ? HOUR + 1 : 0;

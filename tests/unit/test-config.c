@@ -140,6 +140,7 @@ static const struct odd_file {
 } odd_files[] = {
 	{TEXT("# Interval=1\n; Interval=2\n\t # Interval=3\n"), "", ""},
 	{TEXT("Interval=1 ; one\nAction=kill#two\n"), "Interval=1s\nAction=kill\n", ""},
+	{TEXT("ActOn=GC-Thrash, pool-starved\nActOn=\n"), "ActOn=pool-starved gc-thrash\nActOn=\n", ""},
 	{TEXT("IgnoreThread=a ;b #c\n"), "IgnoreThread=a ;b #c\n", ""},
 	{TEXT("[JVM] ; c\nUnit=a,b #c d\n"), "\n[JVM]\nUnit=a.service\nUnit=b.service\n", ""},
 	{TEXT("Interval: 1\nIgnoreFrame:a::b=c\nWatchFrame=a::b\n"),

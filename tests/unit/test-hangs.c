@@ -33,6 +33,8 @@ struct found {
 	const char *fingerprint; /* NULL: nothing was found */
 	pid_t cause, blocked;
 	enum progress progress;
+	enum cause_kind cause_kind;
+	bool holds_up_a_lock;
 };
 
 static const struct found nothing = {0}, stall = {FINDING_STALL, "aa", 1, 2, PROGRESS_NONE};
@@ -44,6 +46,8 @@ static void expect_news(struct scene *scene, struct found found, size_t begun, s
 	digest->findings.count = found.fingerprint != NULL;
 	finding->brief = (struct finding_brief){found.kind, found.progress, .report_id = "id"};
 	COPY_TEXT(finding->brief.fingerprint, found.fingerprint);
+	finding->cause = found.cause_kind;
+	finding->holds_up_a_lock = found.holds_up_a_lock;
 	finding->threads = digest_add_tids(digest, &found.cause, 1);
 	finding->blocked = digest_add_tids(digest, &found.blocked, 1);
 
@@ -269,6 +273,38 @@ static void a_changing_fingerprint_gets_four_bursts_of_reports(void **state)
 		assert_int_equal(news_of_deadlocks(&scene, 100 + 2 * round, 2), round < 12 ? 2 : 0);
 }
 
+static bool is_acted_on(struct found found, bool act_on_stalls, enum cause_kind act_on)
+{
+	SCENE();
+	scene.settings.action = ACTION_KILL;
+	scene.settings.act_on_stalls = act_on_stalls;
+	scene.settings.act_on = UINT64_C(1) << act_on;
+	expect_news(&scene, found, 1, 0);
+	hangs_mark_stored(&scene.hangs, &scene.tracker, &scene.news.begun.items[0]);
+	pass(&scene.tracker, 1);
+	expect_news(&scene, found, 0, 0);
+	return hangs_take_fatal(&scene.hangs, &scene.settings);
+}
+
+static void a_cause_is_acted_on_only_if_it_is_listed(void **state)
+{
+	struct found starved = {FINDING_DEADLOCK, "aa", 1, 2, .cause_kind = CAUSE_POOL_STARVED};
+	struct found full = {FINDING_STALL, "aa", 1, 2, PROGRESS_NONE, CAUSE_QUEUE_FULL};
+	assert_false(is_acted_on(starved, true, CAUSE_QUEUE_FULL));
+	assert_true(is_acted_on(starved, false, CAUSE_POOL_STARVED));
+	assert_false(is_acted_on(full, true, CAUSE_POOL_STARVED));
+	assert_true(is_acted_on(full, false, CAUSE_QUEUE_FULL));
+	full.progress = PROGRESS_STARVED;
+	assert_false(is_acted_on(full, true, CAUSE_QUEUE_FULL));
+}
+
+static void a_stall_on_a_lock_is_acted_on_whatever_its_cause(void **state)
+{
+	struct found found = {FINDING_STALL, "aa", 1, 2, PROGRESS_NONE, CAUSE_QUEUE_FULL, true};
+	assert_true(is_acted_on(found, true, CAUSE_GC_THRASH));
+	assert_false(is_acted_on(found, false, CAUSE_GC_THRASH));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -285,6 +321,8 @@ int main(void)
 		cmocka_unit_test(thousands_of_open_hangs_hide_no_new_one),
 		cmocka_unit_test(findings_that_do_not_fit_are_counted),
 		cmocka_unit_test(a_changing_fingerprint_gets_four_bursts_of_reports),
+		cmocka_unit_test(a_cause_is_acted_on_only_if_it_is_listed),
+		cmocka_unit_test(a_stall_on_a_lock_is_acted_on_whatever_its_cause),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

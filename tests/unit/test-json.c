@@ -12,6 +12,7 @@ static void the_stored_report_opens_whole(void **state)
 	_cleanup_(json_object_putp) json_object *before = json_tokener_parse(stored),
 						*after = json_tokener_parse(written);
 	assert_non_null(before);
+	json_object_object_add(before, "notes", json_object_new_array());
 	assert_true(json_object_equal(before, after));
 	assert_lacks(written, "\n");
 }
@@ -24,6 +25,11 @@ static void added_keys_are_read_and_written(void **state)
 	assert_has(json, "\"threads_sampled\":1");
 	assert_has(json, "\"count\":3");
 	assert_has(json, "\"progress\":\"starved\"");
+	assert_has(json, "\"kind\":\"stall\",\"cause\":\"queue-full\"");
+	assert_has(json, "\"notes\":[{\"cause\":\"long-wait\",\"summary\":\"it waits\",\"threads\":[-5]}]");
+	assert_has(json, "\"heap_used\":100,\"heap_max\":200");
+	assert_has(strstr(json, "\"tid\":-5"), "\"cpu_us\":70,\"pool\":\"http\"");
+	assert_has(strstr(json, "\"tid\":-5"), "\"owner\":-6,\"detail\":\"count 1\"");
 	assert_has(strstr(json, "\"tid\":3"), "\"owners\":[1,4]");
 }
 
@@ -31,9 +37,9 @@ static void the_stored_reports_have_every_key(void **state)
 {
 	_cleanup_(freep) char *first = fixture_text(), *added = stored_text(ADDED_KEYS);
 	_cleanup_(freep) char *stored = xasprintf("%s%s", first, added);
-	const struct field *tables[] = {report_fields,  process_fields,      capture_fields,
-	                                finding_fields, crash_fields,        thread_fields,
-	                                wait_fields,    held_monitor_fields, frame_fields};
+	const struct field *tables[] = {report_fields,       process_fields, capture_fields, finding_fields,
+	                                note_fields,         crash_fields,   thread_fields,  wait_fields,
+	                                held_monitor_fields, frame_fields};
 	for (size_t i = 0; i < ELEMENTS(tables); i++)
 		for (const struct field *field = tables[i]; field->key; field++) {
 			_cleanup_(freep) char *key = xasprintf("\"%s\":", field->key);
@@ -76,7 +82,7 @@ static void an_empty_report_has_its_arrays(void **state)
 	_cleanup_(report_freep) struct report *report = report_new();
 	VECTOR_ADD(&report->threads, (struct thread){.tid = 7});
 	_cleanup_(freep) char *json = RENDER(report, .format = FORMAT_JSON);
-	assert_has(json, "\"warnings\":[]},\"findings\":[],\"threads\":[{\"tid\":7,");
+	assert_has(json, "\"warnings\":[]},\"findings\":[],\"notes\":[],\"threads\":[{\"tid\":7,");
 	assert_has(json, "\"wait\":null,\"frames\":[]}]}");
 	assert_lacks(json, "uid");
 }
@@ -118,7 +124,7 @@ static void wrong_types_count_as_absent(void **state)
 {
 	_cleanup_(report_freep) struct report *report = parse(
 		HEAD ",\"time\":7,\"process\":[],\"capture\":{\"warnings\":[1,null]},\"threads\":[null,3,"
-		     "{\"tid\":-1,\"name\":5,\"wait\":7,\"frames\":[0,{\"line\":1e9,\"offset\":\"0xg\"}],"
+		     "{\"tid\":1.5,\"name\":5,\"wait\":7,\"frames\":[0,{\"line\":1e9,\"offset\":\"0xg\"}],"
 		     "\"holds\":[{\"frame\":1},null]}]}");
 	assert_int_equal(report->threads.count, 1);
 	const struct thread *thread = report->threads.items;

@@ -29,8 +29,8 @@ static void the_verdict_comes_first(void **state)
 		     "Engine.java:42   holds com.acme.Session", "libstripped.so+0x1a35db4",
 		     "\"decoder\" (4290) crashed", "rip 00007f3a44001310", "held by process 977 \"backup\"",
 		     "tids 4270 4271 4272", "virtual \"request-7\" on \"ForkJoinPool-1-worker-1\"",
-		     "\"loader\" (inferred)", "\"cruncher\" (4310) is running",
-		     "3 idle threads \"pool-worker-*\"", "\"GC Thread#*\" x2, \"VM Thread\"", "glibc 2.36",
+		     "\"loader\" (inferred)", "\"cruncher\" (4310) is running", "3 threads \"pool-worker-*\"",
+		     "\"GC Thread#*\" x2, \"VM Thread\"", "glibc 2.36",
 		     "77aa10f3c2d94be6a1085c3e9d7b6f4012ab34cd /app/libstripped.so");
 	     *part; part++) {
 		assert_has(at, *part);
@@ -92,7 +92,7 @@ static void equal_stacks_fold_and_others_do_not(void **state)
 		thread->frames.items[4] = frame;
 	}
 	_cleanup_(freep) char *text = RENDER(report);
-	assert_has(text, "999 idle threads \"pool-worker-*\"");
+	assert_has(text, "999 threads \"pool-worker-*\"");
 	assert_has(text, "\"pool-worker-2\" (4302)");
 	assert_int_equal(occurrences(text, "Pool.take"), 2);
 }
@@ -104,7 +104,7 @@ static void threads_without_names_fold_too(void **state)
 		if (starts_with(thread->name, "pool-worker"))
 			thread->name = NULL;
 	_cleanup_(freep) char *text = RENDER(report);
-	assert_has(text, "3 idle threads (no name)");
+	assert_has(text, "3 threads (no name)");
 }
 
 static void a_huge_hang_still_fits_one_screen(void **state)
@@ -268,6 +268,30 @@ static void direction_controls_are_escaped_in_every_format(void **state)
 	}
 }
 
+static void only_a_thread_that_waits_for_work_is_called_idle(void **state)
+{
+	_cleanup_(report_freep) struct report *report = fixture();
+	struct frame *caller = (struct frame *)report_thread(report, 4300)->frames.items[1];
+	_cleanup_(freep) char *unknown = RENDER(report, .format = FORMAT_TEXT);
+	assert_lacks(unknown, "idle threads \"pool-worker-*\"");
+	caller->function = "java.util.concurrent.ThreadPoolExecutor.getTask";
+	_cleanup_(freep) char *known = RENDER(report, .format = FORMAT_TEXT);
+	assert_has(known, "3 idle threads \"pool-worker-*\"");
+}
+
+static void notes_follow_the_verdict_and_stay_text(void **state)
+{
+	_cleanup_(report_freep) struct report *report = fixture();
+	report->findings.count = 0;
+	report->capture.partial = false;
+	VECTOR_ADD(&report->notes, (struct note){CAUSE_BUSY, "it \033[2J matches"});
+	_cleanup_(freep) char *text = RENDER(report, .format = FORMAT_TEXT);
+	assert_has(text, "; see 1 note below\n\nNote (busy): it ");
+	assert_has(text, "matches\n  Advice: ");
+	assert_lacks(text, "\033");
+	assert_int_equal(report_exit_status(report), EXIT_NOTHING_FOUND);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -285,6 +309,8 @@ int main(void)
 		cmocka_unit_test(colour_changes_nothing_else),
 		cmocka_unit_test(hostile_text_stays_text),
 		cmocka_unit_test(jstack_has_the_lines_that_analysers_read),
+		cmocka_unit_test(only_a_thread_that_waits_for_work_is_called_idle),
+		cmocka_unit_test(notes_follow_the_verdict_and_stay_text),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
