@@ -1,4 +1,5 @@
 sources += files(
+  'clocks.c',
   'core.c',
   'kernel.c',
   'live.c',

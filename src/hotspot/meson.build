@@ -3,6 +3,7 @@ sources += files(
   'classes.c',
   'code.c',
   'collector.c',
+  'fields.c',
   'frames.c',
   'functions.c',
   'heap-guard.c',

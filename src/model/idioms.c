@@ -12,6 +12,7 @@ enum match {
 	NAME_HAS_NUMBERED, /* a digit follows the pattern */
 	METHOD_STARTS,     /* a Java method's name, without its class */
 	METHOD_HAS,
+	PARKS_IN,      /* as NAME_IS, if it is the method that parks; only thread_find_frame can tell */
 	MODULE_STARTS, /* the library's name instead */
 };
 
@@ -65,7 +66,20 @@ static const struct row *const idioms[] = {
 	[IDIOM_AWAITS_TASK] = ROWS(
 		{FRAME_JAVA, NAME_IS,
 			STRINGS("java.util.concurrent.ThreadPoolExecutor.getTask",
-				"java.util.concurrent.ForkJoinPool.awaitWork")}),
+				"java.util.concurrent.ForkJoinPool.awaitWork",
+				"org.apache.tomcat.util.threads.ThreadPoolExecutor.getTask")},
+		/* The first is JDK 11's. */
+		{FRAME_JAVA, PARKS_IN,
+			STRINGS("java.util.concurrent.ForkJoinPool.runWorker",
+				"java.util.concurrent.DelayScheduler.loop")},
+		/* Jetty and Netty, which programs also carry under packages of their own. */
+		{FRAME_JAVA, NAME_HAS,
+			STRINGS(".QueuedThreadPool$Runner.idleJobPoll", ".QueuedThreadPool.idleJobPoll",
+				"$ReservedThread.reservedWait", "$ReservedThread.waitForTask",
+				".ManagedSelector$SelectorProducer.select", "EventExecutor.takeTask",
+				".NioEventLoop.select", ".NioIoHandler.select", ".EpollEventLoop.epoll",
+				".EpollIoHandler.epoll", ".IoUringIoHandler.submitAndWait",
+				".IOUringSubmissionQueue.submitAndWait", ".LocalIoHandler.run")}),
 	[IDIOM_JAVA_INPUT] = ROWS(
 		{FRAME_JAVA, METHOD_STARTS, STRINGS("read", "implRead"), JAVA_IO_PACKAGES},
 		{FRAME_JAVA, METHOD_HAS, STRINGS("accept", "Accept", "receive", "Receive"), JAVA_IO_PACKAGES}),
@@ -142,6 +156,8 @@ static bool matches(const struct row *row, const struct frame *frame)
 		return starts_with_any(method_name(frame), row->patterns);
 	case METHOD_HAS:
 		return contains_any(method_name(frame), row->patterns);
+	case PARKS_IN:
+		return false;
 	case MODULE_STARTS:
 		return starts_with_any(path_basename(frame->module), row->patterns);
 	}
@@ -156,8 +172,27 @@ bool frame_is(const struct frame *frame, enum idiom idiom)
 	return false;
 }
 
+/* The method that called the JDK's code for parking, or NULL. */
+static const struct frame *parking_method(const struct thread *thread)
+{
+	bool parks = false;
+	FOREACH (frame, thread->frames) {
+		if ((*frame)->kind != FRAME_JAVA)
+			continue;
+		if (!frame_is(*frame, IDIOM_JAVA_LOCKING))
+			return parks ? *frame : NULL;
+		parks = true;
+	}
+	return NULL;
+}
+
 const struct frame *thread_find_frame(const struct thread *thread, enum idiom idiom)
 {
+	for (const struct row *row = idioms[idiom]; row->patterns; row++) {
+		const struct frame *frame = row->match == PARKS_IN ? parking_method(thread) : NULL;
+		if (frame && equals_any(frame->function, row->patterns))
+			return frame;
+	}
 	FOREACH (frame, thread->frames)
 		if (frame_is(*frame, idiom))
 			return *frame;

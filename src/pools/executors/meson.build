@@ -1,3 +1,16 @@
 sources += files(
+  'awaited.c',
+  'discover.c',
+  'executor.c',
   'executors.c',
+  'fork-join.c',
+  'futures.c',
+  'jetty.c',
+  'netty.c',
+  'objects.c',
+  'schedule.c',
+  'task-waits.c',
+  'thread-pool.c',
+  'timer.c',
+  'work-queue.c',
 )
