@@ -206,8 +206,8 @@ static void and_a_stall_if_one_has_a_way_out(void **state)
 {
 	PLAY(play);
 	struct pool *pool = add_pool(&play, POOL_EXECUTOR, "boot", tids(&play, 1, 2));
-	add_pool_waiter(&play, "a", pool);
-	add_pool_waiter(&play, "b", pool)->now.wait.has_way_out = true;
+	add_pool_waiter(&play, "a", pool)->now.wait.has_way_out = true;
+	add_pool_waiter(&play, "b", pool);
 	assert_verdict(&play, "stall/none a b");
 	assert_cause(&play, CAUSE_POOL_STARVED, "may yet end");
 }

@@ -275,6 +275,7 @@ static void only_a_thread_that_waits_for_work_is_called_idle(void **state)
 	_cleanup_(freep) char *unknown = RENDER(report, .format = FORMAT_TEXT);
 	assert_lacks(unknown, "idle threads \"pool-worker-*\"");
 	caller->function = "java.util.concurrent.ThreadPoolExecutor.getTask";
+	caller->kind = FRAME_JAVA;
 	_cleanup_(freep) char *known = RENDER(report, .format = FORMAT_TEXT);
 	assert_has(known, "3 idle threads \"pool-worker-*\"");
 }
