@@ -10,6 +10,7 @@
 #define ERESTART_RESTARTBLOCK 516
 
 #define CALL(call, ...) [SYS_##call] = {#call, __VA_ARGS__}
+#define NO_PEER .waits_for_no_peer = true
 
 static const struct syscall_traits calls[] = {
 	CALL(futex, SYSCALL_FUTEX, .limit = FOURTH),
@@ -34,16 +35,16 @@ static const struct syscall_traits calls[] = {
 	CALL(sendmsg, SYSCALL_WAITS, WAIT_IO, STOP_FAILS | STOP_CUTS_SHORT, .fd = FIRST),
 	CALL(sendmmsg, SYSCALL_WAITS, WAIT_IO, STOP_FAILS | STOP_CUTS_SHORT, .fd = FIRST),
 	CALL(sendfile, SYSCALL_WAITS, WAIT_IO, STOP_FAILS | STOP_CUTS_SHORT, .fd = FIRST),
-	CALL(splice, SYSCALL_WAITS, WAIT_IO, STOP_FAILS | STOP_CUTS_SHORT, .fd = FIRST),
-	CALL(accept, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, .fd = FIRST),
-	CALL(accept4, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, .fd = FIRST),
+	CALL(splice, SYSCALL_WAITS, WAIT_IO, STOP_FAILS | STOP_CUTS_SHORT, .fd = FIRST, .second_fd = THIRD),
+	CALL(accept, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, NO_PEER, .fd = FIRST),
+	CALL(accept4, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, NO_PEER, .fd = FIRST),
 	CALL(connect, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, .fd = FIRST),
 	CALL(ioctl, SYSCALL_WAITS, WAIT_IO, .fd = FIRST),
 	CALL(fsync, SYSCALL_WAITS, WAIT_IO, .fd = FIRST),
 	CALL(fdatasync, SYSCALL_WAITS, WAIT_IO, .fd = FIRST),
-	CALL(io_uring_enter, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, .fd = FIRST),
-	CALL(epoll_pwait, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, .fd = FIRST, .limit_ms = FOURTH),
-	CALL(epoll_pwait2, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, .fd = FIRST, .limit = FOURTH),
+	CALL(io_uring_enter, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, NO_PEER, .fd = FIRST),
+	CALL(epoll_pwait, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, NO_PEER, .fd = FIRST, .limit_ms = FOURTH),
+	CALL(epoll_pwait2, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, NO_PEER, .fd = FIRST, .limit = FOURTH),
 	CALL(mq_timedreceive, SYSCALL_WAITS, WAIT_IO, .fd = FIRST, .limit = FIFTH),
 	CALL(mq_timedsend, SYSCALL_WAITS, WAIT_IO, .fd = FIRST, .limit = FIFTH),
 	CALL(openat, SYSCALL_WAITS, WAIT_IO, .path = SECOND),
@@ -58,7 +59,7 @@ static const struct syscall_traits calls[] = {
 	CALL(rt_sigsuspend, SYSCALL_WAITS, WAIT_SLEEP),
 	CALL(rt_sigtimedwait, SYSCALL_WAITS, WAIT_SLEEP, STOP_FAILS, .limit = THIRD),
 	CALL(wait4, SYSCALL_WAITS, WAIT_CHILD, .child = FIRST),
-	CALL(waitid, SYSCALL_WAITS, WAIT_CHILD, .child = SECOND),
+	CALL(waitid, SYSCALL_WAITS, WAIT_CHILD, .child = SECOND, .child_kind = FIRST),
 	CALL(semop, SYSCALL_WAITS, WAIT_SEMAPHORE, STOP_FAILS),
 	CALL(semtimedop, SYSCALL_WAITS, WAIT_SEMAPHORE, STOP_FAILS, .limit = FOURTH),
 
@@ -68,7 +69,7 @@ static const struct syscall_traits calls[] = {
 	CALL(vmsplice, SYSCALL_OTHER, .stop = STOP_CUTS_SHORT),
 
 #ifdef SYS_poll /* newer CPUs have only the successors of these */
-	CALL(epoll_wait, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, .fd = FIRST, .limit_ms = FOURTH),
+	CALL(epoll_wait, SYSCALL_WAITS, WAIT_IO, STOP_FAILS, NO_PEER, .fd = FIRST, .limit_ms = FOURTH),
 	CALL(open, SYSCALL_WAITS, WAIT_IO, .path = FIRST),
 	CALL(poll, SYSCALL_WAITS, WAIT_IO, .poll_list = FIRST, .fd_count = SECOND, .limit_ms = THIRD),
 	CALL(select, SYSCALL_WAITS, WAIT_IO, .fd_count = FIRST, .limit = FIFTH),

@@ -35,12 +35,15 @@ struct syscall_traits {
 	enum syscall_role role;
 	enum wait_kind wait;
 	unsigned stop;
+	bool waits_for_no_peer; /* its descriptor stands for many, or for those yet to come */
 
 	/* Where its arguments are, if it has these. */
 	enum syscall_argument fd, path, child;
-	enum syscall_argument limit;    /* a pointer to a time limit */
-	enum syscall_argument limit_ms; /* a number, negative for none */
-	enum syscall_argument fd_count; /* of the descriptors that it waits for */
+	enum syscall_argument child_kind; /* says whether `child` is a pid */
+	enum syscall_argument second_fd;  /* it may wait for this one instead */
+	enum syscall_argument limit;      /* a pointer to a time limit */
+	enum syscall_argument limit_ms;   /* a number, negative for none */
+	enum syscall_argument fd_count;   /* of the descriptors that it waits for */
 	enum syscall_argument poll_list;
 };
 

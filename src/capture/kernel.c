@@ -5,11 +5,14 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "proc/file-locks.h"
+#include "proc/freezer.h"
 #include "proc/sharers.h"
 
 void kernel_answers_done(struct kernel_answers *answers)
 {
-	socket_names_done(&answers->sockets);
+	socket_table_done(&answers->sockets);
+	connection_reader_done(&answers->connections);
+	offspring_done(&answers->offspring);
 	map_done(&answers->file_holders);
 }
 
@@ -21,11 +24,42 @@ const char *kernel_descriptor_name(const struct target *target, struct kernel_an
 	if (!target_is_live(target) || task_read_link(target->proc_fd, tid, name, link, sizeof(link)) < 0)
 		return NULL;
 
-	const char *inode = starts_with(link, "socket:["), *peer = NULL;
-	if (inode)
-		peer = socket_names_get(&answers->sockets, target->proc_fd, target->live_tid,
-		                        strtoull(inode, NULL, 10));
-	return utf8_repair_string(arena, peer ?: link);
+	const char *inode = starts_with(link, "socket:[");
+	const struct socket_row *socket =
+		inode ? socket_table_find(kernel_sockets(target, answers), strtoull(inode, NULL, 10)) : NULL;
+	return utf8_repair_string(arena, socket ? socket_row_name(socket, &answers->sockets.arena) : link);
+}
+
+bool kernel_channel(const struct target *target, int fd, struct channel *ret)
+{
+	return target_is_live(target) && fd >= 0 && channel_read(target->proc_fd, target->live_tid, fd, ret);
+}
+
+const struct socket_table *kernel_sockets(const struct target *target, struct kernel_answers *answers)
+{
+	if (target_is_live(target) && !TAKE(answers->sockets.loaded, true))
+		socket_table_read(&answers->sockets, target->proc_fd, target->live_tid, SOCKETS_ALL);
+	return &answers->sockets;
+}
+
+bool kernel_connection(const struct target *target, struct kernel_answers *answers,
+                       const struct channel *socket, struct connection *ret)
+{
+	return target_is_live(target) &&
+	       connection_read(&answers->connections, target->proc_fd, target->pid, socket, ret);
+}
+
+void kernel_find_far_ends(const struct target *target, struct far_ends *ends)
+{
+	if (target_is_live(target))
+		far_ends_find(ends, target->pid);
+}
+
+struct offspring *kernel_offspring(const struct target *target, struct kernel_answers *answers)
+{
+	if (target_is_live(target) && !answers->offspring.target)
+		offspring_read(&answers->offspring, target);
+	return &answers->offspring;
 }
 
 /* The kernel's list of locks has a line for each waiter, so those for one file share one read of it. */
@@ -114,4 +148,12 @@ const char *kernel_process_name(pid_t pid, struct arena *arena)
 	struct task_stat stat;
 	_cleanup_(closep) int proc_fd = proc_open(pid);
 	return task_read_stat(proc_fd, pid, &stat) < 0 ? NULL : utf8_repair_string(arena, stat.name);
+}
+
+bool kernel_process_is_stopped(pid_t pid)
+{
+	struct task_stat stat;
+	_cleanup_(closep) int proc_fd = proc_open(pid);
+	return task_read_stat(proc_fd, pid, &stat) >= 0 &&
+	       (stat.state == 'T' || stat.state == 't' || proc_is_frozen(proc_fd, pid));
 }

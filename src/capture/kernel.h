@@ -2,12 +2,17 @@
  * Text is valid UTF-8 in the arena. */
 #pragma once
 
+#include "capture/offspring.h"
 #include "capture/target.h"
+#include "proc/connection.h"
+#include "proc/far-ends.h"
 #include "proc/sockets.h"
 
 /* Answers that take long to get, kept for one look at the process. A zeroed one is empty. */
 struct kernel_answers {
-	struct socket_names sockets;
+	struct socket_table sockets;
+	struct connection_reader connections;
+	struct offspring offspring;
 	struct map file_holders; /* from a file_identity() to a pid_t */
 };
 
@@ -16,6 +21,22 @@ void kernel_answers_done(struct kernel_answers *answers);
 /* A path or a peer for one of the thread's descriptors, or NULL. */
 const char *kernel_descriptor_name(const struct target *target, struct kernel_answers *answers, pid_t tid,
                                    int fd, struct arena *arena);
+
+/* Whether that descriptor of the process is a pipe or a socket. */
+bool kernel_channel(const struct target *target, int fd, struct channel *ret);
+
+/* The sockets of the target's network namespace. */
+const struct socket_table *kernel_sockets(const struct target *target, struct kernel_answers *answers);
+
+/* What only the socket itself can tell. Returns false if it cannot be asked without harm. */
+bool kernel_connection(const struct target *target, struct kernel_answers *answers,
+                       const struct channel *socket, struct connection *ret);
+
+/* Fills in who has each of those ends. This searches all processes, so gather the questions first. */
+void kernel_find_far_ends(const struct target *target, struct far_ends *ends);
+
+/* The processes that the target started, and theirs. */
+struct offspring *kernel_offspring(const struct target *target, struct kernel_answers *answers);
 
 /* The process that holds the lock which the thread awaits on that descriptor, or 0. */
 pid_t kernel_file_lock_holder(const struct target *target, struct kernel_answers *answers, pid_t tid, int fd);
@@ -47,3 +68,5 @@ pid_t kernel_find_sharer(const struct mapping *mapping, pid_t tid);
 
 /* Of any process, or NULL. */
 const char *kernel_process_name(pid_t pid, struct arena *arena);
+/* By a signal, a debugger or its cgroup's freezer. */
+bool kernel_process_is_stopped(pid_t pid);

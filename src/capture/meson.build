@@ -3,6 +3,7 @@ sources += files(
   'core.c',
   'kernel.c',
   'live.c',
+  'offspring.c',
   'perf.c',
   'refusal.c',
   'tracer.c',

@@ -9,6 +9,7 @@ sources += files(
   'heap-guard.c',
   'heap.c',
   'locals.c',
+  'statics.c',
   'stream.c',
   'tables.c',
   'threads.c',

@@ -5,6 +5,7 @@ sources += files(
   'inspection.c',
   'look.c',
   'nominees.c',
+  'peer-details.c',
   'process.c',
   'running.c',
   'stop-risk.c',

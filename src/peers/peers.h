@@ -1,4 +1,5 @@
-/* Says who is at the other end of a wait for a socket, a pipe or a child process. */
+/* Says which child process a thread waits for, and whether that child is blocked. details.h has the rest of
+ * what is known of a peer, which is too dear for every look. */
 #pragma once
 
 #include "locks/context.h"

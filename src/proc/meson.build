@@ -1,4 +1,8 @@
 sources += files(
+  'channels.c',
+  'children.c',
+  'connection.c',
+  'far-ends.c',
   'file-locks.c',
   'freezer.c',
   'identity.c',

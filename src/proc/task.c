@@ -131,6 +131,13 @@ int task_parse_io(const char *text, uint64_t *ret)
 	return 0;
 }
 
+uint64_t task_parse_written(const char *text)
+{
+	uint64_t bytes = 0;
+	numbers_after(text, "wchar:", 10, &bytes, 1);
+	return bytes;
+}
+
 static int gone_is_esrch(int result)
 {
 	return result == -ENOENT ? -ESRCH : result;
@@ -192,7 +199,7 @@ static int compare_pids(const void *a, const void *b)
 	return COMPARE(*(const pid_t *)a, *(const pid_t *)b);
 }
 
-int proc_list_ids(int dir_fd, const char *path, struct pid_vector *ids)
+int proc_list_some_ids(int dir_fd, const char *path, size_t limit, struct pid_vector *ids)
 {
 	ids->count = 0;
 	_cleanup_(closep) int fd = openat(dir_fd, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -202,16 +209,21 @@ int proc_list_ids(int dir_fd, const char *path, struct pid_vector *ids)
 	/* A kernel without preemption keeps the CPU from the target for a whole call, which with readdir's
 	 * buffer is a millisecond. */
 	_Alignas(struct dirent64) char buffer[2 * KIB];
-	for (ssize_t size; (size = getdents64(fd, buffer, sizeof(buffer))) > 0;)
-		for (ssize_t at = 0; at < size;) {
+	for (ssize_t size; ids->count < limit && (size = getdents64(fd, buffer, sizeof(buffer))) > 0;)
+		for (ssize_t at = 0; at < size && ids->count < limit;) {
 			const struct dirent64 *entry = (const struct dirent64 *)(buffer + at);
-			pid_t id;
-			if (parse_pid(entry->d_name, &id) >= 0)
-				VECTOR_ADD(ids, id);
+			uint64_t id;
+			if (parse_u64(entry->d_name, 10, &id) >= 0 && id <= INT32_MAX)
+				VECTOR_ADD(ids, (pid_t)id);
 			at += entry->d_reclen;
 		}
 	VECTOR_SORT(ids, compare_pids);
 	return 0;
+}
+
+int proc_list_ids(int dir_fd, const char *path, struct pid_vector *ids)
+{
+	return proc_list_some_ids(dir_fd, path, SIZE_MAX, ids);
 }
 
 bool task_has_ended(int proc_fd, pid_t tid)

@@ -56,6 +56,8 @@ int task_parse_status(const char *text, struct task_status *ret);
 
 /* Bytes read plus bytes written, from the "io" file. */
 int task_parse_io(const char *text, uint64_t *ret);
+/* Only those written, or 0. */
+uint64_t task_parse_written(const char *text);
 
 /* Opens /proc/PID. The descriptor goes on naming that process, whoever gets its pid later. */
 int proc_open(pid_t pid);
@@ -76,6 +78,8 @@ VECTOR_TYPE(pid_vector, pid_t);
 /* The numbered entries of a directory, such as "/proc" or "task", ascending. Replaces the vector's contents.
  */
 int proc_list_ids(int dir_fd, const char *path, struct pid_vector *ids);
+/* The same for the first `limit` of them. */
+int proc_list_some_ids(int dir_fd, const char *path, size_t limit, struct pid_vector *ids);
 
 /* True only if the kernel says so, and not if its files cannot be read for another reason. */
 bool task_has_ended(int proc_fd, pid_t tid);

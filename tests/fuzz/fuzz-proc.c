@@ -32,11 +32,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	parse_maps(text);
 	file_locks_parse_holder(text, 1835, 201);
 
-	_cleanup_(socket_names_done) struct socket_names names = {0};
-	cgroup_parse_unit(text, &names.arena);
-	cmdline_parse_main_class((const char *)data, size, &names.arena);
+	_cleanup_(socket_table_done) struct socket_table sockets = {0};
+	cgroup_parse_unit(text, &sockets.arena);
+	cmdline_parse_main_class((const char *)data, size, &sockets.arena);
 	_cleanup_(freep) char *copy = xstrdup(text);
-	socket_names_parse(&names, "unix", copy);
-	socket_names_parse(&names, "tcp6", text);
+	socket_table_parse(&sockets, "unix", copy);
+	socket_table_parse(&sockets, "tcp6", text);
+	FOREACH (row, sockets.rows)
+		socket_row_name(*row, &sockets.arena);
 	return 0;
 }

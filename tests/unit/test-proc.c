@@ -217,11 +217,12 @@ static void a_waiter_that_is_named_counts_before_one_that_is_not(void **state)
 
 static void assert_socket(const char *table, const char *line, const char *name)
 {
-	_cleanup_(socket_names_done) struct socket_names names = {.loaded = true};
+	_cleanup_(socket_table_done) struct socket_table sockets = {0};
 	_cleanup_(freep) char *text =
 		xasprintf("  sl  local_address rem_address st a b c d e inode\n%s\n", line);
-	socket_names_parse(&names, table, text);
-	assert_string_equal(socket_names_get(&names, -1, 0, 555) ?: "none", name);
+	socket_table_parse(&sockets, table, text);
+	const struct socket_row *row = socket_table_find(&sockets, 555);
+	assert_string_equal(row ? socket_row_name(row, &sockets.arena) : "none", name);
 }
 
 #define INET_TAIL " 01 00000000:00000000 00:00000000 00000000  1000        0 555 1 0000 20 4 30 10 -1"
