@@ -169,6 +169,7 @@ static bool describe_compiled(struct vm *vm, struct java_code *code, uint64_t pc
 {
 	uint64_t method = vm_pointer(vm, code->blob, "nmethod::_method|CompiledMethod::_method");
 	bool native = method_is_native(vm, method);
+	code->method = method;
 	code->deoptimised = !native && is_deoptimisation_handler(vm, code->blob, pc);
 	if (code->deoptimised)
 		return true;
@@ -290,7 +291,7 @@ const struct java_code *code_interpreted(struct vm *vm, uint64_t method, uint64_
 		          method);
 		return NULL;
 	}
-	struct java_code code = {.kind = CODE_INTERPRETED};
+	struct java_code code = {.kind = CODE_INTERPRETED, .method = method, .bci = bci};
 	keep_frames(vm, &code, &frame, 1);
 	return remember(vm, key, &code);
 }
@@ -328,15 +329,25 @@ int code_find_lock(struct vm *vm, const struct java_code *code, uint64_t sp, uin
 	return found;
 }
 
-uint64_t code_locals_record(struct vm *vm, const struct java_code *code, size_t call)
+static struct scope scope_of_call(struct vm *vm, const struct java_code *code, size_t call)
 {
 	struct scope scope = {.caller = code->scope};
 	for (size_t index = 0; index <= call; index++) {
 		if (!scope.caller)
-			return 0;
+			return (struct scope){0};
 		scope = read_scope(vm, code->blob, scope.caller);
 	}
-	return scope.locals;
+	return scope;
+}
+
+uint64_t code_method(struct vm *vm, const struct java_code *code, size_t call)
+{
+	return call + 1 == code->frames.count ? code->method : scope_of_call(vm, code, call).method;
+}
+
+uint64_t code_locals_record(struct vm *vm, const struct java_code *code, size_t call)
+{
+	return scope_of_call(vm, code, call).locals;
 }
 
 uint64_t code_constant_slot(struct vm *vm, const struct java_code *code, uint32_t index)

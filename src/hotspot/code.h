@@ -22,6 +22,8 @@ struct java_code {
 	bool deoptimised;       /* the address is a handler, and the true one is saved in the frame */
 	bool rebuilds_frames;   /* a stub that turns its compiled caller into interpreted frames */
 	uint64_t scope;         /* the innermost scope's record, or 0 */
+	uint64_t method;        /* that of its outermost frame */
+	int bci;                /* if it is interpreted */
 	struct routine routine; /* for an approximate address */
 };
 
@@ -34,6 +36,8 @@ const struct java_code *code_interpreted(struct vm *vm, uint64_t method, uint64_
 
 /* Whether a compiled frame at `sp` has locked the object: the index of the frame that did, or -1. */
 int code_find_lock(struct vm *vm, const struct java_code *code, uint64_t sp, uint64_t object);
+/* The method of code->frames.items[call]. */
+uint64_t code_method(struct vm *vm, const struct java_code *code, size_t call);
 /* Where a compiled frame keeps the variables of code->frames.items[call]: a record for locals.c, or 0. */
 uint64_t code_locals_record(struct vm *vm, const struct java_code *code, size_t call);
 /* The address of the reference that such a record names by that index; 0 for null. */

@@ -1,6 +1,9 @@
 #include "hotspot/locals.h"
 
+#include "base/hash.h"
 #include "hotspot/heap.h"
+#include "hotspot/identity.h"
+#include "hotspot/instructions.h"
 #include "hotspot/zgc.h"
 
 #define LOCALS_MAX 256
@@ -56,25 +59,28 @@ static uint64_t object_in_slot(struct vm *vm, uint64_t slot, bool in_heap)
 	return object;
 }
 
-static void add_object(struct vm *vm, uint64_t object, struct address_vector *objects)
+static void add_variable(struct vm *vm, uint64_t object, struct address_vector *variables)
 {
-	if (is_object(vm, object))
-		VECTOR_ADD(objects, object);
+	VECTOR_ADD(variables, is_object(vm, object) ? object : 0);
 }
 
-static void add_interpreted(struct vm *vm, const struct frame_position *position,
-                            struct address_vector *objects)
+/* An interpreted frame's variables lie at falling addresses. */
+static size_t find_interpreted(struct vm *vm, const struct java_code *code, uint64_t fp, uint64_t *ret_first)
 {
-	uint64_t fp = position->base;
-	uint64_t method = memory_u64(vm->recent, fp + INT64_C(8) * vm->interpreter.method);
-	size_t count =
-		vm_short(vm, vm_pointer(vm, method, "Method::_constMethod"), "ConstMethod::_max_locals");
 	/* The slot has an address, or in newer versions a count of words. */
 	uint64_t first = memory_u64(vm->recent, fp + INT64_C(8) * vm->interpreter.locals);
-	if (first <= 2 * UINT16_MAX)
-		first = fp + 8 * first;
-	for (size_t i = 0; i < MIN(count, LOCALS_MAX); i++)
-		add_object(vm, object_in_slot(vm, first - 8 * i, position->in_heap), objects);
+	*ret_first = first <= 2 * UINT16_MAX ? fp + 8 * first : first;
+	uint64_t body = vm_pointer(vm, code->method, "Method::_constMethod");
+	return MIN(vm_short(vm, body, "ConstMethod::_max_locals"), LOCALS_MAX);
+}
+
+static void add_interpreted(struct vm *vm, const struct java_code *code,
+                            const struct frame_position *position, struct address_vector *variables)
+{
+	uint64_t first;
+	size_t count = find_interpreted(vm, code, position->base, &first);
+	for (size_t i = 0; i < count; i++)
+		add_variable(vm, object_in_slot(vm, first - 8 * i, position->in_heap), variables);
 }
 
 static uint64_t object_at_place(struct vm *vm, const struct frame_position *position, uint32_t place)
@@ -90,33 +96,63 @@ static uint64_t object_at_place(struct vm *vm, const struct frame_position *posi
 }
 
 static void add_compiled(struct vm *vm, const struct java_code *code, const struct frame_position *position,
-                         uint64_t record, struct address_vector *objects)
+                         uint64_t record, struct address_vector *variables)
 {
 	struct vm_stream stream = vm_stream_at(vm, record);
 	uint32_t count = vm_stream_next(&stream);
 	for (uint32_t i = 0; i < MIN(count, LOCALS_MAX) && !stream.failed; i++) {
 		uint32_t kind = vm_stream_next(&stream);
 		uint32_t number = vm_stream_next(&stream);
+		uint64_t object = 0;
 		if (kind == VALUE_PLACE)
-			add_object(vm, object_at_place(vm, position, number), objects);
+			object = object_at_place(vm, position, number);
 		else if (kind == VALUE_CONSTANT_OBJECT)
-			add_object(vm, object_in_slot(vm, code_constant_slot(vm, code, number), false),
-			           objects);
+			object = object_in_slot(vm, code_constant_slot(vm, code, number), false);
 		else if (kind == VALUE_LONG || kind == VALUE_DOUBLE)
 			vm_stream_next(&stream);
 		else if (kind != VALUE_INT && kind != VALUE_UNALLOCATED_OBJECT)
 			return;
+		add_variable(vm, object, variables);
 	}
 }
 
-void java_frame_objects(struct vm *vm, const struct java_code *code, const struct frame_position *position,
-                        size_t call, struct address_vector *objects)
+void java_frame_variables(struct vm *vm, const struct java_code *code, const struct frame_position *position,
+                          size_t call, struct address_vector *variables)
 {
+	variables->count = 0;
 	if (code->kind == CODE_INTERPRETED) {
-		add_interpreted(vm, position, objects);
+		add_interpreted(vm, code, position, variables);
 		return;
 	}
 	uint64_t record = code_locals_record(vm, code, call);
 	if (record)
-		add_compiled(vm, code, position, record, objects);
+		add_compiled(vm, code, position, record, variables);
+}
+
+bool java_frame_will_use(struct vm *vm, const struct java_code *code, size_t variable)
+{
+	if (code->kind != CODE_INTERPRETED)
+		return true;
+	_cleanup_(bytecodes_done) struct bytecodes bytecodes = bytecodes_read(vm, code->method);
+	return bytecodes_will_load(&bytecodes, code->bci, variable);
+}
+
+static uint64_t hash_word(struct vm *vm, uint64_t hash, uint64_t address)
+{
+	return hash_number(hash, object_identity(vm, memory_u64(vm->recent, address)));
+}
+
+uint64_t java_frame_digest(struct vm *vm, const struct java_code *code, const struct frame_position *position)
+{
+	uint64_t digest = HASH_START;
+	if (code->kind == CODE_INTERPRETED) {
+		uint64_t first;
+		size_t count = find_interpreted(vm, code, position->base, &first);
+		for (size_t i = 0; i < count; i++)
+			digest = hash_word(vm, digest, first - 8 * i);
+		return digest;
+	}
+	for (int64_t at = 0; at < MIN(code->frame_size, INT64_C(8) * LOCALS_MAX); at += 8)
+		digest = hash_word(vm, digest, position->base + at);
+	return hash_word(vm, digest, position->fp_slot);
 }

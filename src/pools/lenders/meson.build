@@ -1,4 +1,17 @@
 sources += files(
+  'blocking-queue.c',
+  'c3p0.c',
+  'calls.c',
+  'commons-pool.c',
+  'consumers.c',
+  'containers.c',
+  'disruptor.c',
+  'hikari.c',
+  'holders.c',
+  'http-client.c',
+  'paths.c',
   'queues.c',
   'resources.c',
+  'takers.c',
+  'tomcat-jdbc.c',
 )

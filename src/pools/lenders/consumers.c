@@ -1,0 +1,89 @@
+#include "pools/lenders/consumers.h"
+
+#include "pools/lenders/blocking-queue.h"
+#include "pools/lenders/disruptor.h"
+#include "pools/lenders/takers.h"
+
+/* A consumer may take many items at once, and make room only when it has handled them all. Until then its
+ * variables show that it gets on. */
+static uint64_t progress_of(struct vm *vm, const struct java_call *call)
+{
+	uint64_t mark = stack_frame_digest(vm, call->frame);
+	_cleanup_(vector_done) struct address_vector objects = {0};
+	stack_frame_objects(vm, call->frame, call->index, &objects);
+	FOREACH (object, objects)
+		mark = hash_number(mark, object_number(vm, *object, "java.util.ArrayList$Itr", "cursor", 4) +
+		                                 object_number(vm, *object, "java.util.LinkedList$ListItr",
+		                                               "nextIndex", 4));
+	return mark;
+}
+
+static void add_once(struct pid_vector *tids, pid_t tid)
+{
+	if (!tids->count || tids->items[tids->count - 1] != tid)
+		VECTOR_ADD(tids, tid);
+}
+
+static void add_rings(struct vm *vm, const struct snapshot_thread *thread, const struct java_call *call,
+                      struct address_vector *rings)
+{
+	_cleanup_(vector_done) struct address_vector variables = {0};
+	stack_frame_variables(vm, call->frame, call->index, &variables);
+	if (variables.count && !ring_thread_awaits_events(thread))
+		VECTOR_ADD(rings, ring_held_up_by(vm, variables.items[0]));
+}
+
+static void search_calls(struct wait_context *context, const struct map *queues,
+                         const struct snapshot_thread *thread)
+{
+	struct vm *vm = context->snapshot->vm;
+	_cleanup_(vector_done) struct address_vector sources = {0};
+	for (struct java_call call = {0}; java_call_next(thread, &call);) {
+		sources.count = 0;
+		if (ring_is_processing_call(&call))
+			add_rings(vm, thread, &call, &sources);
+		else
+			call_takes_from(context, &call, &sources);
+		FOREACH (source, sources) {
+			struct full_queue *queue = map_get(queues, blocking_queue_core(vm, *source));
+			if (!queue)
+				continue;
+			add_once(&queue->consumers, thread->model.tid);
+			queue->consumers_mark += progress_of(vm, &call);
+		}
+	}
+}
+
+/* A thread that runs may have no stack, or no variables in the frame that matters. It is a candidate if its
+ * Thread or its task leads to the queue. */
+static void search_task(struct wait_context *context, const struct map *queues,
+                        const struct snapshot_thread *thread)
+{
+	struct vm *vm = context->snapshot->vm;
+	uint64_t self = snapshot_thread_object(context->snapshot, thread);
+	uint64_t task =
+		object_reference(vm, self, THREAD_CLASS, "target") ?: object_follow(vm, self, "holder.task");
+	_cleanup_(vector_done) struct address_vector near = {0};
+	object_add_referents(context, self, &near);
+	object_add_referents(context, task, &near);
+	for (size_t i = 0, count = near.count; i < count; i++)
+		object_add_referents(context, near.items[i], &near);
+	FOREACH (object, near) {
+		struct full_queue *queue = map_get(queues, blocking_queue_core(vm, *object));
+		if (queue && queue->kind != QUEUE_RING)
+			add_once(&queue->candidates, thread->model.tid);
+	}
+
+	struct full_queue *ring = map_get(queues, ring_held_up_by(vm, task));
+	if (ring && !ring_thread_awaits_events(thread))
+		add_once(&ring->candidates, thread->model.tid);
+}
+
+void consumers_find(struct wait_context *context, const struct map *queues, const struct tid_set *producers)
+{
+	FOREACH (thread, context->snapshot->threads) {
+		search_calls(context, queues, *thread);
+		if ((*thread)->state == 'R' && !tid_set_has(producers, (*thread)->model.tid))
+			search_task(context, queues, *thread);
+	}
+}
