@@ -19,7 +19,8 @@ DEADLOCKS = {
     **dict.fromkeys(["supplier-runner supplier-waiter", "forked-runner forked-waiter"], ("deadlock", None)),
 }
 STALLS = {
-    **dict.fromkeys(["can-grow", "timed", "latch", "captured", "cancelled", "raced", "timeout"], STARVED),
+    **dict.fromkeys(["can-grow", "timed", "latch", "captured", "cancelled", "raced", "timeout", "delayed"], STARVED),
+    **dict.fromkeys(["impatient", "deadline"], STARVED),
     **dict.fromkeys(["fixed", "forks", "any-of", "gate", "handoff", "timer"], SATURATED),
 }
 

@@ -8,8 +8,8 @@
 /* A worker's loop is among this many frames that are outermost. */
 #define LOOP_DEPTH 24
 
-static const struct executor_kind *const kinds[] = {&thread_pool_kind, &fork_join_kind, &jetty_kind,
-                                                    &netty_kind, &timer_kind};
+static const struct executor_kind *const kinds[] = {
+	&thread_pool_kind, &fork_join_kind, &jetty_kind, &netty_kind, &timer_kind, &delay_scheduler_kind};
 
 struct discovery {
 	struct wait_context *context;

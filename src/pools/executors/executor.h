@@ -24,6 +24,7 @@ VECTOR_TYPE(executor_vector, struct executor *);
 struct task_lists {
 	struct address_vector ready;
 	struct address_vector scheduled; /* whether they are due or not */
+	bool lacks_some;
 };
 
 struct executor_kind {
@@ -39,7 +40,8 @@ struct executor_kind {
 	void (*list_tasks)(struct vm *vm, const struct executor *executor, struct task_lists *tasks);
 };
 
-extern const struct executor_kind thread_pool_kind, fork_join_kind, jetty_kind, netty_kind, timer_kind;
+extern const struct executor_kind thread_pool_kind, fork_join_kind, jetty_kind, netty_kind, timer_kind,
+	delay_scheduler_kind;
 
 void executors_done(struct executor_vector *executors);
 

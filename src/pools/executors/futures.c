@@ -8,7 +8,7 @@
 /* Of an array that a task has captured. */
 #define ELEMENTS_MAX 64
 
-/* How an object is related to the task that the walk began with. */
+/* How an object is related to the task that the walk began with, from the closest to the loosest. */
 enum bond {
 	BOND_NEEDS,     /* it is the task, is run by it, or depends on it */
 	BOND_EXPECTS,   /* the same, but something else may end it first, such as a timeout */
@@ -26,6 +26,7 @@ struct future_step {
 
 void future_walk_done(struct future_walk *walk)
 {
+	tid_set_done(&walk->interruptible);
 	map_done(&walk->visited);
 	free(walk->pending.items);
 }
@@ -128,7 +129,8 @@ static void note_fork_join_waiters(struct future_walk *walk, const struct future
 {
 	struct vm *vm = walk->context->snapshot->vm;
 	uint64_t node = object_reference(vm, step->object, CONCURRENT "ForkJoinTask", "aux");
-	for (size_t i = 0; node && i < LIST_MAX; i++, walk->steps++, node = field_object(vm, node, "next"))
+	for (size_t i = 0; node && i < LIST_MAX && walk->steps < STEPS_MAX;
+	     i++, walk->steps++, node = field_object(vm, node, "next"))
 		note(walk, step, field_object(vm, node, "thread"), place);
 }
 
@@ -136,24 +138,41 @@ static void follow_elements(struct future_walk *walk, struct future_step step)
 {
 	_cleanup_(vector_done) struct address_vector elements = {0};
 	array_list_ring(walk->context->snapshot->vm, step.object, 0, ELEMENTS_MAX, &elements);
+	/* An array counts as part of the list that has it, so the reach stays. */
 	step.bond = BOND_REACHABLE;
 	step.is_run = false;
 	FOREACH (element, elements)
 		add_step(walk, step, *element);
 }
 
-static void follow_fields(struct future_walk *walk, const struct future_step *step, bool only_tasks)
+static void follow_fields(struct future_walk *walk, const struct future_step *step)
 {
+	if (!step->is_run && !step->reach)
+		return;
 	struct vm *vm = walk->context->snapshot->vm;
 	struct future_step captured = {.bond = step->is_run ? step->bond : BOND_REACHABLE,
 	                               .reach = step->reach - 1,
 	                               .captor = object_class_name(vm, step->object)};
 	struct reference_fields fields = object_references(walk->context, step->object);
 	FOREACH (field, fields) {
-		if (field->holds_task && step->is_run)
-			add_step(walk, *step, heap_reference_at(vm, step->object + field->offset));
-		else if (step->reach && !only_tasks)
-			add_step(walk, captured, heap_reference_at(vm, step->object + field->offset));
+		bool is_wrapped = field->holds_task && step->is_run;
+		uint64_t inner =
+			is_wrapped || step->reach ? heap_reference_at(vm, step->object + field->offset) : 0;
+		if (inner != step->object)
+			add_step(walk, is_wrapped ? *step : captured, inner);
+	}
+}
+
+/* One of Guava's futures that is derived from another is a listener of that one. */
+static void follow_listeners(struct future_walk *walk, const struct future_step *step)
+{
+	struct vm *vm = walk->context->snapshot->vm;
+	struct future_step derived = {.bond = MAX(step->bond, BOND_EXPECTS), .captor = step->captor};
+	uint64_t node = field_object(vm, step->object, "listeners")
+	                        ?: field_object(vm, step->object, "listenersField");
+	for (size_t i = 0; node && i < LIST_MAX && walk->steps < STEPS_MAX; i++, walk->steps++) {
+		add_step(walk, derived, field_object(vm, node, "task"));
+		node = field_object(vm, node, "next");
 	}
 }
 
@@ -162,7 +181,17 @@ static bool is_periodic(struct vm *vm, uint64_t task)
 {
 	return object_number(vm, task, CONCURRENT "ScheduledThreadPoolExecutor$ScheduledFutureTask", "period",
 	                     8) ||
-	       field_long(vm, task, "periodNanos");
+	       field_long(vm, task, "periodNanos") ||
+	       object_number(vm, task, CONCURRENT "DelayScheduler$ScheduledForkJoinTask", "nextDelay", 8);
+}
+
+static void note_runner(struct future_walk *walk, uint64_t task)
+{
+	uint64_t runner =
+		object_reference(walk->context->snapshot->vm, task, CONCURRENT "FutureTask", "runner");
+	const struct snapshot_thread *thread = thread_of_object(walk->context, runner);
+	if (thread)
+		tid_set_add(&walk->interruptible, thread->model.tid);
 }
 
 static void visit_future(struct future_walk *walk, struct future_step step, enum part part,
@@ -171,7 +200,7 @@ static void visit_future(struct future_walk *walk, struct future_step step, enum
 	struct vm *vm = walk->context->snapshot->vm;
 	/* Its parts complete it, and any of them may do so early. */
 	if (part == PART_FORK_JOIN_TASK && object_is(vm, step.object, CONCURRENT "CountedCompleter")) {
-		step.bond = step.bond == BOND_NEEDS ? BOND_EXPECTS : step.bond;
+		step.bond = MAX(step.bond, BOND_EXPECTS);
 		struct future_step whole = {.bond = step.bond};
 		add_step(walk, whole, field_object(vm, step.object, "completer"));
 	}
@@ -180,11 +209,14 @@ static void visit_future(struct future_walk *walk, struct future_step step, enum
 		if (part == PART_FORK_JOIN_TASK)
 			note_fork_join_waiters(walk, &step, place);
 	}
-	if (!step.is_run)
+	if (part == PART_FUTURE_TASK && step.bond >= BOND_CAPTURED)
+		note_runner(walk, step.object);
+	follow_fields(walk, &step);
+	if (part != PART_PROMISE)
 		return;
-	follow_fields(walk, &step, part != PART_FORK_JOIN_TASK);
+	follow_listeners(walk, &step);
 	/* Netty's and Guava's tasks do not declare what they run as a task. */
-	if (part == PART_PROMISE)
+	if (step.is_run)
 		add_step(walk, step, field_object(vm, step.object, "task"));
 }
 
@@ -214,8 +246,8 @@ static void visit(struct future_walk *walk, struct future_step step, struct task
 	case PART_OTHER:
 		if (step.reach && starts_with(object_class_name(vm, step.object), "[L"))
 			follow_elements(walk, step);
-		else if (step.reach || step.is_run)
-			follow_fields(walk, &step, false);
+		else
+			follow_fields(walk, &step);
 		break;
 	case PART_INFRASTRUCTURE:
 		break;

@@ -10,6 +10,8 @@ struct future_walk {
 	size_t found;   /* the awaited objects that are known to need a task */
 	size_t steps;   /* taken so far */
 	bool cut_short; /* so a way out may have been missed */
+	/* The threads whose task something may cancel, which interrupts them. */
+	struct tid_set interruptible;
 	struct map visited;
 	VECTOR(struct future_step) pending;
 };

@@ -1,5 +1,6 @@
 sources += files(
   'awaited.c',
+  'delay-scheduler.c',
   'discover.c',
   'executor.c',
   'executors.c',

@@ -91,6 +91,18 @@ static void walk_all_running(struct future_walk *walk)
 	}
 }
 
+/* A thread that gives up on a task is likely to cancel it. */
+static void note_timed_waiters(struct future_walk *walk)
+{
+	FOREACH (thread, walk->context->snapshot->threads) {
+		const struct wait *wait = &(*thread)->wait;
+		if ((*thread)->waits && wait->kind == WAIT_PARK && wait->timed && wait->owner && !wait->pool)
+			tid_set_add(&walk->interruptible, wait->owner);
+	}
+	FOREACH (waiter, walk->awaited->threads)
+		waiter->awaited->has_way_out |= waiter->thread->wait.timed;
+}
+
 /* Tasks of one class that share a latch or a future are more likely all to wait for it than to end the wait.
  */
 static bool runs_code_of(const struct snapshot_thread *thread, const char *class)
@@ -111,9 +123,11 @@ static void add_wait(const struct future_walk *walk, const struct awaiting_threa
 	struct task_place place = is_certain ? awaited->needs : awaited->captured_by;
 	if (!task_place_is_set(place) || (!is_certain && runs_code_of(waiter->thread, awaited->captor)))
 		return;
-	VECTOR_ADD(waits, (struct task_wait){waiter->thread->model.tid,
-	                                     place.queued_in ? place.queued_in->pool.key : 0, place.runner,
-	                                     !is_certain || awaited->has_way_out || walk->cut_short});
+	pid_t tid = waiter->thread->model.tid;
+	bool has_way_out = !is_certain || awaited->has_way_out || walk->cut_short ||
+	                   tid_set_has(&walk->interruptible, tid);
+	VECTOR_ADD(waits, (struct task_wait){tid, place.queued_in ? place.queued_in->pool.key : 0,
+	                                     place.runner, has_way_out});
 	/* Without the target's clock no scheduled task counts as due, but one that is awaited is wanted. */
 	if (place.queued_in && !context_clocks(walk->context)->known)
 		place.queued_in->pool.queued = MAX(place.queued_in->pool.queued, 1);
@@ -144,8 +158,9 @@ void task_waits_read(struct wait_context *context, const struct executor_vector 
 		if (!walk.found)
 			continue;
 		walk_captors(&walk, queue->executor, &queue->tasks.scheduled, SCHEDULED_REACH);
-		walk.cut_short |= queue->tasks.scheduled.count > CAPTORS_MAX;
+		walk.cut_short |= queue->tasks.lacks_some || queue->tasks.scheduled.count > CAPTORS_MAX;
 	}
+	note_timed_waiters(&walk);
 	FOREACH (waiter, awaited.threads)
 		add_wait(&walk, waiter, waits);
 }

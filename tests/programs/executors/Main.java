@@ -165,6 +165,27 @@ public class Main {
             }
             future.thenRun(NOTHING).join();
         });
+
+        ExecutorService delayed = single("delayed");
+        give(delayed, () -> {
+            CompletableFuture<Void> future = CompletableFuture.runAsync(NOTHING, delayed);
+            Runnable giveUp = () -> future.cancel(true);
+            try {
+                Object later = CompletableFuture.class.getMethod("delayedExecutor", long.class, TimeUnit.class).invoke(null, 1, TimeUnit.DAYS);
+                ((Executor) later).execute(giveUp);
+            } catch (NoSuchMethodException beforeJdk9) {
+                timer.schedule(giveUp, 1, TimeUnit.DAYS);
+            }
+            future.join();
+        });
+    }
+
+    /** Cancelling the parent interrupts its worker. */
+    static void starveUntilInterrupted() {
+        ExecutorService impatient = single("impatient"), deadline = single("deadline");
+        Scene.start("caller", () -> impatient.invokeAll(Collections.singleton(() -> impatient.submit(NOTHING).get()), 1, TimeUnit.DAYS));
+        Future<?> parent = deadline.submit(() -> deadline.submit(NOTHING).get());
+        Executors.newScheduledThreadPool(1).schedule(() -> parent.cancel(true), 1, TimeUnit.DAYS);
     }
 
     static void saturateEachKind() {
@@ -199,6 +220,7 @@ public class Main {
             deadlockRunners();
         } else {
             starveWithWayOut();
+            starveUntilInterrupted();
             saturateEachKind();
         }
         Scene.ready();
