@@ -1,5 +1,6 @@
 #include "hotspot/classes.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "model/origin.h"
@@ -56,6 +57,45 @@ uint64_t class_ancestor(struct vm *vm, uint64_t klass, const char *name)
 	return 0;
 }
 
+uint64_t class_subclass(struct vm *vm, uint64_t klass, const char *name)
+{
+	uint64_t each = klass ? vm_pointer(vm, klass, "Klass::_subklass") : 0;
+	for (size_t i = 0; each && i < CLASSES_MAX; i++, each = vm_pointer(vm, each, "Klass::_next_sibling"))
+		if (streq(class_name(vm, each), name))
+			return each;
+	return 0;
+}
+
+static uint64_t search_boot_classes(struct vm *vm, const char *name)
+{
+	uint64_t object =
+		vm_pointer(vm, 0, "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]");
+	uint64_t klass = vm_pointer(vm, vm_pointer(vm, object, "Klass::_class_loader_data"),
+	                            "ClassLoaderData::_klasses");
+	size_t length = strlen(name);
+	for (size_t i = 0; klass && i < CLASSES_MAX; i++, klass = vm_pointer(vm, klass, "Klass::_next_link"))
+		if (vm_short(vm, vm_pointer(vm, klass, "Klass::_name"), "Symbol::_length") == length &&
+		    streq(class_name(vm, klass), name))
+			return klass;
+	return 0;
+}
+
+uint64_t class_of_jdk(struct vm *vm, const char *name)
+{
+	uint64_t *klass;
+	if (!MAP_RECALL(&vm->jdk_classes, hash_string(HASH_START, name), klass))
+		*klass = search_boot_classes(vm, name);
+	return *klass;
+}
+
+/* A field that the JVM adds is named by one of the JVM's own symbols. */
+static bool vm_symbol_is(struct vm *vm, uint32_t index, const char *wanted)
+{
+	char text[SYMBOL_SIZE];
+	return read_symbol(vm, vm_pointer(vm, UINT64_C(8) * index, "Symbol::_vm_symbols[0]"), text) &&
+	       streq(text, wanted);
+}
+
 static bool constant_is(struct vm *vm, uint64_t klass, uint32_t index, const char *wanted)
 {
 	char text[SYMBOL_SIZE];
@@ -83,8 +123,7 @@ static uint32_t offset_in_field_stream(struct vm *vm, uint64_t klass, const char
 	const uint32_t optional = 1 << 0 | 1 << 2 | 1 << 4;
 	struct vm_stream stream =
 		vm_stream_at(vm, vm_pointer(vm, klass, "InstanceKlass::_fieldinfo_stream") + ARRAY_DATA);
-	uint16_t count = vm_stream_next(&stream);
-	vm_stream_next(&stream); /* injected fields, which come last */
+	uint16_t declared = vm_stream_next(&stream), injected = vm_stream_next(&stream);
 
 	enum {
 		NAME,
@@ -94,11 +133,12 @@ static uint32_t offset_in_field_stream(struct vm *vm, uint64_t klass, const char
 		FLAGS,
 		NUMBERS
 	};
-	while (count-- && !stream.failed) {
+	for (int index = 0; index < declared + injected && !stream.failed; index++) {
 		uint32_t entry[NUMBERS];
 		for (int i = 0; i < NUMBERS; i++)
 			entry[i] = vm_stream_next(&stream);
-		if (constant_is(vm, klass, entry[NAME], field))
+		if (index < declared ? constant_is(vm, klass, entry[NAME], field)
+		                     : vm_symbol_is(vm, entry[NAME], field))
 			return entry[OFFSET];
 		for (int extra = __builtin_popcount(entry[FLAGS] & optional); extra > 0; extra--)
 			vm_stream_next(&stream);

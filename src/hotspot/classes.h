@@ -9,7 +9,13 @@ const char *class_name(struct vm *vm, uint64_t klass);
 /* The class of that name among `klass` and its superclasses, or 0. */
 uint64_t class_ancestor(struct vm *vm, uint64_t klass, const char *name);
 
-/* The offset of a field that this very class declares, or 0. */
+/* The direct subclass of that name, or 0. */
+uint64_t class_subclass(struct vm *vm, uint64_t klass, const char *name);
+/* The class of that name which the boot loader has loaded, or 0. It needs JDK 17 or later, and the first
+ * search takes milliseconds. */
+uint64_t class_of_jdk(struct vm *vm, const char *name);
+
+/* The offset of a field that this very class declares, or that the JVM has added to it; or 0. */
 uint32_t class_field_offset(struct vm *vm, uint64_t klass, const char *field);
 
 VECTOR_TYPE(address_vector, uint64_t);

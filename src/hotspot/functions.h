@@ -25,3 +25,7 @@ extern const struct vm_error_cause {
 /* Java methods: a virtual thread's outermost frame, and its innermost while its frames move to the heap. */
 #define CONTINUATION_ENTER "jdk.internal.vm.Continuation.enter"
 #define CONTINUATION_YIELD "jdk.internal.vm.Continuation.doYield"
+/* Java methods that show why a virtual thread has parked. */
+#define VIRTUAL_THREAD_SLEEP "java.lang.VirtualThread.sleepNanos"
+#define VIRTUAL_THREAD_TIMED_PARK "java.lang.VirtualThread.parkNanos"
+#define POLLER_POLL "sun.nio.ch.Poller.poll"

@@ -81,18 +81,55 @@ const char *object_describe(struct vm *vm, uint64_t object)
 	return stands_for ? arena_printf(&vm->report->arena, "java.lang.Class for %s", stands_for) : name;
 }
 
+struct known_field {
+	uint64_t klass;
+	const char *class, *field;
+	uint32_t offset;
+};
+
+static const struct known_field *find_field(struct vm *vm, uint64_t klass, const char *class,
+                                            const char *field)
+{
+	uint64_t key = hash_string(hash_string(hash_number(HASH_START, klass), class), field);
+	struct known_field *known;
+	if (MAP_RECALL(&vm->field_offsets, key, known))
+		return known;
+	struct arena *arena = &vm->field_offsets.arena;
+	uint64_t declaring = class ? class_ancestor(vm, klass, class) : klass;
+	*known = (struct known_field){klass, arena_strdup(arena, class ?: ""), arena_strdup(arena, field),
+	                              declaring ? class_field_offset(vm, declaring, field) : 0};
+	return known;
+}
+
 uint64_t object_field(struct vm *vm, uint64_t object, const char *class, const char *field)
 {
 	uint64_t klass = object_class(vm, object);
 	if (!klass)
 		return 0;
-	uint64_t key = hash_string(hash_string(hash_number(HASH_START, klass), class), field);
+	const struct known_field **slot =
+		&vm->recent_fields[(klass + (uintptr_t) class + (uintptr_t)field) % RECENT_FIELDS];
+	const struct known_field *known = *slot;
+	if (!known || known->klass != klass || strcmp(known->field, field) != 0 ||
+	    strcmp(known->class, class ?: "") != 0)
+		known = *slot = find_field(vm, klass, class, field);
+	return known->offset ? object + known->offset : 0;
+}
+
+uint64_t class_static_reference(struct vm *vm, uint64_t klass, const char *field)
+{
+	if (!klass)
+		return 0;
 	uint32_t *offset;
-	if (!MAP_RECALL(&vm->field_offsets, key, offset)) {
-		uint64_t declaring = class ? class_ancestor(vm, klass, class) : klass;
-		*offset = declaring ? class_field_offset(vm, declaring, field) : 0;
-	}
-	return *offset ? object + *offset : 0;
+	if (!MAP_RECALL(&vm->field_offsets, hash_string(hash_number(HASH_START, klass), field), offset))
+		*offset = class_field_offset(vm, klass, field);
+	uint64_t mirror = *offset ? heap_root(vm, klass, "Klass::_java_mirror") : 0;
+	return mirror ? heap_reference_at(vm, mirror + *offset) : 0;
+}
+
+uint32_t heap_collections(struct vm *vm)
+{
+	uint64_t heap = vm_pointer(vm, 0, "Universe::_collectedHeap");
+	return memory_u32(vm->recent, heap + vm_entry(vm, "CollectedHeap::_total_collections"));
 }
 
 uint32_t array_length(struct vm *vm, uint64_t array)
@@ -130,6 +167,11 @@ const char *object_text(struct vm *vm, uint64_t object)
 		return NULL;
 	struct arena *arena = &vm->report->arena;
 	return wide ? utf8_from_utf16(arena, units, count) : utf8_from_latin1(arena, (uint8_t *)units, count);
+}
+
+bool object_has_monitor(struct vm *vm, uint64_t object)
+{
+	return (memory_u64(vm->recent, object) & 3) == 2;
 }
 
 uint64_t monitor_object(struct vm *vm, uint64_t monitor)

@@ -26,11 +26,19 @@ uint64_t object_field(struct vm *vm, uint64_t object, const char *class, const c
 #define object_number(vm, object, class, field, size) \
 	memory_number((vm)->recent, object_field(vm, object, class, field), size)
 
+/* The object in a static field that this very class declares. */
+uint64_t class_static_reference(struct vm *vm, uint64_t klass, const char *field);
+
+/* How many collections have begun, as of the cached pages. */
+uint32_t heap_collections(struct vm *vm);
+
 uint32_t array_length(struct vm *vm, uint64_t array);
 uint64_t array_reference(struct vm *vm, uint64_t array, size_t index);
 
 /* A java.lang.String or a char[], as UTF-8 in the report's arena. */
 const char *object_text(struct vm *vm, uint64_t object);
 
+/* Whether it has an ObjectMonitor, as it does once a thread has had to wait for it. */
+bool object_has_monitor(struct vm *vm, uint64_t object);
 /* The object that an ObjectMonitor belongs to. */
 uint64_t monitor_object(struct vm *vm, uint64_t monitor);

@@ -4,8 +4,10 @@
 
 #define ENTRIES_MAX 20000
 #define NAME_SIZE 128
+#define RECENT_SLOTS 509
 
-struct entry {
+struct vm_table_entry {
+	const char *name;
 	uint64_t value, type_hash;
 };
 
@@ -31,9 +33,12 @@ static bool read_name(const struct reader *reader, uint64_t slot, char name[stat
 
 void vm_tables_add(struct vm_tables *tables, const char *name, uint64_t value, const char *type)
 {
-	struct entry *entry = ARENA_NEW(&tables->arena, struct entry);
-	*entry = (struct entry){value, hash_string(HASH_START, type)};
-	map_put(&tables->entries, hash_bytes(HASH_START, name, strlen(name)), entry);
+	struct vm_table_entry *entry;
+	MAP_RECALL(&tables->entries, hash_bytes(HASH_START, name, strlen(name)), entry);
+	*entry = (struct vm_table_entry){arena_strdup(&tables->arena, name), value,
+	                                 hash_string(HASH_START, type)};
+	if (!tables->recent)
+		tables->recent = arena_alloc(&tables->arena, RECENT_SLOTS, sizeof(*tables->recent));
 }
 
 static size_t read_fields(const struct reader *reader)
@@ -89,13 +94,14 @@ void vm_tables_done(struct vm_tables *tables)
 {
 	map_done(&tables->entries);
 	arena_done(&tables->arena);
+	tables->recent = NULL;
 }
 
-static const struct entry *find_entry(const struct vm_tables *tables, const char *names)
+static const struct vm_table_entry *find_by_hash(const struct vm_tables *tables, const char *names)
 {
 	for (;;) {
 		const char *end = strchrnul(names, '|');
-		const struct entry *entry =
+		const struct vm_table_entry *entry =
 			map_get(&tables->entries, hash_bytes(HASH_START, names, end - names));
 		if (entry || !*end)
 			return entry;
@@ -103,14 +109,24 @@ static const struct entry *find_entry(const struct vm_tables *tables, const char
 	}
 }
 
+static const struct vm_table_entry *find_entry(const struct vm_tables *tables, const char *names)
+{
+	if (!tables->recent)
+		return NULL;
+	const struct vm_table_entry **slot = &tables->recent[(uintptr_t)names % RECENT_SLOTS];
+	if (!*slot || strcmp((*slot)->name, names) != 0)
+		*slot = find_by_hash(tables, names);
+	return *slot;
+}
+
 uint64_t vm_tables_get(const struct vm_tables *tables, const char *names)
 {
-	const struct entry *entry = find_entry(tables, names);
+	const struct vm_table_entry *entry = find_entry(tables, names);
 	return entry ? entry->value : VM_ABSENT;
 }
 
 bool vm_tables_has_type(const struct vm_tables *tables, const char *name, const char *type)
 {
-	const struct entry *entry = find_entry(tables, name);
+	const struct vm_table_entry *entry = find_entry(tables, name);
 	return entry && entry->type_hash == hash_string(HASH_START, type);
 }

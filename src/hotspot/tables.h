@@ -9,6 +9,8 @@
 
 struct vm_tables {
 	struct map entries;
+	const struct vm_table_entry *
+		*recent; /* found by where a caller keeps the name, which spares hashing it */
 	struct arena arena;
 };
 

@@ -24,13 +24,14 @@ size_t java_thread_record_size(const struct vm *vm)
 	return vm_entry(vm, "JavaThread");
 }
 
-bool java_thread_serves_virtual_threads(struct vm *vm, const struct java_thread *java, const char *name)
+enum virtual_service java_thread_virtual_service(struct vm *vm, const struct java_thread *java)
 {
-	if (starts_with(name, "VirtualThread-un"))
-		return true;
-	return starts_with(name, "ForkJoinPool-") &&
-	       object_is(vm, heap_root(vm, java->address, "JavaThread::_threadObj"),
-	                 "jdk.internal.misc.CarrierThread");
+	uint64_t object = heap_root(vm, java->address, "JavaThread::_threadObj");
+	if (object_is(vm, object, "jdk.internal.misc.CarrierThread"))
+		return SERVICE_CARRIER;
+	bool unblocks = object_is(vm, object, "jdk.internal.misc.InnocuousThread") &&
+	                streq(thread_object_name(vm, object), "VirtualThread-unblocker");
+	return unblocks ? SERVICE_UNBLOCKER : SERVICE_NONE;
 }
 
 static void add_thread(struct vm *vm, uint64_t address, struct java_thread_vector *threads)
@@ -154,7 +155,7 @@ uint64_t java_thread_object(struct vm *vm, const struct java_thread *java)
 	return mounted_virtual_thread(vm, java) ?: heap_root(vm, java->address, "JavaThread::_threadObj");
 }
 
-static const char *status_name(uint32_t status)
+const char *java_status_name(uint32_t status)
 {
 	bool timed = status & JAVA_TIMED;
 	if (status & JAVA_BLOCKED)
@@ -200,7 +201,7 @@ void java_thread_read(struct vm *vm, struct memory *record, struct java_thread *
 	if (thread_object_record(vm, object) != java->address)
 		object = 0;
 	java->status = thread_object_status(vm, object);
-	thread->java_state = status_name(java->status);
+	thread->java_state = java_status_name(java->status);
 	thread->name = thread_object_name(vm, object) ?: thread->name;
 	thread->virtual_thread = thread_object_name(vm, mounted_virtual_thread(vm, java));
 	thread->java_id = object_number(vm, object, THREAD_CLASS, "tid", 8);

@@ -25,6 +25,9 @@ enum java_status {
 	JAVA_BLOCKED = 0x400,
 };
 
+/* As jstack prints it. */
+const char *java_status_name(uint32_t status);
+
 /* Where the last Java frame is, while a thread runs other code. */
 struct java_anchor {
 	uint64_t sp, fp, pc;
@@ -59,8 +62,13 @@ pid_t vm_operations_tid(struct vm *vm);
 /* The size of a JavaThread. */
 size_t java_thread_record_size(const struct vm *vm);
 
-/* Whether it runs virtual threads, or is one of the JDK's helpers for them. */
-bool java_thread_serves_virtual_threads(struct vm *vm, const struct java_thread *java, const char *name);
+/* What a platform thread does for virtual threads. */
+enum virtual_service {
+	SERVICE_NONE,
+	SERVICE_CARRIER,
+	SERVICE_UNBLOCKER, /* it makes those ready whose monitor was released */
+};
+enum virtual_service java_thread_virtual_service(struct vm *vm, const struct java_thread *java);
 
 struct java_anchor java_anchor_read(struct vm *vm, struct memory *memory, uint64_t address);
 struct java_anchor java_thread_anchor_now(struct vm *vm, const struct java_thread *java);

@@ -173,12 +173,14 @@ void vm_refresh(struct vm *vm)
 	map_done(&vm->code_by_address);
 	map_done(&vm->class_names);
 	map_done(&vm->field_offsets);
+	memset(vm->recent_fields, 0, sizeof(vm->recent_fields));
 }
 
 void vm_close(struct vm *vm)
 {
 	vm_refresh(vm);
 	map_done(&vm->symbols);
+	map_done(&vm->jdk_classes);
 	vm_tables_done(&vm->tables);
 	free(vm->code_heaps.items);
 	arena_done(&vm->arena);

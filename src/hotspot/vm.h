@@ -8,6 +8,7 @@
 #include "native/modules.h"
 
 #define VM_NEWEST_KNOWN 25
+#define RECENT_FIELDS 509
 
 struct narrow_encoding {
 	bool used;
@@ -31,11 +32,14 @@ struct vm {
 
 	struct narrow_encoding references, classes;
 	bool compact_headers, shenandoah, zgc, generational_zgc;
+	const struct zgc_layout *zgc_layout; /* read when it is first needed */
 
 	VECTOR(struct code_heap) code_heaps;
 	uint64_t interpreter_start, interpreter_end, call_stub_return;
 
-	struct map class_names, field_offsets, code_by_address, symbols;
+	struct map class_names, field_offsets, code_by_address, symbols, jdk_classes;
+	/* Some of `field_offsets`, found by where a caller keeps the names, which spares hashing them. */
+	const struct known_field *recent_fields[RECENT_FIELDS];
 	struct arena arena;
 };
 

@@ -20,53 +20,16 @@ static uint64_t z_entry(const struct vm *vm, const char *name)
 	return vm_entry(vm, renamed);
 }
 
+/* The address of a variable. */
 static uint64_t z_global(struct vm *vm, const char *member)
 {
 	uint64_t globals = memory_u64(vm->stable, z_entry(vm, "ZGlobalsForVMStructs::_instance_p"));
-	return memory_u64(vm->recent, memory_u64(vm->stable, globals + z_entry(vm, member)));
+	return memory_u64(vm->stable, globals + z_entry(vm, member));
 }
 
 static uint64_t z_heap(struct vm *vm)
 {
 	return vm_pointer(vm, 0, "Universe::_collectedHeap") + z_entry(vm, "ZCollectedHeap::_heap");
-}
-
-/* Where ZGC starts to look for an index in a forwarding table: Thomas Wang's integer hash. */
-static uint32_t first_slot(uint32_t key)
-{
-	key = ~key + (key << 15);
-	key ^= key >> 12;
-	key += key << 2;
-	key ^= key >> 4;
-	key *= 2057;
-	return key ^ key >> 16;
-}
-
-/* The address after any move that `granule_map` records. */
-static uint64_t forward(struct vm *vm, uint64_t granule_map, uint64_t address)
-{
-	uint64_t mask = z_global(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask"), offset = address & mask;
-	uint64_t table =
-		granule_map ? memory_u64(vm->recent, granule_map + 8 * (offset >> GRANULE_SHIFT)) : 0;
-	if (!table)
-		return address;
-
-	uint64_t page = memory_u64(vm->recent, table + z_entry(vm, "ZForwarding::_virtual"));
-	uint64_t index =
-		(offset - page) >>
-		(memory_u8(vm->recent, table + z_entry(vm, "ZForwarding::_object_alignment_shift")) & 63);
-	uint64_t slots = memory_u64(vm->recent, table + z_entry(vm, "ZForwarding::_entries"));
-	uint64_t entries = table + roundup(z_entry(vm, "ZForwarding"), 8);
-	for (uint64_t probe = 0; probe < MIN(slots, PROBES_MAX); probe++) {
-		/* Bit 0 marks a used entry, bits 1 to 45 are the new offset, and the rest is the index. */
-		uint64_t entry =
-			memory_u64(vm->recent, entries + 8 * ((first_slot(index) + probe) & (slots - 1)));
-		if (!(entry & 1))
-			break;
-		if (entry >> 46 == index)
-			return (address & ~mask) | (entry >> 1 & ((UINT64_C(1) << 45) - 1));
-	}
-	return address;
 }
 
 static uint64_t single_generation_map(struct vm *vm)
@@ -89,6 +52,71 @@ static uint64_t generation_map(struct vm *vm, enum generation generation)
 	return 0;
 }
 
+/* Each reference needs most of this, and none of it changes. */
+struct zgc_layout {
+	uint64_t offset_mask_at, good_mask_at, bad_mask_at;
+	uint64_t maps[2]; /* of forwarding tables, by generation; a single generation counts as young */
+	uint64_t page_at, alignment_at, slots_at, entries_at; /* in a forwarding table */
+};
+
+static const struct zgc_layout *layout_of(struct vm *vm)
+{
+	if (vm->zgc_layout)
+		return vm->zgc_layout;
+	bool generational = vm->generational_zgc;
+	struct zgc_layout layout = {
+		.offset_mask_at = z_global(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask"),
+		.good_mask_at = z_global(vm, generational ? "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"
+	                                                  : "ZGlobalsForVMStructs::_ZAddressGoodMask"),
+		.bad_mask_at = z_global(vm, "ZGlobalsForVMStructs::_ZAddressBadMask"),
+		.maps = {generational ? generation_map(vm, YOUNG) : single_generation_map(vm),
+	                 generational ? generation_map(vm, OLD) : 0},
+		.page_at = z_entry(vm, "ZForwarding::_virtual"),
+		.alignment_at = z_entry(vm, "ZForwarding::_object_alignment_shift"),
+		.slots_at = z_entry(vm, "ZForwarding::_entries"),
+		.entries_at = roundup(z_entry(vm, "ZForwarding"), 8),
+	};
+	return vm->zgc_layout = arena_copy(&vm->arena, &layout, 1, sizeof(layout));
+}
+
+/* Where ZGC starts to look for an index in a forwarding table: Thomas Wang's integer hash. */
+static uint32_t first_slot(uint32_t key)
+{
+	key = ~key + (key << 15);
+	key ^= key >> 12;
+	key += key << 2;
+	key ^= key >> 4;
+	key *= 2057;
+	return key ^ key >> 16;
+}
+
+/* The address after any move that the generation records. */
+static uint64_t forward(struct vm *vm, enum generation generation, uint64_t address)
+{
+	const struct zgc_layout *layout = layout_of(vm);
+	uint64_t granule_map = layout->maps[generation];
+	uint64_t mask = memory_u64(vm->recent, layout->offset_mask_at), offset = address & mask;
+	uint64_t table =
+		granule_map ? memory_u64(vm->recent, granule_map + 8 * (offset >> GRANULE_SHIFT)) : 0;
+	if (!table)
+		return address;
+
+	uint64_t page = memory_u64(vm->recent, table + layout->page_at);
+	uint64_t index = (offset - page) >> (memory_u8(vm->recent, table + layout->alignment_at) & 63);
+	uint64_t slots = memory_u64(vm->recent, table + layout->slots_at);
+	uint64_t entries = table + layout->entries_at;
+	for (uint64_t probe = 0; probe < MIN(slots, PROBES_MAX); probe++) {
+		/* Bit 0 marks a used entry, bits 1 to 45 are the new offset, and the rest is the index. */
+		uint64_t entry =
+			memory_u64(vm->recent, entries + 8 * ((first_slot(index) + probe) & (slots - 1)));
+		if (!(entry & 1))
+			break;
+		if (entry >> 46 == index)
+			return (address & ~mask) | (entry >> 1 & ((UINT64_C(1) << 45) - 1));
+	}
+	return address;
+}
+
 /* Which of bits 12 to 15 is set tells which relocations a reference has seen, and how far it is shifted. */
 static int remap_epoch(uint64_t colour)
 {
@@ -101,7 +129,7 @@ static uint64_t resolve_generational(struct vm *vm, uint64_t reference)
 	if (reference >> 16 == 0 || epoch < 0)
 		return 0;
 	uint64_t address = reference >> (13 + epoch);
-	int behind = epoch ^ remap_epoch(z_global(vm, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"));
+	int behind = epoch ^ remap_epoch(memory_u64(vm->recent, layout_of(vm)->good_mask_at));
 	if (!behind)
 		return address;
 
@@ -109,9 +137,9 @@ static uint64_t resolve_generational(struct vm *vm, uint64_t reference)
 	 */
 	const uint64_t remembered = 3 << 4;
 	if (behind == 2 || (behind == 3 && (reference & remembered) == remembered))
-		return forward(vm, generation_map(vm, OLD), address);
-	uint64_t moved = forward(vm, generation_map(vm, YOUNG), address);
-	return behind == 1 || moved != address ? moved : forward(vm, generation_map(vm, OLD), address);
+		return forward(vm, OLD, address);
+	uint64_t moved = forward(vm, YOUNG, address);
+	return behind == 1 || moved != address ? moved : forward(vm, OLD, address);
 }
 
 uint64_t zgc_resolve(struct vm *vm, uint64_t reference)
@@ -120,18 +148,18 @@ uint64_t zgc_resolve(struct vm *vm, uint64_t reference)
 		return resolve_generational(vm, reference);
 	if (!reference)
 		return 0;
-	uint64_t address = (reference & z_global(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask")) |
-	                   z_global(vm, "ZGlobalsForVMStructs::_ZAddressGoodMask");
-	bool stale = reference & z_global(vm, "ZGlobalsForVMStructs::_ZAddressBadMask");
-	return stale ? forward(vm, single_generation_map(vm), address) : address;
+	const struct zgc_layout *layout = layout_of(vm);
+	uint64_t address = (reference & memory_u64(vm->recent, layout->offset_mask_at)) |
+	                   memory_u64(vm->recent, layout->good_mask_at);
+	bool stale = reference & memory_u64(vm->recent, layout->bad_mask_at);
+	return stale ? forward(vm, YOUNG, address) : address;
 }
 
 bool zgc_is_same_object(struct vm *vm, uint64_t maybe_stale, uint64_t object)
 {
 	if (!vm->generational_zgc)
 		return zgc_resolve(vm, maybe_stale) == object;
-	uint64_t young = forward(vm, generation_map(vm, YOUNG), maybe_stale),
-		 old_map = generation_map(vm, OLD);
-	return young == object || forward(vm, old_map, maybe_stale) == object ||
-	       forward(vm, old_map, young) == object;
+	uint64_t young = forward(vm, YOUNG, maybe_stale);
+	return young == object || forward(vm, OLD, maybe_stale) == object ||
+	       forward(vm, OLD, young) == object;
 }

@@ -2,6 +2,7 @@
  * A thread that is ready to run can move, however long it has stood still. */
 #include "inspect/confirm.h"
 #include "analysis/focus.h"
+#include "inspect/follow.h"
 
 #define ROUNDS_MAX 5
 #define ROUND_DELAY_US (20 * MSEC)
@@ -12,7 +13,8 @@
 
 struct round {
 	struct looker *looker;
-	struct map asleep; /* from a tid to its activity, for those that slept through the look */
+	struct map asleep;    /* from a tid to its activity, for those that slept through the look */
+	struct tid_set moved; /* as from follow_recheck */
 };
 
 /* No timeout or interrupt ends this wait, though HotSpot wakes the thread now and then to check. */
@@ -26,6 +28,8 @@ static bool stays_outside_monitor(const struct round *round, const struct inspec
 static bool wait_holds(const struct round *round, const struct inspected *thread)
 {
 	const struct sample *last = &thread->observed.activity.last;
+	if (inspected_is_in(thread, &round->moved))
+		return false;
 	if (map_get(&round->asleep, thread->thread.model.tid) || stays_outside_monitor(round, thread))
 		return true;
 	/* A thread that polls has always run. Its wait holds if its owner slept through this look and the
@@ -77,13 +81,21 @@ static bool bears_out(const struct round *round, const struct inspected *thread)
 static void confirm_round(struct looker *looker, const struct tid_set *focus, unsigned number)
 {
 	struct round round = {looker};
-	FOREACH_INSPECTED (thread, &looker->inspection)
-		if (inspected_is_in(thread, focus) && look_still_sleeps(looker, thread))
+	struct inspection *inspection = &looker->inspection;
+	follow_recheck(inspection, focus, &round.moved);
+	FOREACH_WITH_UNMOUNTED (thread, inspection) {
+		if (!inspected_is_in(thread, focus))
+			continue;
+		if (thread->thread.unmounted ? !inspected_is_in(thread, &round.moved)
+		                             : look_still_sleeps(looker, thread))
 			map_put(&round.asleep, thread->thread.model.tid, &thread->observed.activity);
-	FOREACH_INSPECTED (thread, &looker->inspection)
+	}
+	FOREACH_WITH_UNMOUNTED (thread, inspection)
 		if (inspected_is_in(thread, focus) && bears_out(&round, thread))
 			thread->observed.confirmation = number;
+	follow_note_ages(inspection);
 	map_done(&round.asleep);
+	tid_set_done(&round.moved);
 }
 
 static uint64_t delay_before_round(const struct inspection *inspection, const struct tid_set *focus)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "inspect/inspection.h"
+#include "inspect/follow.h"
 #include "locks/libcs.h"
 #include "stack/crash.h"
 
@@ -98,12 +98,14 @@ int inspect_core(int fd, const struct inspect_options *options, struct report **
 	inspection_identify(&inspection);
 	take_threads(&inspection, core);
 	struct inspected *signalled = (struct inspected *)inspection.snapshot.threads.items[0];
+	follow_virtual_threads(&inspection);
+	follow_take(&inspection);
 	inspection_tidy(&inspection);
 	inspection_sample(&inspection, &(struct tid_set){0});
 	signalled->observed.crash =
 		crash_from_signal(&inspection.snapshot, &signalled->thread, &core->signal);
 	libc_explain_abort(&inspection.snapshot, &signalled->thread, signalled->observed.crash);
-	FOREACH_INSPECTED (thread, &inspection) {
+	FOREACH_WITH_UNMOUNTED (thread, &inspection) {
 		doubt_missing_owner(core, &thread->thread.wait);
 		/* A core is of one instant. A thread that had left the kernel may have been leaving its wait.
 		 */

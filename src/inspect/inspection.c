@@ -2,8 +2,10 @@
 
 #include "analysis/detectors/list.h"
 #include "analysis/findings.h"
+#include "analysis/focus.h"
 #include "analysis/stuck.h"
 #include "base/text.h"
+#include "inspect/crowd.h"
 #include "inspect/survey.h"
 #include "locks/libcs.h"
 #include "locks/waits.h"
@@ -23,6 +25,8 @@ void inspection_init(struct inspection *inspection, struct target *target,
 void inspection_done(struct inspection *inspection)
 {
 	free(inspection->analysis.threads.items);
+	free(inspection->followed.items);
+	tid_set_done(&inspection->followed_tids);
 	pool_histories_done(&inspection->analysis.pools);
 	snapshot_done(&inspection->snapshot);
 }
@@ -49,7 +53,7 @@ void inspection_tidy(struct inspection *inspection)
 			snapshot_drop(snapshot, i);
 	VECTOR_SORT(&snapshot->threads, compare_threads);
 	inspection->analysis.threads.count = 0;
-	FOREACH_INSPECTED (thread, inspection)
+	FOREACH_WITH_UNMOUNTED (thread, inspection)
 		VECTOR_ADD(&inspection->analysis.threads, &thread->observed);
 }
 
@@ -89,7 +93,8 @@ static void add_sample(struct inspection *inspection, struct inspected *inspecte
 		.sign = thread->sign,
 	};
 	/* Only the progress of a suspect is ever asked for. */
-	if (in_focus && register_known(&thread->registers, CPU_PC) && !thread->model.stack_note)
+	bool has_stack = thread->unmounted || register_known(&thread->registers, CPU_PC);
+	if (in_focus && has_stack && !thread->model.stack_note)
 		sample.place = (struct place){stack_place(thread, 0), stack_place(thread, 1)};
 	if (sample.runnable) {
 		sample.frames = thread->model.frames.items;
@@ -135,15 +140,16 @@ void inspection_sample(struct inspection *inspection, const struct tid_set *focu
 {
 	_cleanup_(wait_context_done) struct wait_context context;
 	wait_context_init(&context, &inspection->snapshot, monotonic_us());
-	FOREACH_INSPECTED (thread, inspection) {
+	FOREACH_WITH_UNMOUNTED (thread, inspection) {
 		if (!thread->fresh)
 			continue;
 		wait_decode(&context, &thread->thread);
-		survey_thread(&context, &thread->thread);
+		if (thread->thread.waits || !thread->thread.unmounted)
+			survey_thread(&context, &thread->thread);
 	}
 	survey_process(&context, &inspection->analysis);
 	choose_owners(&inspection->snapshot);
-	FOREACH_INSPECTED (thread, inspection)
+	FOREACH_WITH_UNMOUNTED (thread, inspection)
 		if (TAKE(thread->fresh, false))
 			add_sample(inspection, thread, inspected_is_in(thread, focus));
 }
@@ -163,6 +169,58 @@ void inspection_identify(struct inspection *inspection)
 					"Valgrind's and not the program's. Use vgdb");
 }
 
+static void add_to_report(struct report *report, const struct inspected *inspected)
+{
+	if (!inspected->observed.activity.samples)
+		return;
+	struct thread *thread = VECTOR_ADD(&report->threads, inspected->thread.model);
+	if (thread->wait)
+		thread->wait = arena_copy(&report->arena, thread->wait, 1, sizeof(*thread->wait));
+	report->capture.threads_sampled += inspected->was_sampled;
+	report->capture.threads_stopped += inspected->was_stopped;
+}
+
+/* A watcher throws a report without findings away. */
+static bool report_may_be_read(const struct analysis *analysis)
+{
+	if (!analysis->standstills)
+		return true;
+	_cleanup_(tid_set_done) struct tid_set lasting = focus_on_lasting(analysis);
+	return lasting.count;
+}
+
+static int compare_oldest_first(const void *a, const void *b)
+{
+	return COMPARE(((const struct thread *)b)->tid, ((const struct thread *)a)->tid);
+}
+
+static void add_virtual_threads(struct inspection *inspection)
+{
+	struct snapshot *snapshot = &inspection->snapshot;
+	struct report *report = snapshot->report;
+	size_t first = report->threads.count;
+	FOREACH_WITH_UNMOUNTED (thread, inspection)
+		if (thread->thread.unmounted)
+			add_to_report(report, thread);
+	if (report_may_be_read(&inspection->analysis))
+		crowd_add(snapshot, &inspection->analysis);
+	if (report->threads.count > first)
+		qsort(report->threads.items + first, report->threads.count - first, sizeof(struct thread),
+		      compare_oldest_first);
+	crowd_name_absent_owners(report);
+
+	if (snapshot->virtual.some_are_untracked)
+		report_warn(
+			report,
+			"with -Djdk.trackAllThreads=false, unmounted virtual threads are listed only if an "
+			"executor or a scope started them, and a cycle through another is not found");
+	if (snapshot->virtual.is_incomplete)
+		report_warn_partial(
+			report,
+			"some virtual threads may be missing: the collector kept moving them, or they "
+			"were too many");
+}
+
 void inspection_conclude(struct inspection *inspection)
 {
 	struct snapshot *snapshot = &inspection->snapshot;
@@ -172,21 +230,11 @@ void inspection_conclude(struct inspection *inspection)
 		struct snapshot_thread *vm_thread = snapshot_find_vm_thread(snapshot);
 		if (vm_thread)
 			vm_thread->model.name = VM_THREAD_NAME;
-		if (snapshot_has_virtual_threads(snapshot))
-			report_warn(
-				report,
-				"unmounted virtual threads are not listed, and a cycle among them is not found. "
-				"\"jcmd PID Thread.dump_to_file\" shows their stacks");
 	}
 	waits_finish(snapshot);
-	FOREACH_INSPECTED (each, inspection) {
-		if (!each->observed.activity.samples)
-			continue;
-		struct thread *thread = VECTOR_ADD(&report->threads, each->thread.model);
-		if (thread->wait)
-			thread->wait = arena_copy(&report->arena, thread->wait, 1, sizeof(*thread->wait));
-		report->capture.threads_sampled += each->was_sampled;
-		report->capture.threads_stopped += each->was_stopped;
-	}
+	FOREACH_INSPECTED (each, inspection)
+		add_to_report(report, each);
+	if (snapshot->virtual.in_use)
+		add_virtual_threads(inspection);
 	analysis_conclude(&inspection->analysis);
 }

@@ -4,6 +4,7 @@
 #include "analysis/analysis.h"
 #include "inspect/inspect.h"
 #include "inspect/stop-risk.h"
+#include "inspect/trace.h"
 #include "stack/snapshot.h"
 
 struct inspected {
@@ -18,6 +19,9 @@ struct inspected {
 	struct stop_risk stop_risk;
 	bool may_spin; /* so its stack is wanted even in a look that leaves other running threads alone */
 	bool may_loop; /* the same, but only from a sample: it is not worth a stop */
+	/* Only of an unmounted thread, which a watcher's samples do not reach. */
+	struct trace trace;
+	struct thread_age own_age;
 };
 
 /* Whether a watcher asked about it for having been in one wait for long. */
@@ -36,15 +40,24 @@ struct inspection {
 	struct snapshot snapshot;
 	struct analysis analysis;
 	bool frozen;
+	/* Unmounted threads, as in follow.h. Those that are not `gone` are in the snapshot too. */
+	VECTOR(struct inspected *) followed;
+	struct tid_set followed_tids;
 };
 
-#define FOREACH_INSPECTED(each, inspection)                                                               \
+#define FOREACH_WITH_UNMOUNTED(each, inspection)                                                          \
 	for (struct inspected **slot_ = (struct inspected **)(inspection)->snapshot.threads.items, *each; \
 	     slot_ &&                                                                                     \
 	     slot_ < (struct inspected **)(inspection)->snapshot.threads.items +                          \
 	                     (inspection)->snapshot.threads.count &&                                      \
 	     (each = *slot_);                                                                             \
 	     slot_++)
+
+/* Only the threads that the kernel knows. */
+#define FOREACH_INSPECTED(each, inspection)       \
+	FOREACH_WITH_UNMOUNTED (each, inspection) \
+		if (each->thread.unmounted) {     \
+		} else
 
 void inspection_init(struct inspection *inspection, struct target *target,
                      const struct inspect_options *options, struct report *report);

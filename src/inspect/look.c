@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "capture/kernel.h"
+#include "inspect/follow.h"
 #include "inspect/running.h"
 #include "locks/inner-tid.h"
 #include "proc/freezer.h"
@@ -74,6 +75,7 @@ void look_list(struct looker *looker)
 	}
 	inspection_tidy(inspection);
 	snapshot_refresh(&inspection->snapshot);
+	looker->found_virtual_threads = inspection->snapshot.virtual.in_use;
 	inspection->frozen |= proc_is_frozen(target->proc_fd, target->live_tid);
 }
 
@@ -149,14 +151,19 @@ void look(struct looker *looker, const struct tid_set *focus, enum look_flags fl
 	}
 	look_at_running(looker, &running, flags & LOOK_RUNNING);
 
+	if (flags & (LOOK_ALL | LOOK_VIRTUAL))
+		follow_virtual_threads(inspection);
+	follow_take(inspection);
+
 	const struct target *target = &looker->live->target;
 	if (proc_live_thread(target->proc_fd, target->pid) < 0) {
 		note_end(looker);
 		/* The locks are gone with the process, so an earlier sample is the better one. */
-		FOREACH_INSPECTED (thread, inspection)
+		FOREACH_WITH_UNMOUNTED (thread, inspection)
 			thread->fresh &= thread->observed.activity.samples == 0;
 	} else {
 		inspection_tidy(inspection);
 	}
 	inspection_sample(inspection, focus);
+	follow_note_ages(inspection);
 }

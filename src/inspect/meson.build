@@ -1,7 +1,10 @@
 sources += files(
   'backlog.c',
+  'batches.c',
   'confirm.c',
   'core.c',
+  'crowd.c',
+  'follow.c',
   'inspection.c',
   'look.c',
   'nominees.c',
@@ -10,5 +13,7 @@ sources += files(
   'running.c',
   'stop-risk.c',
   'survey.c',
+  'sweep.c',
+  'trace.c',
   'window.c',
 )

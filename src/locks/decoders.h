@@ -11,3 +11,5 @@ wait_decoder decode_spin, decode_futex, decode_file_lock, decode_kernel_sleep, d
 /* In hotspot/. These need a JVM. */
 wait_decoder decode_safepoint, decode_handshake, decode_jni_critical, decode_class_init, decode_monitor,
 	decode_park, decode_sleep;
+/* This one is for unmounted virtual threads. */
+wait_decoder decode_poller_wait;

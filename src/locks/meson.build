@@ -22,6 +22,8 @@ sources += files(
   'hotspot/queue.c',
   'hotspot/readers.c',
   'hotspot/safepoint.c',
+  'hotspot/unmounted-wait.c',
+  'hotspot/virtual-owners.c',
   'inferred.c',
   'inner-tid.c',
   'libcs.c',

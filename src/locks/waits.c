@@ -7,26 +7,58 @@
 #define SHORT_LIST_MAX 64
 #define LONG_LIST_COPIES_MAX 8
 
+/* The kinds of thread that a decoder is asked about. */
+enum subject {
+	WITHOUT_JVM = 1 << 0, /* a thread of the kernel's, in a process that has none */
+	IN_JVM = 1 << 1,
+	UNMOUNTED = 1 << 2,
+	BY_HEAP_ALONE = 1 << 3, /* any Java thread, whose stack need not be known */
+	KERNEL_THREAD = WITHOUT_JVM | IN_JVM,
+};
+
 /* The most specific first: a wait is named as the program sees it, not as the JVM or libc builds it. */
 static const struct {
 	wait_decoder *decode;
-	bool needs_jvm;
+	unsigned subjects;
 } decoders[] = {
-	{decode_kernel_sleep, false}, {decode_jni_critical, true}, {decode_safepoint, true},
-	{decode_handshake, true},     {decode_class_init, true},   {decode_monitor, true},
-	{decode_park, true},          {decode_sleep, true},        {decode_spin, false},
-	{decode_futex, false},        {decode_file_lock, false},   {decode_system_call, false},
+	{decode_kernel_sleep, KERNEL_THREAD},
+	{decode_jni_critical, IN_JVM},
+	{decode_safepoint, IN_JVM},
+	{decode_handshake, IN_JVM},
+	{decode_class_init, IN_JVM},
+	{decode_poller_wait, UNMOUNTED},
+	{decode_monitor, IN_JVM | UNMOUNTED | BY_HEAP_ALONE},
+	{decode_park, IN_JVM | UNMOUNTED | BY_HEAP_ALONE},
+	{decode_sleep, IN_JVM | UNMOUNTED},
+	{decode_spin, KERNEL_THREAD},
+	{decode_futex, KERNEL_THREAD},
+	{decode_file_lock, KERNEL_THREAD},
+	{decode_system_call, KERNEL_THREAD},
 };
 
-void wait_decode(struct wait_context *context, struct snapshot_thread *thread)
+static void decode_as(struct wait_context *context, struct snapshot_thread *thread, enum subject subject)
 {
 	thread->waits = false;
 	for (size_t i = 0; i < ELEMENTS(decoders) && !thread->waits; i++) {
+		if (!(decoders[i].subjects & subject))
+			continue;
 		thread->wait = (struct wait){0};
 		thread->lock_identity = thread->lock_epoch = thread->wait_turn = thread->wait_limit_us = 0;
-		thread->waits = (context->snapshot->vm || !decoders[i].needs_jvm) &&
-		                decoders[i].decode(context, thread);
+		thread->waits = decoders[i].decode(context, thread);
 	}
+}
+
+void wait_decode(struct wait_context *context, struct snapshot_thread *thread)
+{
+	if (thread->unmounted)
+		decode_as(context, thread, UNMOUNTED);
+	else
+		decode_as(context, thread, context->snapshot->vm ? IN_JVM : WITHOUT_JVM);
+}
+
+void wait_decode_java(struct wait_context *context, struct snapshot_thread *thread)
+{
+	decode_as(context, thread, BY_HEAP_ALONE);
 }
 
 /* Leaves a long list of holders only to the first few waiters of its lock. */

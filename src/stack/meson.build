@@ -6,5 +6,6 @@ sources += files(
   'recover.c',
   'snapshot.c',
   'take.c',
+  'unmounted.c',
   'walk.c',
 )

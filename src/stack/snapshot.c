@@ -1,5 +1,11 @@
 #include "stack/snapshot.h"
 
+void stack_forget(struct snapshot_thread *thread)
+{
+	free(thread->stack.items);
+	thread->stack = (typeof(thread->stack)){0};
+}
+
 void snapshot_init(struct snapshot *snapshot, struct target *target, const struct symbol_options *options,
                    struct report *report)
 {
@@ -15,12 +21,16 @@ void snapshot_done(struct snapshot *snapshot)
 	if (!snapshot->target)
 		return;
 	FOREACH (thread, snapshot->threads)
-		free((*thread)->stack.items);
+		stack_forget(*thread);
 	free(snapshot->threads.items);
 	free(snapshot->java_threads.items);
 	map_done(&snapshot->java_by_tid);
 	map_done(&snapshot->by_inner_tid);
 	map_done(&snapshot->sites);
+	map_done(&snapshot->shared_frames);
+	virtual_threads_done(&snapshot->virtual);
+	map_done(&snapshot->virtual_hints);
+	pollers_done(&snapshot->pollers);
 	if (snapshot->vm)
 		vm_close(snapshot->vm);
 	unwinder_free(snapshot->unwinder);
@@ -45,6 +55,14 @@ void snapshot_refresh(struct snapshot *snapshot)
 	FOREACH (java, snapshot->java_threads)
 		if (java->tid > 0)
 			map_put(&snapshot->java_by_tid, java->tid, java);
+	virtual_threads_detect(&snapshot->virtual, snapshot->vm, &snapshot->java_threads);
+}
+
+void snapshot_list_virtual_threads(struct snapshot *snapshot)
+{
+	map_done(&snapshot->virtual_hints);
+	pollers_done(&snapshot->pollers);
+	virtual_threads_list(&snapshot->virtual, &snapshot->java_threads);
 }
 
 void snapshot_add(struct snapshot *snapshot, struct snapshot_thread *thread, pid_t tid, pid_t inner_tid)
@@ -67,7 +85,7 @@ void snapshot_drop(struct snapshot *snapshot, size_t index)
 	struct snapshot_thread *thread = snapshot->threads.items[index];
 	if (snapshot_find(snapshot, thread->inner_tid) == thread)
 		map_put(&snapshot->by_inner_tid, thread->inner_tid, NULL);
-	free(TAKE_PTR(thread->stack.items));
+	stack_forget(thread);
 	snapshot->threads.items[index] = snapshot->threads.items[--snapshot->threads.count];
 }
 
@@ -97,19 +115,9 @@ struct snapshot_thread *snapshot_find_by_object(const struct snapshot *snapshot,
 uint64_t snapshot_thread_object(const struct snapshot *snapshot, const struct snapshot_thread *thread)
 {
 	if (thread->unmounted)
-		return thread->unmounted;
+		return virtual_thread_recall(snapshot->vm, &thread->virtual->listed);
 	const struct java_thread *java = map_get(&snapshot->java_by_tid, thread->inner_tid);
 	return java ? java_thread_object(snapshot->vm, java) : 0;
-}
-
-/* Carriers end when they have long been idle, but the JDK's helpers for virtual threads stay. */
-bool snapshot_has_virtual_threads(const struct snapshot *snapshot)
-{
-	FOREACH (thread, snapshot->threads)
-		if ((*thread)->java.address &&
-		    java_thread_serves_virtual_threads(snapshot->vm, &(*thread)->java, (*thread)->model.name))
-			return true;
-	return false;
 }
 
 struct copy_hints snapshot_hints(const struct snapshot *snapshot, const struct snapshot_thread *thread)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hotspot/frames.h"
+#include "hotspot/pollers.h"
 #include "model/sign.h"
 #include "native/unwind.h"
 
@@ -30,6 +31,14 @@ static inline const struct frame_vector *stack_frame_calls(const struct stack_fr
 	return frame->native ? &frame->native->frames : &frame->java->frames;
 }
 
+/* What only a virtual thread without a carrier has. */
+struct unmounted_thread {
+	struct virtual_thread listed;
+	struct unmounted state;
+	struct poll_request request;
+	bool is_first_in_queue; /* of a lock, so that each release wakes it */
+};
+
 struct snapshot_thread {
 	struct thread model; /* the wait is kept below until the report is made */
 	pid_t inner_tid;     /* in the target's pid namespace; 0 if unknown */
@@ -40,7 +49,10 @@ struct snapshot_thread {
 	bool sampled; /* as in thread_copy */
 	struct java_anchor anchor_before_sample;
 	struct java_thread java;
-	uint64_t unmounted; /* the virtual thread that it stands for, if it is no thread of the kernel's */
+	/* The virtual thread that it stands for, as of its last take; 0 and NULL for a thread of the
+	 * kernel's. */
+	uint64_t unmounted;
+	struct unmounted_thread *virtual;
 	VECTOR(struct stack_frame) stack;
 
 	bool waits;
@@ -55,6 +67,9 @@ struct snapshot_thread {
 	struct sign sign;
 };
 
+/* Frees its stack. */
+void stack_forget(struct snapshot_thread *thread);
+
 struct snapshot {
 	struct target *target;
 	struct report *report;
@@ -65,7 +80,11 @@ struct snapshot {
 	struct map java_by_tid;
 	VECTOR(struct snapshot_thread *) threads;
 	struct map by_inner_tid;
-	struct map sites;
+	struct map sites, shared_frames;
+	struct virtual_threads virtual;
+	/* What was found by searching that list, and is forgotten with it. */
+	struct map virtual_hints;
+	struct pollers pollers;
 	struct arena arena;
 };
 
@@ -75,6 +94,9 @@ void snapshot_done(struct snapshot *snapshot);
 
 /* Starts a new look: forgets cached memory, and finds the JVM and its threads again. */
 void snapshot_refresh(struct snapshot *snapshot);
+
+/* Lists the virtual threads anew. `virtual.in_use` must be set. */
+void snapshot_list_virtual_threads(struct snapshot *snapshot);
 
 /* Adds a thread, or forgets one that has ended. Neither keeps the order. */
 void snapshot_add(struct snapshot *snapshot, struct snapshot_thread *thread, pid_t tid, pid_t inner_tid);
@@ -93,9 +115,6 @@ uint64_t snapshot_thread_object(const struct snapshot *snapshot, const struct sn
 
 /* The thread that runs the JVM's safepoint operations. The snapshot must have a VM. */
 struct snapshot_thread *snapshot_find_vm_thread(const struct snapshot *snapshot);
-
-/* Whether the JVM shows signs of having used them. */
-bool snapshot_has_virtual_threads(const struct snapshot *snapshot);
 
 struct copy_hints snapshot_hints(const struct snapshot *snapshot, const struct snapshot_thread *thread);
 

@@ -18,7 +18,7 @@ static const char *state_name(char state)
 	}
 }
 
-static void list_frames(struct snapshot *snapshot, struct snapshot_thread *thread)
+void snapshot_list_frames(struct snapshot *snapshot, struct snapshot_thread *thread)
 {
 	size_t count = 0;
 	FOREACH (frame, thread->stack)
@@ -64,7 +64,7 @@ bool snapshot_take(struct snapshot *snapshot, struct snapshot_thread *thread, st
 	bool whole = stack_walk(snapshot, thread, &copy->stack.memory);
 	if (!whole && copy->stack_cut)
 		thread->model.stack_note = "the stack is deeper than a sample: its outer frames are left out";
-	list_frames(snapshot, thread);
+	snapshot_list_frames(snapshot, thread);
 	thread->model.role = role_of(thread);
 	return whole;
 }

@@ -165,15 +165,22 @@ static bool is_unchanged(struct walk *walk, uint64_t start, uint64_t end)
 	return true;
 }
 
+/* Compiled code that is unmounted on its way into a monitor has called a stub. */
+static bool belongs_in_chunk(const struct walk *walk, const struct java_code *code)
+{
+	return code->frames.count || (code->kind == CODE_STUB && !walk->thread->stack.count);
+}
+
 static bool add_chunk_frames(struct walk *walk, struct java_cursor cursor, struct stack_chunk chunk)
 {
 	const struct java_code *code = NULL;
 	for (size_t i = 0; chunk.object && i < FRAMES_MAX; i++, chunk = chunk_parent(cursor.vm, &chunk))
 		for (java_cursor_from_chunk(&cursor, &chunk); cursor.sp < chunk.end;)
-			if (!(code = java_cursor_code(&cursor)) || !code->frames.count ||
+			if (!(code = java_cursor_code(&cursor)) || !belongs_in_chunk(walk, code) ||
 			    !step_java(walk, &cursor, code))
 				return false;
-	return code && streq(code->frames.items[code->frames.count - 1]->function, CONTINUATION_ENTER);
+	return code && code->frames.count &&
+	       streq(code->frames.items[code->frames.count - 1]->function, CONTINUATION_ENTER);
 }
 
 static bool is_yielding(const struct snapshot_thread *thread)
@@ -336,4 +343,14 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 	if (!copied && thread->stack.count && has_left_anchor(&walk))
 		thread->stack.count = 0;
 	return walk.whole;
+}
+
+void stack_walk_unmounted(struct snapshot *snapshot, struct snapshot_thread *thread)
+{
+	struct walk walk = {snapshot, thread};
+	const struct stack_chunk *chunk = &thread->virtual->state.chunk;
+	thread->stack.count = 0;
+	thread->model.stack_note = chunk->object ? NULL : "it has not begun to run";
+	if (chunk->object && !add_chunk_frames(&walk, new_cursor(&walk), *chunk))
+		fall_short(&walk, "its frames could not all be read from the heap");
 }

@@ -1,7 +1,41 @@
 #include "locks/hotspot/java-owner.h"
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "locks/describe.h"
+
+bool wait_set_unmounted_owner(struct wait_context *context, struct wait *wait, pid_t tid)
+{
+	if (!virtual_threads_find(&context->snapshot->virtual, tid))
+		return false;
+	wait->owner_state = OWNER_THREAD;
+	wait->owner = tid;
+	return true;
+}
+
+static void index_mounted_threads(struct snapshot *snapshot, struct map *by_carrier)
+{
+	FOREACH (thread, snapshot->threads) {
+		uint64_t object = (*thread)->unmounted ? 0 : snapshot_thread_object(snapshot, *thread);
+		if (object_class(snapshot->vm, object) != snapshot->virtual.class.klass)
+			continue;
+		pid_t *tid;
+		MAP_RECALL(by_carrier, (*thread)->model.tid, tid);
+		*tid = thread_object_tid(snapshot->vm, object);
+	}
+}
+
+uint64_t wait_mounted_owner_mark(struct wait_context *context, const struct wait *wait)
+{
+	if (!context->snapshot->virtual.in_use || wait->owner <= 0)
+		return 0;
+	struct map *by_carrier = wait_context_map(context, "mounted threads");
+	bool *indexed;
+	if (!RECALL(context, "mounted threads indexed", 0, indexed))
+		index_mounted_threads(context->snapshot, by_carrier);
+	const pid_t *tid = map_get(by_carrier, wait->owner);
+	return tid ? hash_number(HASH_START, *tid) : 0;
+}
 
 void wait_set_java_owner(struct wait_context *context, struct wait *wait, uint64_t thread_object)
 {
@@ -14,6 +48,8 @@ void wait_set_java_owner(struct wait_context *context, struct wait *wait, uint64
 	if (thread_object_has_ended(vm, thread_object)) {
 		wait->owner_state = OWNER_ENDED;
 	} else if (!carrier) {
+		if (wait_set_unmounted_owner(context, wait, thread_object_tid(vm, thread_object)))
+			return;
 		wait->owner_state = OWNER_UNMOUNTED;
 	} else {
 		log_debug(

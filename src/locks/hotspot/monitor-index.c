@@ -44,7 +44,6 @@ static void fill_index(struct wait_context *context, struct monitor_index *index
 	VECTOR_SORT(&by_stack, compare_stacks);
 	ARENA_KEEP(&context->arena, index->by_stack, by_stack);
 	ARENA_KEEP(&context->arena, index->locked, locked);
-	index->has_virtual_threads = by_id && snapshot_has_virtual_threads(snapshot);
 }
 
 const struct monitor_index *monitor_index_of(struct wait_context *context)

@@ -29,7 +29,6 @@ struct monitor_index {
 		struct locked_object *items; /* what the threads' own lists hold */
 		size_t count;
 	} locked;
-	bool has_virtual_threads;
 };
 
 /* Reads every Java thread, once in a look. */

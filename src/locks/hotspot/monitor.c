@@ -6,6 +6,7 @@
 #include "locks/describe.h"
 #include "locks/hotspot/java-owner.h"
 #include "locks/hotspot/monitor-index.h"
+#include "locks/hotspot/virtual-owners.h"
 #include "stack/query.h"
 
 /* Thread.join is among this many frames that are innermost. */
@@ -33,10 +34,14 @@ static struct wait find_owner(struct wait_context *context, uint64_t monitor, ui
 		          wait.object ?: "lock");
 		return wait;
 	}
+	pid_t tid = owner == MONITOR_ANONYMOUS ? virtual_thread_locking(context, object)
+	                                       : virtual_thread_tid(owner);
+	if (wait_set_unmounted_owner(context, &wait, tid))
+		return wait;
 	if (owner != MONITOR_ANONYMOUS) {
 		wait.owner_state = OWNER_UNMOUNTED;
 		wait.owner_name = arena_printf(&snapshot->report->arena, "#%" PRIu64, owner);
-	} else if (index->has_virtual_threads) {
+	} else if (snapshot->virtual.in_use) {
 		/* It left before the monitor was contended, and took its list of locks into the heap. */
 		wait.owner_state = OWNER_UNMOUNTED;
 		wait.inferred = true;
@@ -50,7 +55,7 @@ static void wait_to_enter(struct wait_context *context, struct snapshot_thread *
 	if (!RECALL(context, "monitor owners", monitor, known))
 		*known = find_owner(context, monitor, monitor_object(context->snapshot->vm, monitor));
 	thread->wait = *known;
-	thread->lock_identity = monitor;
+	thread->lock_identity = monitor ^ wait_mounted_owner_mark(context, known);
 	/* Monitors are re-entrant: this thread has just won it. */
 	if (thread->wait.owner == thread->model.tid)
 		wait_set_owner(&thread->wait, NULL);

@@ -3,6 +3,8 @@
 #include "base/text.h"
 
 #define QUEUE_LENGTH_MAX 1000000
+/* How far from its head a queue is searched for a waiter that has no time limit. */
+#define FRONT_LENGTH 64
 
 struct family {
 	const char *synchronizer, *node;
@@ -39,9 +41,23 @@ static bool is_asleep(const struct target *target, const struct snapshot_thread 
 	return kernel_thread_is_asleep(target, thread->model.tid);
 }
 
+/* 0 for a thread that is not an unmounted one. */
+static uint32_t unmounted_status(const struct snapshot *snapshot, uint64_t thread_object)
+{
+	struct unmounted state;
+	return snapshot->virtual.in_use &&
+	                       unmounted_read(snapshot->vm, &snapshot->virtual.class, thread_object, &state)
+	               ? state.status
+	               : 0;
+}
+
 static enum writer_ahead judge_writer(struct wait_context *context, uint64_t thread_object)
 {
 	struct snapshot *snapshot = context->snapshot;
+	uint32_t unmounted = unmounted_status(snapshot, thread_object);
+	if (unmounted & JAVA_PARKED)
+		return unmounted & JAVA_TIMED ? WRITER_TIMED : WRITER_FOR_GOOD;
+
 	uint64_t carrier = thread_object_carrier(snapshot->vm, thread_object);
 	const struct snapshot_thread *thread = snapshot_find_by_object(snapshot, carrier);
 	uint32_t status = thread_object_status(snapshot->vm, carrier);
@@ -52,15 +68,62 @@ static enum writer_ahead judge_writer(struct wait_context *context, uint64_t thr
 	return is_asleep(snapshot->target, thread) ? WRITER_FOR_GOOD : WRITER_NONE;
 }
 
+/* Last first, since only the links from the tail are always set. */
+static void list_nodes(struct vm *vm, uint64_t synchronizer, struct address_vector *nodes)
+{
+	const struct family *family = family_of(vm, synchronizer);
+	for (uint64_t node = object_reference(vm, synchronizer, family->synchronizer, "tail");
+	     node && nodes->count < QUEUE_LENGTH_MAX; node = object_reference(vm, node, family->node, "prev"))
+		VECTOR_ADD(nodes, node);
+}
+
+void queue_list_threads(struct vm *vm, uint64_t synchronizer, struct address_vector *threads)
+{
+	threads->count = 0;
+	if (!synchronizer)
+		return;
+	_cleanup_(vector_done) struct address_vector nodes = {0};
+	list_nodes(vm, synchronizer, &nodes);
+	FOREACH (node, nodes) {
+		uint64_t thread = node_thread(vm, family_of(vm, synchronizer), *node);
+		if (thread)
+			VECTOR_ADD(threads, thread);
+	}
+}
+
+static pid_t find_first_unmounted(const struct snapshot *snapshot, uint64_t synchronizer)
+{
+	struct vm *vm = snapshot->vm;
+	const struct family *family = family_of(vm, synchronizer);
+	uint64_t node = object_reference(vm, synchronizer, family->synchronizer, "head");
+	for (int i = 0; node && i < FRONT_LENGTH;
+	     i++, node = object_reference(vm, node, family->node, "next")) {
+		uint64_t thread = node_thread(vm, family, node);
+		if (unmounted_status(snapshot, thread) == JAVA_PARKED)
+			return thread_object_tid(vm, thread);
+		uint32_t status = thread_object_status(vm, thread_object_carrier(vm, thread));
+		if (status & JAVA_PARKED && !(status & JAVA_TIMED))
+			break;
+	}
+	return 0;
+}
+
+pid_t queue_first_unmounted(struct wait_context *context, uint64_t synchronizer)
+{
+	if (!context->snapshot->virtual.in_use)
+		return 0;
+	pid_t *first;
+	if (!RECALL(context, "first unmounted waiters", synchronizer, first))
+		*first = find_first_unmounted(context->snapshot, synchronizer);
+	return *first;
+}
+
 static void walk_queue(struct wait_context *context, uint64_t synchronizer, struct map *places)
 {
 	struct vm *vm = context->snapshot->vm;
 	const struct family *family = family_of(vm, synchronizer);
-	/* Only the links from the tail are always set. */
 	_cleanup_(vector_done) struct address_vector nodes = {0};
-	for (uint64_t node = object_reference(vm, synchronizer, family->synchronizer, "tail");
-	     node && nodes.count < QUEUE_LENGTH_MAX; node = object_reference(vm, node, family->node, "prev"))
-		VECTOR_ADD(&nodes, node);
+	list_nodes(vm, synchronizer, &nodes);
 
 	bool has_readers = object_is(vm, synchronizer, READ_WRITE_SYNC);
 	enum writer_ahead ahead = WRITER_NONE;

@@ -1,0 +1,20 @@
+/* The entries of a java.util.concurrent.ConcurrentHashMap, which the program may be changing. */
+#pragma once
+
+#include "hotspot/heap.h"
+
+#define HASH_MAP_NODE "java.util.concurrent.ConcurrentHashMap$Node"
+
+/* The array of buckets of a map, or of the map behind one of its key sets. 0 if there is none. */
+uint64_t hash_map_table(struct vm *vm, uint64_t map);
+size_t hash_map_bucket_count(struct vm *vm, uint64_t table);
+
+/* Replaces `nodes` with those of one bucket. */
+void hash_map_bucket(struct vm *vm, uint64_t table, size_t index, struct address_vector *nodes);
+/* The same for the bucket in which a node with that `hash` would be. */
+void hash_map_look_up(struct vm *vm, uint64_t table, uint32_t hash, struct address_vector *nodes);
+
+static inline uint32_t hash_map_node_hash(struct vm *vm, uint64_t node)
+{
+	return object_number(vm, node, HASH_MAP_NODE, "hash", 4);
+}
