@@ -15,7 +15,8 @@ DEADLOCK, STARVED, SATURATED = ("deadlock", "pool-starved"), ("stall", "pool-sta
 DEADLOCKS = {
     **dict.fromkeys(["linked", "array", "deque", "transfer", "priority", "never-refuses", "scheduled"], DEADLOCK),
     **dict.fromkeys(["lambda", "subclass", "opaque", "crossed-left crossed-right"], DEADLOCK),
-    **dict.fromkeys(["join", "stages", "async", "invoke-all", "completion", "wrapped", "fork-join", "adapted"], DEADLOCK),
+    **dict.fromkeys(["join", "stages", "async", "invoke-all", "completion", "wrapped"], DEADLOCK),
+    **dict.fromkeys(["fork-join", "adapted"], DEADLOCK),
     **dict.fromkeys(["supplier-runner supplier-waiter", "forked-runner forked-waiter"], ("deadlock", None)),
 }
 STALLS = {
