@@ -18,14 +18,17 @@ struct peer {
 	const pid_t *holder;                 /* of the other end, or NULL */
 };
 
-/* The process that listens is the one to accept a connection that nobody has yet. */
-static const pid_t *ask_for_socket(struct far_ends *ends, const struct socket_table *sockets,
-                                   const struct socket_row *far)
+/* The socket through which a local process has the connection, or will have once it accepts; or NULL. */
+static const struct socket_row *held_far_end(const struct socket_table *sockets, const struct peer *peer)
 {
-	const struct socket_row *held =
-		socket_row_awaits_accept(far) ? socket_table_listener(sockets, &far->local) : far;
-	return held && held->inode ? far_ends_ask(ends, &(struct channel){CHANNEL_SOCKET, .id = held->inode})
-	                           : NULL;
+	const struct socket_row *near = peer->near, *far = peer->far;
+	if (far && far->inode)
+		return far;
+	/* The kernel connects to one of its own addresses from that same address. */
+	bool is_coming = far ? socket_row_awaits_accept(far) || far->state == TCP_SYN_RECV
+	                     : near->state == TCP_SYN_SENT &&
+	                               IN6_ARE_ADDR_EQUAL(&near->local.address, &near->remote.address);
+	return is_coming ? socket_table_listener(sockets, &near->remote) : NULL;
 }
 
 static bool find_peer(struct wait_context *context, struct far_ends *ends, struct peer *peer)
@@ -49,8 +52,9 @@ static bool find_peer(struct wait_context *context, struct far_ends *ends, struc
 	if (!near->remote.port)
 		return false;
 	peer->far = socket_table_find_tcp(sockets, &near->remote, &near->local);
-	if (peer->far)
-		peer->holder = ask_for_socket(ends, sockets, peer->far);
+	const struct socket_row *held = held_far_end(sockets, peer);
+	if (held)
+		peer->holder = far_ends_ask(ends, &(struct channel){CHANNEL_SOCKET, .id = held->inode});
 	return true;
 }
 
