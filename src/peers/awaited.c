@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "locks/syscall.h"
+#include "peers/exit-futures.h"
 #include "peers/java-io.h"
 #include "stack/objects.h"
 
@@ -11,6 +12,7 @@
 #define JDK_FRAMES_MAX 12
 
 #define WAIT_FOR STRINGS("java.lang.ProcessImpl.waitFor", "java.lang.UNIXProcess.waitFor")
+#define GETS_FUTURE STRINGS("java.util.concurrent.CompletableFuture$Signaller.block")
 #define REAPS \
 	STRINGS("java.lang.ProcessHandleImpl.waitForProcessExit", "java.lang.UNIXProcess.waitForProcessExit")
 
@@ -28,7 +30,8 @@ static bool is_inside(const struct snapshot_thread *thread, const char *const *m
 	return false;
 }
 
-/* Compiled code keeps only the variables that it will use again, so any of these frames may be the one. */
+/* For a virtual thread that is pinned to its carrier. Compiled code keeps only the variables that it will use
+ * again, so any of these classes may be the one that is left. */
 static int parked_descriptor(struct vm *vm, const struct snapshot_thread *thread)
 {
 	static const char *const classes[] = {
@@ -45,11 +48,13 @@ static int parked_descriptor(struct vm *vm, const struct snapshot_thread *thread
 	return -1;
 }
 
-static int descriptor_in_call(struct wait_context *context, const struct snapshot_thread *thread)
+static int descriptor_in_wait(struct wait_context *context, const struct snapshot_thread *thread)
 {
 	const struct syscall_traits *call = wait_system_call(thread);
 	const uint64_t *arguments = thread->syscall.arguments;
-	if (thread->unmounted || call->wait != WAIT_IO || call->waits_for_no_peer)
+	if (thread->unmounted)
+		return thread->virtual->request.node ? thread->virtual->request.fd : -1;
+	if (call->wait != WAIT_IO || call->waits_for_no_peer)
 		return -1;
 	if (call->poll_list && (int)syscall_argument(arguments, call->fd_count) == 1)
 		return memory_i32(context->memory, syscall_argument(arguments, call->poll_list));
@@ -58,13 +63,20 @@ static int descriptor_in_call(struct wait_context *context, const struct snapsho
 
 int awaited_descriptor(struct wait_context *context, const struct snapshot_thread *thread)
 {
-	int fd = descriptor_in_call(context, thread);
+	int fd = descriptor_in_wait(context, thread);
 	return fd >= 0 ? fd : parked_descriptor(context->snapshot->vm, thread);
 }
 
-static bool awaits_exit_in_java(struct vm *vm, const struct snapshot_thread *thread,
+static bool awaits_exit_in_java(struct wait_context *context, const struct snapshot_thread *thread,
                                 struct awaited_child *ret)
 {
+	struct vm *vm = context->snapshot->vm;
+	if (!vm)
+		return false;
+	if (is_inside(thread, GETS_FUTURE)) {
+		ret->inner_pid = exit_future_awaited(context, thread);
+		return ret->inner_pid;
+	}
 	if (!is_inside(thread, WAIT_FOR))
 		return false;
 	ret->process = thread->java.waiting_monitor
@@ -114,17 +126,16 @@ static const struct relative *child_behind_pipe(struct wait_context *context, in
 
 struct awaited_child awaited_child(struct wait_context *context, const struct snapshot_thread *thread)
 {
-	struct vm *vm = context->snapshot->vm;
 	struct awaited_child awaited = {0};
 	/* The JDK has a thread of its own wait for each child, whether or not the program does. */
 	if (is_inside(thread, REAPS))
 		return awaited;
 	awaited.for_exit =
-		(vm && awaits_exit_in_java(vm, thread, &awaited)) || awaits_exit_in_call(thread, &awaited);
+		awaits_exit_in_java(context, thread, &awaited) || awaits_exit_in_call(thread, &awaited);
 	if (awaited.for_exit)
 		awaited.child = find_child(kernel_offspring(context->snapshot->target, &context->kernel),
 		                           awaited.inner_pid);
 	else
-		awaited.child = child_behind_pipe(context, descriptor_in_call(context, thread));
+		awaited.child = child_behind_pipe(context, descriptor_in_wait(context, thread));
 	return awaited;
 }

@@ -27,7 +27,7 @@ static const struct socket_row *held_far_end(const struct socket_table *sockets,
 	/* The kernel connects to one of its own addresses from that same address. */
 	bool is_coming = far ? socket_row_awaits_accept(far) || far->state == TCP_SYN_RECV
 	                     : near->state == TCP_SYN_SENT &&
-	                               IN6_ARE_ADDR_EQUAL(&near->local.address, &near->remote.address);
+	                                 IN6_ARE_ADDR_EQUAL(&near->local.address, &near->remote.address);
 	return is_coming ? socket_table_listener(sockets, &near->remote) : NULL;
 }
 
@@ -142,7 +142,7 @@ static const char *describe(struct wait_context *context, const struct peer *pee
 	return join(arena, join(arena, process, silent), queues);
 }
 
-/* A virtual thread parks for I/O, so its wait has no object yet. */
+/* A pinned virtual thread parks for I/O, so its wait has no object yet. */
 static void name_parked_wait(struct wait_context *context, const struct peer *peer)
 {
 	struct snapshot *snapshot = context->snapshot;

@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** The argument names a way to leave a child blocked on one of its pipes. */
@@ -41,6 +42,12 @@ public class Main {
         input.write("b\na\n".getBytes());
         input.flush();
         child.waitFor();
+    }
+
+    static void future() throws Exception {
+        Process child = new ProcessBuilder("seq", "1000000").start();
+        Scene.start("bystander", new CompletableFuture<Void>()::join);
+        ((CompletableFuture<?>) Process.class.getMethod("onExit").invoke(child)).thenApply(String::valueOf).get();
     }
 
     static void runtime() throws Exception {
