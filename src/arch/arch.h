@@ -96,3 +96,23 @@ struct position {
  * It moves the position to where the routine will return. Its fp is 0 if that is unknown. */
 bool lookahead_to_caller(struct memory *code, struct memory *stack, const struct routine *routine,
                          struct position *position);
+
+/* What a loop does besides jumping back and polling for safepoints, from least to most. */
+enum loop_work {
+	LOOP_DOES_NOTHING,
+	LOOP_CHANGES_REGISTERS,    /* integer ones */
+	LOOP_CHANGES_ONE_VARIABLE, /* or its own stack, or floating-point registers */
+};
+
+struct closed_loop {
+	enum loop_work work;
+	uint64_t poll; /* the address of a safepoint poll in it, or 0 */
+};
+
+/* Whether the code at `pc` comes back there with no branch, call or fence, and does no more than that. */
+bool code_is_closed_loop(struct memory *code, uint64_t pc, struct closed_loop *ret);
+
+/* Lists the nearest safepoint polls and return addresses that the routine can reach from `pc`. These are the
+ * places at which HotSpot records which methods it has inlined. Returns how many there are. */
+size_t code_stops_ahead(struct memory *code, const struct routine *routine, uint64_t pc, uint64_t *stops,
+                        size_t stops_max);

@@ -1,3 +1,8 @@
 sources += files(
+  'closed.c',
+  'in-hand.c',
+  'links.c',
   'loops.c',
+  'regex.c',
+  'rings.c',
 )

@@ -95,8 +95,10 @@ static unsigned escaped_map(uint8_t byte)
 static char read_opcode(struct reader *reader, struct instruction *ret)
 {
 	uint8_t byte = next_byte(reader);
-	for (; one_byte_forms[byte] == 'p' && reader->at < INSTRUCTION_MAX; byte = next_byte(reader))
+	for (; one_byte_forms[byte] == 'p' && reader->at < INSTRUCTION_MAX; byte = next_byte(reader)) {
 		reader->narrow |= byte == 0x66;
+		ret->locked |= byte == 0xf0;
+	}
 	if (byte >> 4 == 4) {
 		reader->rex = byte;
 		byte = next_byte(reader);
@@ -133,9 +135,9 @@ static void read_modrm(struct reader *reader, struct instruction *ret)
 
 	bool has_sib = (modrm & 7) == 4;
 	uint8_t last = has_sib ? next_byte(reader) : modrm;
-	bool indexed = has_sib && extend(reader, last >> 3, REX_X) != OPERAND_SP;
+	ret->indexed = has_sib && extend(reader, last >> 3, REX_X) != OPERAND_SP;
 	bool baseless = mode == 0 && (last & 7) == 5;
-	ret->base = indexed || baseless ? OPERAND_NONE : extend(reader, last, REX_B);
+	ret->base = ret->indexed || baseless ? OPERAND_NONE : extend(reader, last, REX_B);
 	ret->displacement = next_signed(reader, baseless || mode == 2 ? 4 : mode);
 }
 
@@ -182,4 +184,29 @@ bool instruction_read(struct memory *memory, uint64_t address, struct instructio
 	ret->immediate = next_signed(&reader, immediate_size(&reader, ret, form));
 	ret->length = reader.at;
 	return ret->length <= INSTRUCTION_MAX;
+}
+
+enum flow instruction_flow(const struct instruction *instruction)
+{
+	int operation = instruction->reg & 7;
+	switch (instruction->opcode) {
+	case 0x70 ... 0x7f:
+	case OPCODE_0F(0x80)... OPCODE_0F(0x8f):
+		return FLOW_BRANCH;
+	case 0x85: /* test */
+		return instruction->rm == OPERAND_NONE ? FLOW_POLL : FLOW_ON;
+	case 0xc3:
+		return FLOW_RETURN;
+	case 0xe8:
+		return FLOW_CALL;
+	case 0xe9:
+	case 0xeb:
+		return FLOW_JUMP;
+	case 0xff:
+		if (operation == 2)
+			return FLOW_CALL;
+		return operation == 4 ? FLOW_COMPUTED_JUMP : FLOW_ON;
+	default:
+		return FLOW_ON;
+	}
 }

@@ -22,7 +22,22 @@ struct instruction {
 	int rm;    /* the other operand if that is a register, or the register that the opcode names */
 	int base;  /* if the other operand is memory at one register plus `displacement` */
 	int64_t displacement, immediate;
+	bool indexed; /* the other operand is memory, and its address has an index register */
+	bool locked;
+};
+
+/* Where an instruction leads. */
+enum flow {
+	FLOW_ON,
+	FLOW_CALL,
+	FLOW_POLL, /* on, unless the JVM wants a safepoint */
+	FLOW_BRANCH,
+	FLOW_JUMP,
+	FLOW_COMPUTED_JUMP,
+	FLOW_RETURN,
 };
 
 /* Fails for what is invalid or unknown, and for traps such as hlt and ud2, which nothing follows. */
 bool instruction_read(struct memory *memory, uint64_t address, struct instruction *ret);
+
+enum flow instruction_flow(const struct instruction *instruction);

@@ -154,41 +154,6 @@ static void track_registers(const struct search *search, struct path *path,
 	}
 }
 
-enum flow {
-	FLOW_ON,
-	FLOW_CALL,
-	FLOW_POLL,
-	FLOW_BRANCH,
-	FLOW_JUMP,
-	FLOW_COMPUTED_JUMP,
-	FLOW_RETURN,
-};
-
-static enum flow flow_of(const struct instruction *instruction)
-{
-	int operation = instruction->reg & 7;
-	switch (instruction->opcode) {
-	case 0x70 ... 0x7f:
-	case OPCODE_0F(0x80)... OPCODE_0F(0x8f):
-		return FLOW_BRANCH;
-	case 0x85: /* test */
-		return instruction->rm == OPERAND_NONE ? FLOW_POLL : FLOW_ON;
-	case 0xc3:
-		return FLOW_RETURN;
-	case 0xe8:
-		return FLOW_CALL;
-	case 0xe9:
-	case 0xeb:
-		return FLOW_JUMP;
-	case 0xff:
-		if (operation == 2)
-			return FLOW_CALL;
-		return operation == 4 ? FLOW_COMPUTED_JUMP : FLOW_ON;
-	default:
-		return FLOW_ON;
-	}
-}
-
 static bool within(const struct routine *routine, uint64_t pc)
 {
 	return pc >= routine->start && pc < routine->end;
@@ -215,7 +180,7 @@ static bool follow(struct search *search, struct path *path)
 		track_registers(search, path, &instruction);
 		search->lost_sp |= !path->sp;
 
-		enum flow flow = flow_of(&instruction);
+		enum flow flow = instruction_flow(&instruction);
 		if (flow == FLOW_CALL)
 			path->highest_call = MAX(path->highest_call, path->sp);
 		if ((flow == FLOW_CALL || flow == FLOW_POLL) && path->sp > search->framed.sp)
