@@ -84,8 +84,8 @@ static bool is_deoptimisation_handler(struct vm *vm, uint64_t blob, uint64_t pc)
 	                       "nmethod::_deopt_mh_handler_offset|nmethod::_deoptimize_mh_offset");
 }
 
-/* The scope recorded for the pc, or if `approximate` for the next recorded address. */
-static uint64_t find_scope(struct vm *vm, uint64_t blob, uint64_t pc, bool approximate)
+/* The entry for the pc in its table, or if `approximate` for the next recorded address. */
+static uint64_t find_entry(struct vm *vm, uint64_t blob, uint64_t pc, bool approximate)
 {
 	uint64_t scopes = scope_data(vm, blob), size = vm_entry(vm, "PcDesc");
 	uint64_t first = debug_data(vm, blob) + vm_int(vm, blob, "nmethod::_scopes_pcs_offset");
@@ -105,10 +105,14 @@ static uint64_t find_scope(struct vm *vm, uint64_t blob, uint64_t pc, bool appro
 			high = middle;
 	}
 	uint64_t found = first + low * size;
-	int offset = low < count ? vm_int(vm, found, "PcDesc::_scope_decode_offset") : 0;
-	return offset > 0 && (approximate || vm_int(vm, found, "PcDesc::_pc_offset") == wanted)
-	               ? scopes + offset
-	               : 0;
+	return low < count && (approximate || vm_int(vm, found, "PcDesc::_pc_offset") == wanted) ? found : 0;
+}
+
+/* One of the records that such an entry leads to, or 0. */
+static uint64_t record_of(struct vm *vm, uint64_t blob, uint64_t entry, const char *field)
+{
+	int offset = entry ? vm_int(vm, entry, field) : 0;
+	return offset > 0 ? scope_data(vm, blob) + offset : 0;
 }
 
 struct scope {
@@ -178,11 +182,14 @@ static bool describe_compiled(struct vm *vm, struct java_code *code, uint64_t pc
 	if (code->kind == CODE_STUB)
 		return true;
 
-	uint64_t record = code->scope = native ? 0 : find_scope(vm, code->blob, pc, false);
+	const char *scope_field = "PcDesc::_scope_decode_offset";
+	uint64_t entry = native ? 0 : find_entry(vm, code->blob, pc, false);
+	uint64_t record = code->scope = record_of(vm, code->blob, entry, scope_field);
+	code->unallocated = record_of(vm, code->blob, entry, "PcDesc::_obj_decode_offset");
 	if (!record && !native && !approximate)
 		return false;
 	if (!record && !native)
-		record = find_scope(vm, code->blob, pc, true);
+		record = record_of(vm, code->blob, find_entry(vm, code->blob, pc, true), scope_field);
 
 	const struct frame *frames[INLINE_DEPTH_MAX];
 	size_t count = 0;

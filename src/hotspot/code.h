@@ -22,6 +22,7 @@ struct java_code {
 	bool deoptimised;       /* the address is a handler, and the true one is saved in the frame */
 	bool rebuilds_frames;   /* a stub that turns its compiled caller into interpreted frames */
 	uint64_t scope;         /* the innermost scope's record, or 0 */
+	uint64_t unallocated;   /* the record of the objects whose fields it keeps as variables, or 0 */
 	uint64_t method;        /* that of its outermost frame */
 	int bci;                /* if it is interpreted */
 	struct routine routine; /* for an approximate address */

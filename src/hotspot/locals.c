@@ -9,14 +9,18 @@
 #define LOCALS_MAX 256
 #define ADDRESS_BITS 48
 
-/* Fixed: how compiled code records a variable. A kind is followed by one number, or by two for a wide one. */
+/* Fixed: how compiled code records a variable. A simple kind is followed by one number, or two if it is wide.
+ */
 enum value_kind {
 	VALUE_PLACE,
 	VALUE_INT,
 	VALUE_CONSTANT_OBJECT,
 	VALUE_LONG,
 	VALUE_DOUBLE,
-	VALUE_UNALLOCATED_OBJECT = 6,
+	VALUE_UNALLOCATED, /* an object that the compiler has replaced with its fields */
+	VALUE_UNALLOCATED_ID,
+	VALUE_UNALLOCATED_BOX,
+	VALUE_EITHER = 9,
 };
 
 /* Fixed: a place is a type (4 bits), "in a register" (1), and a register or a 4-byte stack slot. */
@@ -95,25 +99,61 @@ static uint64_t object_at_place(struct vm *vm, const struct frame_position *posi
 	return type == vm_entry(vm, "Location::oop") ? object_in_slot(vm, slot, position->in_heap) : 0;
 }
 
-static void add_compiled(struct vm *vm, const struct java_code *code, const struct frame_position *position,
-                         uint64_t record, struct address_vector *variables)
+struct compiled_frame {
+	struct vm *vm;
+	const struct java_code *code;
+	const struct frame_position *position;
+};
+
+/* Reads what follows a simple kind. Any other kind fails the stream. */
+static uint64_t read_value(const struct compiled_frame *frame, struct vm_stream *stream, uint32_t kind)
 {
-	struct vm_stream stream = vm_stream_at(vm, record);
+	uint32_t number = vm_stream_next(stream);
+	if (kind == VALUE_PLACE && !stream->failed)
+		return object_at_place(frame->vm, frame->position, number);
+	if (kind == VALUE_CONSTANT_OBJECT)
+		return object_in_slot(frame->vm, code_constant_slot(frame->vm, frame->code, number), false);
+	if (kind == VALUE_LONG || kind == VALUE_DOUBLE)
+		vm_stream_next(stream);
+	else if (kind != VALUE_INT && kind != VALUE_UNALLOCATED_ID)
+		stream->failed = true;
+	return 0;
+}
+
+/* Each has an id, since JDK 22 a byte, its class, and a count of the values that follow, which may be more
+ * such objects. One that stands for either of several has two values before the count. */
+static void add_unallocated(const struct compiled_frame *frame, struct address_vector *variables)
+{
+	struct vm_stream stream = vm_stream_at(frame->vm, frame->code->unallocated);
+	uint64_t left = vm_stream_next(&stream);
+	for (size_t i = 0; left && i < LOCALS_MAX && !stream.failed; i++, left--) {
+		uint32_t kind = vm_stream_next(&stream);
+		if (kind != VALUE_UNALLOCATED && kind != VALUE_UNALLOCATED_BOX && kind != VALUE_EITHER) {
+			add_variable(frame->vm, read_value(frame, &stream, kind), variables);
+			continue;
+		}
+		vm_stream_next(&stream);
+		stream.at += kind != VALUE_EITHER && frame->vm->major >= 22;
+		read_value(frame, &stream, vm_stream_next(&stream));
+		if (kind == VALUE_EITHER)
+			read_value(frame, &stream, vm_stream_next(&stream));
+		left += vm_stream_next(&stream);
+	}
+}
+
+static void add_compiled(const struct compiled_frame *frame, uint64_t record,
+                         struct address_vector *variables)
+{
+	struct vm_stream stream = vm_stream_at(frame->vm, record);
 	uint32_t count = vm_stream_next(&stream);
+	bool has_unallocated = false;
 	for (uint32_t i = 0; i < MIN(count, LOCALS_MAX) && !stream.failed; i++) {
 		uint32_t kind = vm_stream_next(&stream);
-		uint32_t number = vm_stream_next(&stream);
-		uint64_t object = 0;
-		if (kind == VALUE_PLACE)
-			object = object_at_place(vm, position, number);
-		else if (kind == VALUE_CONSTANT_OBJECT)
-			object = object_in_slot(vm, code_constant_slot(vm, code, number), false);
-		else if (kind == VALUE_LONG || kind == VALUE_DOUBLE)
-			vm_stream_next(&stream);
-		else if (kind != VALUE_INT && kind != VALUE_UNALLOCATED_OBJECT)
-			return;
-		add_variable(vm, object, variables);
+		has_unallocated |= kind == VALUE_UNALLOCATED_ID;
+		add_variable(frame->vm, read_value(frame, &stream, kind), variables);
 	}
+	if (has_unallocated && frame->code->unallocated)
+		add_unallocated(frame, variables);
 }
 
 void java_frame_variables(struct vm *vm, const struct java_code *code, const struct frame_position *position,
@@ -126,7 +166,7 @@ void java_frame_variables(struct vm *vm, const struct java_code *code, const str
 	}
 	uint64_t record = code_locals_record(vm, code, call);
 	if (record)
-		add_compiled(vm, code, position, record, variables);
+		add_compiled(&(struct compiled_frame){vm, code, position}, record, variables);
 }
 
 bool java_frame_will_use(struct vm *vm, const struct java_code *code, size_t variable)

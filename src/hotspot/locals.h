@@ -12,9 +12,10 @@ struct frame_position {
 
 /* Replaces the vector's contents with those of code->frames.items[call], by their numbers: `this` is first,
  * and 0 stands for anything but an object. Compiled code has only those that it will use again, and not one
- * that it keeps in a register while it waits for a monitor. The interpreter also has those that it is done
- * with, which a collector may have left stale. The frame is read now, so it must not have returned since the
- * walk. */
+ * that it keeps in a register while it waits for a monitor. If it has done without allocating one, the
+ * objects in the fields of all such come after the last variable. The interpreter also has those that it is
+ * done with, which a collector may have left stale. The frame is read now, so it must not have returned since
+ * the walk. */
 void java_frame_variables(struct vm *vm, const struct java_code *code, const struct frame_position *position,
                           size_t call, struct address_vector *variables);
 

@@ -18,11 +18,6 @@ static uint64_t constants_of(struct vm *vm, uint64_t method)
 	return vm_pointer(vm, vm_pointer(vm, method, "Method::_constMethod"), "ConstMethod::_constants");
 }
 
-uint64_t method_class(struct vm *vm, uint64_t method)
-{
-	return vm_pointer(vm, constants_of(vm, method), "ConstantPool::_pool_holder");
-}
-
 static uint64_t constant(struct vm *vm, uint64_t pool, uint16_t index)
 {
 	return memory_u64(vm->stable, pool + vm_entry(vm, "ConstantPool") + UINT64_C(8) * index);
@@ -71,6 +66,7 @@ struct member member_named_by(struct vm *vm, uint64_t method, const struct bytec
 	uint32_t description = constant(vm, pool, reference >> 16);
 	struct member member = {
 		.klass = resolved_class(vm, pool, reference),
+		.user = vm_pointer(vm, pool, "ConstantPool::_pool_holder"),
 		.symbol = symbol_constant(vm, pool, description),
 		.signature = symbol_constant(vm, pool, description >> 16),
 	};
@@ -86,7 +82,7 @@ struct member member_named_by(struct vm *vm, uint64_t method, const struct bytec
 
 uint64_t member_static_object(struct vm *vm, const struct member *member)
 {
-	uint64_t klass = member->klass, field = 0;
+	uint64_t klass = member->klass ?: member->user, field = 0;
 	for (int depth = 0; !field && is_instance_class(vm, klass) && depth < ANCESTORS_MAX; depth++) {
 		field = class_static_field(vm, klass, member->name);
 		klass = vm_pointer(vm, klass, "Klass::_super");
@@ -112,7 +108,7 @@ static uint64_t declared_method(struct vm *vm, uint64_t klass, const struct memb
 
 uint64_t member_method(struct vm *vm, const struct member *member)
 {
-	uint64_t klass = member->klass, method = 0;
+	uint64_t klass = member->klass ?: member->user, method = 0;
 	for (int depth = 0; !method && is_instance_class(vm, klass) && depth < ANCESTORS_MAX; depth++) {
 		method = declared_method(vm, klass, member);
 		klass = vm_pointer(vm, klass, "Klass::_super");

@@ -5,6 +5,7 @@
 
 struct member {
 	uint64_t klass; /* 0 if the JVM has not yet needed it */
+	uint64_t user;  /* the class that names it, which is tried instead */
 	const char *name;
 	bool is_reference;          /* a field whose type is a class */
 	uint64_t symbol, signature; /* HotSpot's unique records of its name and type */
@@ -17,5 +18,3 @@ struct member member_named_by(struct vm *vm, uint64_t method, const struct bytec
 uint64_t member_static_object(struct vm *vm, const struct member *member);
 /* The method that its class declares or inherits, or 0. */
 uint64_t member_method(struct vm *vm, const struct member *member);
-
-uint64_t method_class(struct vm *vm, uint64_t method);

@@ -95,7 +95,7 @@ const struct lender commons_pool_lender = {
 	/* One that finds the last place taken by an object in the making waits to see if that fails. */
 	.waits_in = STRINGS("pool2.impl.LinkedBlockingDeque.takeFirst",
                             "pool2.impl.LinkedBlockingDeque.pollFirst", "pool2.impl.GenericObjectPool.create",
-                            "pool2.impl.GenericObjectPool.wait", "pool2.impl.GenericKeyedObjectPool.create"),
+                            "GenericObjectPool.wait", "pool2.impl.GenericKeyedObjectPool.create"),
 	.makes_in =
 		STRINGS("pool2.impl.GenericObjectPool.create", "pool2.impl.GenericKeyedObjectPool.create"),
 	.wrappers = STRINGS("dbcp2.Delegating", "$PoolGuardConnectionWrapper"),

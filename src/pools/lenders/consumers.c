@@ -24,12 +24,11 @@ static void add_once(struct pid_vector *tids, pid_t tid)
 		VECTOR_ADD(tids, tid);
 }
 
-static void add_rings(struct vm *vm, const struct snapshot_thread *thread, const struct java_call *call,
-                      struct address_vector *rings)
+static void add_ring(struct vm *vm, const struct java_call *call, struct address_vector *rings)
 {
 	_cleanup_(vector_done) struct address_vector variables = {0};
 	stack_frame_variables(vm, call->frame, call->index, &variables);
-	if (variables.count && !ring_thread_awaits_events(thread))
+	if (variables.count)
 		VECTOR_ADD(rings, ring_held_up_by(vm, variables.items[0]));
 }
 
@@ -41,7 +40,7 @@ static void search_calls(struct wait_context *context, const struct map *queues,
 	for (struct java_call call = {0}; java_call_next(thread, &call);) {
 		sources.count = 0;
 		if (ring_is_processing_call(&call))
-			add_rings(vm, thread, &call, &sources);
+			add_ring(vm, &call, &sources);
 		else
 			call_takes_from(context, &call, &sources);
 		FOREACH (source, sources) {
@@ -75,7 +74,7 @@ static void search_task(struct wait_context *context, const struct map *queues,
 	}
 
 	struct full_queue *ring = map_get(queues, ring_held_up_by(vm, task));
-	if (ring && !ring_thread_awaits_events(thread))
+	if (ring)
 		add_once(&ring->candidates, thread->model.tid);
 }
 

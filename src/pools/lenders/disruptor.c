@@ -30,11 +30,10 @@ struct offer ring_offer(struct vm *vm, const struct snapshot_thread *thread)
 	return (struct offer){sequencer, QUEUE_RING};
 }
 
-/* The last event that every consumer is done with. */
-static bool read_tail(struct vm *vm, uint64_t sequencer, int64_t *ret)
+static bool read_least(struct vm *vm, uint64_t array, int64_t *ret)
 {
 	_cleanup_(vector_done) struct address_vector sequences = {0};
-	container_add_array(vm, object_follow(vm, sequencer, "gatingSequences"), &sequences);
+	container_add_array(vm, array, &sequences);
 	*ret = INT64_MAX;
 	FOREACH (sequence, sequences) {
 		int64_t position;
@@ -45,6 +44,12 @@ static bool read_tail(struct vm *vm, uint64_t sequencer, int64_t *ret)
 		*ret = MIN(*ret, position);
 	}
 	return sequences.count;
+}
+
+/* The last event that every consumer is done with. */
+static bool read_tail(struct vm *vm, uint64_t sequencer, int64_t *ret)
+{
+	return read_least(vm, object_follow(vm, sequencer, "gatingSequences"), ret);
 }
 
 bool ring_read(struct vm *vm, struct full_queue *ring)
@@ -73,14 +78,11 @@ bool ring_is_processing_call(const struct java_call *call)
 uint64_t ring_held_up_by(struct vm *vm, uint64_t processor)
 {
 	uint64_t sequencer = object_follow(vm, processor, "sequenceBarrier.sequencer");
-	int64_t position, tail;
-	return object_follow_number(vm, processor, "sequence.value", 8, &position) &&
-	                       read_tail(vm, sequencer, &tail) && position <= tail
-	               ? sequencer
-	               : 0;
-}
-
-bool ring_thread_awaits_events(const struct snapshot_thread *thread)
-{
-	return has_call(thread, STRINGS("SequenceBarrier.waitFor", "WaitStrategy.waitFor"));
+	int64_t position, tail, ahead;
+	if (!object_follow_number(vm, processor, "sequence.value", 8, &position) ||
+	    !read_tail(vm, sequencer, &tail) || position > tail)
+		return 0;
+	/* One that has caught up with the processors ahead of it only waits for those. */
+	uint64_t leaders = object_follow(vm, processor, "sequenceBarrier.dependentSequence.sequences");
+	return read_least(vm, leaders, &ahead) && ahead <= position ? 0 : sequencer;
 }

@@ -12,5 +12,3 @@ bool ring_read(struct vm *vm, struct full_queue *ring);
 bool ring_is_processing_call(const struct java_call *call);
 /* The ring that an event processor holds up, as one of the slowest on it; 0 for any other object. */
 uint64_t ring_held_up_by(struct vm *vm, uint64_t processor);
-/* Whether a processor's thread waits for events, or for the processors ahead of it. */
-bool ring_thread_awaits_events(const struct snapshot_thread *thread);

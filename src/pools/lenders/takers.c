@@ -83,10 +83,10 @@ static struct outline *outline_of(struct wait_context *context, uint64_t method)
 }
 
 /* The JDK's methods are followed only from their own class, as an executor's are. */
-static uint64_t callee_of(struct vm *vm, uint64_t method, struct step *step)
+static uint64_t callee_of(struct vm *vm, struct step *step)
 {
 	if (!TAKE(step->callee_is_known, true) &&
-	    (step->member.klass == method_class(vm, method) ||
+	    (step->member.klass == step->member.user ||
 	     !starts_with_any(class_name(vm, step->member.klass), STRINGS("java.", "jdk.", "sun."))))
 		step->callee = member_method(vm, &step->member);
 	return step->callee;
@@ -102,7 +102,7 @@ static bool may_take(struct wait_context *context, uint64_t method)
 	*answer = outline->takes;
 	FOREACH (step, *outline)
 		if (!*answer && step->kind == STEP_CALL)
-			*answer = outline_of(context, callee_of(context->snapshot->vm, method, step))->takes;
+			*answer = outline_of(context, callee_of(context->snapshot->vm, step))->takes;
 	return *answer;
 }
 
@@ -134,7 +134,7 @@ static uint64_t follow(struct reading *reading, uint64_t method, const struct ad
 			last = reading->queue = 0;
 			break;
 		case STEP_CALL:
-			last = depth < DEPTH_MAX ? follow(reading, callee_of(vm, method, step),
+			last = depth < DEPTH_MAX ? follow(reading, callee_of(vm, step),
 			                                  &(struct address_vector){&last, 1}, depth + 1)
 			                         : 0;
 			break;
