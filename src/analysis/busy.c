@@ -37,9 +37,9 @@ const char *summarise_busy(struct arena *arena, const struct observed_vector *th
 	const struct observed *first = threads->items[0];
 	const struct activity *activity = &first->activity;
 	const struct sign *sign = &activity->last.sign;
-	return arena_printf(arena, "%s used %u%% of a CPU%s for %s%s%s%s", word_threads(arena, threads, 2),
+	return arena_printf(arena, "%s ran without a break for %s, at %u%% of a CPU%s%s%s%s",
+	                    word_threads(arena, threads, 2), word_span(arena, activity_span_us(activity)),
 	                    activity_cpu_percent(activity), threads->count > 1 ? " each" : "",
-	                    word_span(arena, activity_span_us(activity)),
 	                    word_place(arena, first->thread, busy_call(first)),
 	                    sign->kind == SIGN_REGEX ? ", matching " : "",
 	                    sign->kind == SIGN_REGEX ? sign->text : "");

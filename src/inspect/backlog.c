@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/timespan.h"
-#include "inspect/peer-details.h"
 #include "peers/holders.h"
 
 #define DESCRIPTORS_MAX 100000
@@ -133,5 +132,4 @@ void backlog_end(struct looker *looker, struct backlog *backlog)
 	if (backlog)
 		add_notes(looker, backlog);
 	backlog_freep(&backlog);
-	peer_details_add(looker);
 }

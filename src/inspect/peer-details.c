@@ -10,7 +10,9 @@ static bool report_is_wanted(const struct looker *looker)
 	if (!looker->history)
 		return true;
 	_cleanup_(tid_set_done) struct tid_set lasting = focus_on_lasting(&looker->inspection.analysis);
-	return lasting.count;
+	_cleanup_(tid_set_done) struct tid_set in_still_pools =
+		focus_on_unsettled(&looker->inspection.analysis);
+	return lasting.count || in_still_pools.count;
 }
 
 static uint64_t time_asleep(const struct inspected *thread)

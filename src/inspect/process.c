@@ -1,5 +1,6 @@
 #include "analysis/focus.h"
 #include "inspect/nominees.h"
+#include "inspect/peer-details.h"
 #include "inspect/window.h"
 #include "proc/identity.h"
 
@@ -123,6 +124,7 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 		focus = look_at_nominees(&looker);
 	if (!options->history || focus.count) {
 		window_us = window_watch(&looker, &focus, options->window_us, options->longest_window_us);
+		peer_details_add(&looker);
 		warn_of_conditions(&looker);
 		inspection_conclude(&looker.inspection);
 		if (!report->threads.count)

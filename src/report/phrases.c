@@ -139,14 +139,17 @@ static bool await_one_thing(struct thread_set threads)
 	return true;
 }
 
-/* " (0 permits)", or "" unless that holds for all of them. */
-static const char *shared_detail(struct outline *outline, struct thread_set threads)
+/* " (0 permits)", or "" if there is none. */
+static const char *detail_of(struct outline *outline, struct thread_set threads)
 {
 	const char *detail = threads.items[0]->wait->detail;
+	if (!detail)
+		return "";
+	bool is_shared = true;
 	FOREACH (thread, threads)
-		if (!streq(detail, (*thread)->wait->detail))
-			return "";
-	return arena_printf(&outline->arena, " (%s)", clip(outline, detail, OBJECT_LENGTH_MAX));
+		is_shared &= streq(detail, (*thread)->wait->detail);
+	return arena_printf(&outline->arena, " (%s%s)",
+	                    is_shared ? "" : "the first: ", clip(outline, detail, OBJECT_LENGTH_MAX));
 }
 
 const char *phrase_activity(struct outline *outline, struct thread_set threads)
@@ -162,7 +165,7 @@ const char *phrase_activity(struct outline *outline, struct thread_set threads)
 		return one ? "sleeps" : "sleep";
 	return arena_printf(&outline->arena, "%s%s%s%s%s%s", one ? "waits" : "wait",
 	                    wait_traits(wait->kind)->words.link, phrase_awaited(outline, wait),
-	                    await_one_thing(threads) ? "" : " and others", shared_detail(outline, threads),
+	                    await_one_thing(threads) ? "" : " and others", detail_of(outline, threads),
 	                    wait->timed && one ? " with a timeout" : "");
 }
 
