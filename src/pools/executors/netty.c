@@ -36,23 +36,42 @@ static struct schedule schedule_of(struct vm *vm, uint64_t loop)
 	                         time_of};
 }
 
-/* Deadlines count from a time that each version keeps in another class. Returns its address, or 0. */
-static uint64_t find_start_time(struct wait_context *context, uint64_t loop, uint64_t task)
+/* Netty 4.2's clock. Nothing refers to it, so it takes a search of the loaded classes. */
+static uint64_t find_ticker(struct wait_context *context, uint64_t scheduler)
 {
 	struct vm *vm = context->snapshot->vm;
-	uint64_t scheduler =
-		class_ancestor_ending(vm, object_class(vm, loop), ".AbstractScheduledEventExecutor");
-	return class_static_field(vm, object_class(vm, task), "START_TIME")
-	               ?: class_static_field(vm, scheduler, "START_TIME");
+	const char *sibling = class_name(vm, scheduler);
+	uint64_t *ticker;
+	if (!RECALL(context, "Netty's tickers", scheduler, ticker) && sibling) {
+		int package = (int)(strrchr(sibling, '.') - sibling);
+		*ticker =
+			class_subclass(vm, class_ancestor(vm, scheduler, "java.lang.Object"),
+		                       arena_printf(&context->arena, "%.*s.SystemTicker", package, sibling));
+	}
+	return *ticker;
 }
 
-static size_t count_due(struct wait_context *context, uint64_t loop)
+/* Deadlines count from a time that each version keeps in another class. Returns its address, or 0. */
+static uint64_t find_start_time(struct wait_context *context, const struct executor *executor, uint64_t task)
 {
 	struct vm *vm = context->snapshot->vm;
-	struct schedule schedule = schedule_of(vm, loop);
+	uint64_t scheduler = class_ancestor_ending(vm, object_class(vm, executor->object),
+	                                           ".AbstractScheduledEventExecutor");
+	uint64_t start = class_static_field(vm, object_class(vm, task), "START_TIME")
+	                         ?: class_static_field(vm, scheduler, "START_TIME");
+	/* Only a loop that is blocked is worth the search. */
+	if (start || !executor->workers.items[0].thread->waits)
+		return start;
+	return class_static_field(vm, find_ticker(context, scheduler), "START_TIME");
+}
+
+static size_t count_due(struct wait_context *context, const struct executor *executor)
+{
+	struct vm *vm = context->snapshot->vm;
+	struct schedule schedule = schedule_of(vm, executor->object);
 	if (!schedule.array || !schedule.count || !context_clocks(context)->known)
 		return 0;
-	uint64_t start = find_start_time(context, loop, array_reference(vm, schedule.array, 0));
+	uint64_t start = find_start_time(context, executor, array_reference(vm, schedule.array, 0));
 	if (!start)
 		return 0;
 	_cleanup_(vector_done) struct address_vector due = {0};
@@ -86,7 +105,7 @@ static bool read_loop(struct wait_context *context, struct executor *executor)
 	struct pool *pool = &executor->pool;
 	pool->type = "Netty event loop";
 	pool->size = pool->limit = 1;
-	pool->queued = tasks.length + (is_idle ? 0 : count_due(context, loop));
+	pool->queued = tasks.length + (is_idle ? 0 : count_due(context, executor));
 	pool->mark = progress_of(vm, loop, &tasks);
 	pool->is_full = worker_was_seen(worker) ? !is_idle : pool->queued > 0;
 	pool->busy = pool->is_full;
