@@ -69,13 +69,18 @@ static bool is_at_work(const struct examination *examination, size_t end)
 	return awaits_some_thread && examination->some_thread_computes && pool->kind != POOL_CARRIERS;
 }
 
+/* Pinned carriers that wait for such a thread are the root themselves. */
+static bool needs_a_carrier(const struct thread *thread)
+{
+	return thread->tid < 0 || thread->virtual_thread;
+}
+
 static bool is_behind_lock(const struct examination *examination, size_t server, size_t end)
 {
 	const struct waiters *waiters = &examination->conclusion->waiters;
 	const struct wait *wait = waiters->threads[end]->thread->wait;
-	/* What pinned carriers wait for needs a carrier, and a cycle through a pool is that pool's. */
-	if (examination->pool->last.kind == POOL_CARRIERS ||
-	    (examination->conclusion->chains[end].on_cycle && wait && wait->pool))
+	bool is_pool_cycle = examination->conclusion->chains[end].on_cycle && wait && wait->pool;
+	if (is_pool_cycle || (examination->pool->last.kind == POOL_CARRIERS && end == server))
 		return false;
 	return waiter_is_stalled(waiters, server) ||
 	       (end != server && tid_set_has(&examination->lock_holders, waiters->threads[end]->thread->tid));
@@ -94,8 +99,7 @@ static bool examine_server(struct examination *examination, size_t server, struc
 	}
 
 	size_t end = conclusion->chains[server].end;
-	/* The owner of what a carrier waits for is ready to run, and is the victim. */
-	if (kind == POOL_CARRIERS && conclusion->waiters.threads[end]->thread->tid < 0)
+	if (kind == POOL_CARRIERS && needs_a_carrier(conclusion->waiters.threads[end]->thread))
 		end = server;
 	pid_t tid = conclusion->waiters.threads[end]->thread->tid;
 	if (is_at_work(examination, end)) {
