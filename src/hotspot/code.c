@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "hotspot/blobs.h"
 #include "hotspot/heap.h"
 
 #define INLINE_DEPTH_MAX 256
@@ -41,112 +42,6 @@ static uint64_t find_blob(struct vm *vm, uint64_t pc)
 	return 0;
 }
 
-/* A part of a blob, which is given by a pointer in some versions and by an offset in others. */
-static uint64_t blob_part(struct vm *vm, uint64_t blob, const char *pointer, uint64_t base,
-                          const char *offset)
-{
-	return vm_has(vm, pointer) ? vm_pointer(vm, blob, pointer) : base + vm_int(vm, blob, offset);
-}
-
-static uint64_t code_start(struct vm *vm, uint64_t blob)
-{
-	return blob_part(vm, blob, "CodeBlob::_code_begin", blob, "CodeBlob::_code_offset");
-}
-
-static uint64_t debug_data(struct vm *vm, uint64_t blob)
-{
-	return vm_pointer(vm, blob, "nmethod::_immutable_data") ?: blob;
-}
-
-static uint64_t scope_data(struct vm *vm, uint64_t blob)
-{
-	return blob_part(vm, blob, "CompiledMethod::_scopes_data_begin", debug_data(vm, blob),
-	                 "nmethod::_scopes_data_offset");
-}
-
-static uint64_t metadata(struct vm *vm, uint64_t blob)
-{
-	if (vm_has(vm, "CodeBlob::_mutable_data"))
-		return vm_pointer(vm, blob, "CodeBlob::_mutable_data") +
-		       vm_int(vm, blob, "CodeBlob::_relocation_size");
-	/* When the debug data first moved out of the blob, this offset became a short one from its data. */
-	if (vm_has(vm, "nmethod::_immutable_data"))
-		return blob + vm_int(vm, blob, "CodeBlob::_data_offset") +
-		       vm_short(vm, blob, "nmethod::_metadata_offset");
-	return blob + vm_int(vm, blob, "nmethod::_metadata_offset");
-}
-
-static bool is_deoptimisation_handler(struct vm *vm, uint64_t blob, uint64_t pc)
-{
-	return pc == blob_part(vm, blob, "CompiledMethod::_deopt_handler_begin", blob,
-	                       "nmethod::_deopt_handler_offset|nmethod::_deoptimize_offset") ||
-	       pc == blob_part(vm, blob, "CompiledMethod::_deopt_mh_handler_begin", blob,
-	                       "nmethod::_deopt_mh_handler_offset|nmethod::_deoptimize_mh_offset");
-}
-
-/* The entry for the pc in its table, or if `approximate` for the next recorded address. */
-static uint64_t find_entry(struct vm *vm, uint64_t blob, uint64_t pc, bool approximate)
-{
-	uint64_t scopes = scope_data(vm, blob), size = vm_entry(vm, "PcDesc");
-	uint64_t first = debug_data(vm, blob) + vm_int(vm, blob, "nmethod::_scopes_pcs_offset");
-	uint64_t end = vm_has(vm, "nmethod::_immutable_data")
-	                       ? scopes
-	                       : blob + vm_int(vm, blob, "nmethod::_dependencies_offset");
-	int64_t wanted = (int64_t)(pc - code_start(vm, blob));
-	if (!size || end <= first)
-		return 0;
-
-	uint64_t count = (end - first) / size, low = 0;
-	for (uint64_t high = count; low < high;) {
-		uint64_t middle = low + (high - low) / 2;
-		if (vm_int(vm, first + middle * size, "PcDesc::_pc_offset") < wanted)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	uint64_t found = first + low * size;
-	return low < count && (approximate || vm_int(vm, found, "PcDesc::_pc_offset") == wanted) ? found : 0;
-}
-
-/* One of the records that such an entry leads to, or 0. */
-static uint64_t record_of(struct vm *vm, uint64_t blob, uint64_t entry, const char *field)
-{
-	int offset = entry ? vm_int(vm, entry, field) : 0;
-	return offset > 0 ? scope_data(vm, blob) + offset : 0;
-}
-
-struct scope {
-	uint64_t caller, locals, monitors; /* records, or 0 */
-	uint64_t method;
-	int bci;
-};
-
-static struct scope read_scope(struct vm *vm, uint64_t blob, uint64_t record)
-{
-	enum {
-		CALLER,
-		METHOD,
-		BCI,
-		LOCALS,
-		EXPRESSIONS,
-		MONITORS,
-		NUMBERS
-	};
-	struct vm_stream stream = vm_stream_at(vm, record);
-	uint32_t numbers[NUMBERS];
-	for (int i = 0; i < NUMBERS; i++)
-		numbers[i] = vm_stream_next(&stream);
-
-	uint64_t scopes = scope_data(vm, blob);
-	return (struct scope){
-		.caller = numbers[CALLER] ? scopes + numbers[CALLER] : 0,
-		.locals = numbers[LOCALS] ? scopes + numbers[LOCALS] : 0,
-		.monitors = numbers[MONITORS] ? scopes + numbers[MONITORS] : 0,
-		.method = memory_u64(vm->stable, metadata(vm, blob) + 8 * (numbers[METHOD] - UINT64_C(1))),
-		.bci = (int)(numbers[BCI] - 1),
-	};
-}
-
 static void keep_frames(struct vm *vm, struct java_code *code, const struct frame **frames, size_t count)
 {
 	code->frames.items = arena_copy(&vm->arena, frames, count, sizeof(*frames));
@@ -174,7 +69,7 @@ static bool describe_compiled(struct vm *vm, struct java_code *code, uint64_t pc
 	uint64_t method = vm_pointer(vm, code->blob, "nmethod::_method|CompiledMethod::_method");
 	bool native = method_is_native(vm, method);
 	code->method = method;
-	code->deoptimised = !native && is_deoptimisation_handler(vm, code->blob, pc);
+	code->deoptimised = !native && blob_is_deoptimisation_handler(vm, code->blob, pc);
 	if (code->deoptimised)
 		return true;
 	if (approximate && !describe_running_method(vm, code, pc))
@@ -183,19 +78,19 @@ static bool describe_compiled(struct vm *vm, struct java_code *code, uint64_t pc
 		return true;
 
 	const char *scope_field = "PcDesc::_scope_decode_offset";
-	uint64_t entry = native ? 0 : find_entry(vm, code->blob, pc, false);
-	uint64_t record = code->scope = record_of(vm, code->blob, entry, scope_field);
-	code->unallocated = record_of(vm, code->blob, entry, "PcDesc::_obj_decode_offset");
+	uint64_t entry = native ? 0 : blob_find_entry(vm, code->blob, pc, false);
+	uint64_t record = code->scope = blob_record(vm, code->blob, entry, scope_field);
+	code->unallocated = blob_record(vm, code->blob, entry, "PcDesc::_obj_decode_offset");
 	if (!record && !native && !approximate)
 		return false;
 	if (!record && !native)
-		record = record_of(vm, code->blob, find_entry(vm, code->blob, pc, true), scope_field);
+		record = blob_record(vm, code->blob, blob_find_entry(vm, code->blob, pc, true), scope_field);
 
 	const struct frame *frames[INLINE_DEPTH_MAX];
 	size_t count = 0;
 	struct scope scope = {.caller = record, .method = method, .bci = BCI_UNKNOWN};
 	for (int depth = 0; scope.caller; depth++) {
-		scope = read_scope(vm, code->blob, scope.caller);
+		scope = blob_read_scope(vm, code->blob, scope.caller);
 		if (depth + 1 >= INLINE_DEPTH_MAX)
 			return false;
 		/* A nearby record's inlined calls may not be those at this address, so they are left out. */
@@ -240,7 +135,7 @@ static bool describe_blob(struct vm *vm, struct java_code *code, uint64_t pc, bo
 		return false;
 
 	code->frame_size = INT64_C(8) * vm_int(vm, code->blob, "CodeBlob::_frame_size");
-	code->routine.start = code_start(vm, code->blob);
+	code->routine.start = blob_code_start(vm, code->blob);
 	code->is_method = equals_any(name, STRINGS("nmethod", "native nmethod"));
 	if (code->is_method) {
 		code->kind = CODE_COMPILED;
@@ -329,7 +224,7 @@ int code_find_lock(struct vm *vm, const struct java_code *code, uint64_t sp, uin
 	int found = -1;
 	struct scope scope = {.caller = code->scope};
 	for (size_t index = 0; scope.caller && index < code->frames.count; index++) {
-		scope = read_scope(vm, code->blob, scope.caller);
+		scope = blob_read_scope(vm, code->blob, scope.caller);
 		if (scope.monitors && scope_has_locked(vm, scope.monitors, sp, object))
 			found = (int)index;
 	}
@@ -342,7 +237,7 @@ static struct scope scope_of_call(struct vm *vm, const struct java_code *code, s
 	for (size_t index = 0; index <= call; index++) {
 		if (!scope.caller)
 			return (struct scope){0};
-		scope = read_scope(vm, code->blob, scope.caller);
+		scope = blob_read_scope(vm, code->blob, scope.caller);
 	}
 	return scope;
 }

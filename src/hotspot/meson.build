@@ -1,5 +1,6 @@
 sources += files(
   'bytecodes.c',
+  'blobs.c',
   'chunks.c',
   'classes.c',
   'code.c',
