@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "hotspot/fields.h"
+#include "hotspot/zgc.h"
 
 /* Enough for the frames from the call that blocks to the yield. */
 #define MARKED_WORDS 256
@@ -74,7 +75,7 @@ bool unmounted_read(struct vm *vm, const struct virtual_thread_class *class, uin
 		.suspended = suspended,
 		.chunk = chunk_of_unmounted(vm, object),
 	};
-	if (ret->status & JAVA_PARKED)
+	if (ret->status & (JAVA_PARKED | JAVA_RUNNABLE))
 		ret->blocker = object_reference(vm, object, THREAD_CLASS, "parkBlocker");
 	if (ret->status & (JAVA_BLOCKED | JAVA_IN_OBJECT_WAIT)) {
 		uint64_t waiter = object_number(vm, object, VIRTUAL_THREAD_CLASS, "objectWaiter", 8);
@@ -83,7 +84,14 @@ bool unmounted_read(struct vm *vm, const struct virtual_thread_class *class, uin
 	return true;
 }
 
-uint64_t unmounted_mark(struct vm *vm, const struct unmounted *thread)
+static uint64_t hash_words(struct vm *vm, uint64_t hash, const uint64_t *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		hash = hash_number(hash, vm->zgc ? zgc_without_colour(vm, words[i]) : words[i]);
+	return hash;
+}
+
+uint64_t unmounted_mark(struct vm *vm, const struct unmounted *thread, uint64_t request)
 {
 	const struct stack_chunk *chunk = &thread->chunk;
 	uint64_t words[MARKED_WORDS];
@@ -93,8 +101,9 @@ uint64_t unmounted_mark(struct vm *vm, const struct unmounted *thread)
 	if (!count || memory_read(vm->recent, start, words, 8 * count) < 0)
 		return 0;
 	uint64_t timer = object_reference(vm, thread->object, VIRTUAL_THREAD_CLASS, "timeoutTask");
-	const uint64_t state[] = {thread->status, thread->blocker, thread->monitor, chunk->sp, timer};
-	return hash_bytes(hash_bytes(HASH_START, state, sizeof(state)), words, 8 * count);
+	const uint64_t state[] = {thread->status, thread->blocker, thread->monitor,
+	                          chunk->sp,      timer,           request};
+	return hash_words(vm, hash_words(vm, HASH_START, state, ELEMENTS(state)), words, count);
 }
 
 bool unmounted_has_default_scheduler(struct vm *vm, const struct virtual_thread_class *class, uint64_t object)

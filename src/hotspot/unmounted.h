@@ -16,7 +16,7 @@ struct unmounted {
 	uint64_t object;
 	uint32_t status; /* enum java_status. It is JAVA_RUNNABLE from the moment that it is told to wake */
 	bool suspended;
-	uint64_t blocker;
+	uint64_t blocker; /* it keeps this until it runs again */
 	uint64_t monitor; /* that it enters, or waits on */
 	struct stack_chunk chunk;
 };
@@ -25,9 +25,9 @@ struct unmounted {
 bool unmounted_read(struct vm *vm, const struct virtual_thread_class *class, uint64_t object,
                     struct unmounted *ret);
 
-/* A hash of its state and of the bytes of its innermost frames. It also changes when a collector moves an
- * object that those refer to. */
-uint64_t unmounted_mark(struct vm *vm, const struct unmounted *thread);
+/* A hash of its state, of the object of any `request` that it has made, and of the bytes of its innermost
+ * frames. It also changes when a collector moves an object that those refer to. */
+uint64_t unmounted_mark(struct vm *vm, const struct unmounted *thread, uint64_t request);
 
 /* Whether only the JDK's own carriers can run it. */
 bool unmounted_has_default_scheduler(struct vm *vm, const struct virtual_thread_class *class,

@@ -163,3 +163,17 @@ bool zgc_is_same_object(struct vm *vm, uint64_t maybe_stale, uint64_t object)
 	return young == object || forward(vm, OLD, maybe_stale) == object ||
 	       forward(vm, OLD, young) == object;
 }
+
+uint64_t zgc_without_colour(struct vm *vm, uint64_t word)
+{
+	const struct zgc_layout *layout = layout_of(vm);
+	uint64_t offsets = memory_u64(vm->recent, layout->offset_mask_at);
+	if (!vm->generational_zgc)
+		return word & ~memory_u64(vm->recent, layout->good_mask_at) &
+		       ~memory_u64(vm->recent, layout->bad_mask_at);
+
+	/* An address is an offset with the next bit set. */
+	int epoch = remap_epoch(word);
+	uint64_t address = epoch < 0 ? word : word >> (13 + epoch);
+	return (address & ~offsets) == offsets + 1 ? address : word;
+}

@@ -8,3 +8,7 @@ uint64_t zgc_resolve(struct vm *vm, uint64_t reference);
 
 /* Whether an address without colour, as on a stack, is or was that of `object`. */
 bool zgc_is_same_object(struct vm *vm, uint64_t maybe_stale, uint64_t object);
+
+/* For a word that may be a coloured reference, or anything else: a value that stays the same when a cycle of
+ * the collector changes the colour. */
+uint64_t zgc_without_colour(struct vm *vm, uint64_t word);

@@ -85,6 +85,10 @@ static void note_taken(struct inspection *inspection, struct inspected *thread, 
 		thread->thread.schedstat.runs += UNKNOWN_RUNS;
 		thread->thread.schedstat.cpu_ns++;
 	}
+	/* Ready behind carriers that work, it is short of a CPU. Behind carriers that sleep, it is held up.
+	 */
+	bool is_queued = trace->status & JAVA_RUNNABLE && !trace_shows_idle_carriers(&thread->trace, trace);
+	thread->thread.state = is_queued ? 'R' : 'S';
 	thread->trace = *trace;
 	bool was_gone = TAKE(thread->gone, !trace->status);
 	thread->fresh = !thread->gone;

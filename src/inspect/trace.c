@@ -44,8 +44,7 @@ struct witnesses witnesses_through(const struct witnesses *before, const struct 
 
 uint64_t trace_mark(struct snapshot *snapshot, const struct snapshot_thread *thread)
 {
-	uint64_t mark = unmounted_mark(snapshot->vm, &thread->virtual->state);
-	return mark ? hash_number(mark, thread->virtual->request.node) : 0;
+	return unmounted_mark(snapshot->vm, &thread->virtual->state, thread->virtual->request.node);
 }
 
 struct trace trace_read(struct snapshot *snapshot, const struct snapshot_thread *thread)
@@ -90,9 +89,14 @@ static uint64_t birth_evidence(const struct trace *trace)
 	               : 0;
 }
 
+bool trace_shows_idle_carriers(const struct trace *before, const struct trace *now)
+{
+	return if_same(carriers_evidence(before), carriers_evidence(now));
+}
+
 bool trace_rules_out_running(const struct trace *before, const struct trace *now)
 {
-	return if_same(carriers_evidence(before), carriers_evidence(now)) ||
+	return trace_shows_idle_carriers(before, now) ||
 	       if_same(frames_evidence(before), frames_evidence(now)) ||
 	       if_same(unblocker_evidence(before), unblocker_evidence(now)) ||
 	       (before->status == now->status && now->age > now->collections - before->collections);

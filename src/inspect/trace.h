@@ -32,6 +32,8 @@ struct trace {
 struct trace trace_read(struct snapshot *snapshot, const struct snapshot_thread *thread);
 uint64_t trace_mark(struct snapshot *snapshot, const struct snapshot_thread *thread);
 
+/* Whether no carrier has run in between. */
+bool trace_shows_idle_carriers(const struct trace *before, const struct trace *now);
 bool trace_rules_out_running(const struct trace *before, const struct trace *now);
 /* Notes the same evidence for the next inspection. Returns for how long earlier ones rule running out. */
 uint64_t trace_note(const struct trace *trace, pid_t tid, struct standstills *standstills);

@@ -6,6 +6,8 @@
 
 /* Left for the warning, and the count of threads that were left out. */
 #define NOTICE_ROOM 256
+/* The most tids that a finding keeps, once their lists alone would fill half of an entry. */
+#define TIDS_KEPT_MAX 16384
 
 /* The most frames of a thread, from the mildest cut on. The stacks of those at fault are the last to go. */
 static const struct stack_limits {
@@ -25,15 +27,17 @@ static const struct stack_limits {
 
 struct cut {
 	const struct report *whole;
-	struct report report; /* shares all but its threads and warnings with the whole one */
+	struct report report; /* shares all but its findings, threads and warnings with the whole one */
 	struct outline outline;
 	struct excerpt_list all, involved; /* the threads of findings are the first of all */
 	size_t room;                       /* bytes that are still free */
+	size_t tids_omitted;
 	struct map frame_texts;
 };
 
 static void cut_done(struct cut *cut)
 {
+	free(cut->report.findings.items);
 	free(cut->report.threads.items);
 	free(cut->report.capture.warnings.items);
 	outline_done(&cut->outline);
@@ -72,6 +76,12 @@ static bool fits_whole(struct cut *cut, size_t limit)
 	return size <= limit;
 }
 
+static void shorten(struct cut *cut, struct tid_list *tids)
+{
+	size_t kept = MIN(tids->count, TIDS_KEPT_MAX);
+	cut->tids_omitted += TAKE(tids->count, kept) - kept;
+}
+
 /* Sets the room for threads. Findings that overflow by themselves give way until half is left for those. */
 static void fit_head(struct cut *cut, size_t limit)
 {
@@ -79,7 +89,14 @@ static void fit_head(struct cut *cut, size_t limit)
 	FOREACH (warning, cut->whole->capture.warnings)
 		if (!contains(*warning, "to fit the journal"))
 			VECTOR_ADD(&report->capture.warnings, *warning);
+	FOREACH (finding, cut->whole->findings)
+		VECTOR_ADD(&report->findings, *finding);
 
+	if (json_head_size(report) > limit / 2)
+		FOREACH (finding, report->findings) {
+			shorten(cut, &finding->threads);
+			shorten(cut, &finding->blocked);
+		}
 	size_t size = json_head_size(report) + NOTICE_ROOM;
 	size_t allowed = size > limit ? limit / 2 : limit;
 	while (size > allowed && report->findings.count > 1) {
@@ -214,6 +231,9 @@ static const char *describe_loss(struct cut *cut)
 		text = arena_printf(arena,
 		                    "%zu of %zu threads were left out to fit the journal, idle ones first",
 		                    threads, threads + report->threads.count);
+	if (cut->tids_omitted)
+		text = arena_printf(arena, "%s; the findings have %zu more threads than they list", text,
+		                    cut->tids_omitted);
 	if (findings)
 		text = arena_printf(arena, "%s; the last %zu of %zu findings were left out", text, findings,
 		                    cut->whole->findings.count);
@@ -237,6 +257,7 @@ char *report_json_within(const struct report *report, size_t limit, size_t *ret_
 		return render_to_string(report, &json);
 
 	cut.report = *report;
+	cut.report.findings = (typeof(report->findings)){0};
 	cut.report.threads = (typeof(report->threads)){0};
 	cut.report.capture.warnings = (typeof(report->capture.warnings)){0};
 	fit_head(&cut, limit);

@@ -124,6 +124,8 @@ static void print_header(struct page *page, const struct thread *thread)
 	        thread->java_state ? "  [0x0000000000000000]" : "");
 	if (thread->java_state)
 		line(page, "   ", "java.lang.Thread.State: %s", thread->java_state);
+	if (streq(thread->state, STATE_UNMOUNTED))
+		put_line(page, "   ", "Unmounted virtual thread");
 	if (thread->virtual_thread)
 		line(page, "   ", "Carrying virtual thread \"%s\"", thread->virtual_thread);
 }

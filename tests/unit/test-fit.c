@@ -225,6 +225,15 @@ static void a_crowd_beyond_any_cut_is_counted(void **state)
 	assert_has(outcome.back->capture.warnings.items[0], "threads were left out");
 }
 
+static void a_list_of_threads_that_overflows_is_cut(void **state)
+{
+	CUT(outcome, crowded((struct crowd){200000, 1, 1}));
+	assert_int_equal(outcome.back->findings.count, outcome.whole->findings.count);
+	assert_int_equal(outcome.back->findings.items[0].blocked.count, 16384);
+	assert_int_equal(kept(&outcome, FIRST_TID)->frames.count, DEPTH);
+	assert_has(outcome.back->capture.warnings.items[0], "183616 more threads than they list");
+}
+
 static void findings_that_overflow_leave_room_for_the_gravest(void **state)
 {
 	struct report *report = fixture();
@@ -284,6 +293,7 @@ int main(void)
 		cmocka_unit_test(stacks_that_all_differ_go_before_threads_do),
 		cmocka_unit_test(a_cycle_in_one_place_keeps_its_own_frames),
 		cmocka_unit_test(a_crowd_beyond_any_cut_is_counted),
+		cmocka_unit_test(a_list_of_threads_that_overflows_is_cut),
 		cmocka_unit_test(findings_that_overflow_leave_room_for_the_gravest),
 		cmocka_unit_test(a_cut_report_can_be_cut_again),
 		cmocka_unit_test(a_reference_that_leads_nowhere_gives_no_stack),
