@@ -36,9 +36,10 @@ static void survey_threads(struct examination *examination)
 		if (waiter_is_stalled(waiters, i))
 			tid_set_add(&examination->lock_holders,
 			            waiters->threads[conclusion->chains[i].end]->thread->tid);
-		examination->some_thread_computes |= thread->thread->role != ROLE_VM &&
-		                                     !conclusion->cause_of[i] &&
-		                                     activity_is_busy(&thread->activity);
+		if (thread->thread->role != ROLE_VM && !conclusion->cause_of[i] &&
+		    activity_is_busy(&thread->activity))
+			examination->some_thread_computes |=
+				!tid_list_has(&examination->pool->last.waiters, thread->thread->tid);
 	}
 	FOREACH (other, waiters->analysis->pools.all)
 		if (*other != examination->pool && (*other)->is_still)
@@ -53,8 +54,11 @@ static bool is_at_work(const struct examination *examination, size_t end)
 	const struct observed *thread = conclusion->waiters.threads[end];
 	const struct pool *pool = &examination->pool->last;
 	const struct wait *wait = thread->thread->wait;
-	if (conclusion->chains[end].on_cycle || !pool->servers.count)
+	if (conclusion->chains[end].on_cycle)
 		return false;
+	/* The holder or the consumer that was not found may be the one. */
+	if (!pool->servers.count)
+		return examination->some_thread_computes;
 	/* With nothing lent, it is trying to make a first one, again and again. */
 	if (pool->kind == POOL_RESOURCES && !pool->busy)
 		return activity_cpu_percent(&thread->activity) >= STARVED_PERCENT;

@@ -247,6 +247,35 @@ static void or_by_all_of_its_workers_having_slept(void **state)
 	assert_int_equal(watch_executor(THRESHOLD / 2), 0);
 }
 
+static void an_unknown_holder_may_be_the_thread_that_computes(void **state)
+{
+	PLAY(play);
+	add_pool_waiter(&play, "a", add_pool(&play, POOL_RESOURCES, "orders", tids(&play, 0, 0)));
+	burn_cpu(add_actor(&play, "batch", "sum"));
+	assert_verdict(&play, "");
+}
+
+static void a_lock_before_a_moving_queue_is_back_pressure(void **state)
+{
+	PLAY(play);
+	struct pool *ring = add_pool(&play, POOL_QUEUE, "log", tids(&play, 0, 0));
+	add_waiter(&play, "next", WAIT_MONITOR, 0xa000, add_pool_waiter(&play, "producer", ring));
+	take_look(&play);
+	ring->mark++;
+	assert_verdict(&play, "");
+}
+
+static void every_pinned_carrier_is_at_fault(void **state)
+{
+	PLAY(play);
+	struct actor *first = add_waiter(&play, "a", WAIT_PARK, 0, NULL);
+	first->thread.virtual_thread = "request";
+	add_waiter(&play, "b", WAIT_MONITOR, 0xa000, first);
+	add_pool(&play, POOL_CARRIERS, "scheduler", tids(&play, 1, 2));
+	assert_verdict(&play, "stall/none a b");
+	assert_cause(&play, CAUSE_CARRIERS_PINNED, "2 pinned carriers");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -267,6 +296,9 @@ int main(void)
 		cmocka_unit_test(and_a_stall_if_one_has_a_way_out),
 		cmocka_unit_test(a_watcher_goes_by_the_pool_and_not_by_one_waiter),
 		cmocka_unit_test(or_by_all_of_its_workers_having_slept),
+		cmocka_unit_test(an_unknown_holder_may_be_the_thread_that_computes),
+		cmocka_unit_test(a_lock_before_a_moving_queue_is_back_pressure),
+		cmocka_unit_test(every_pinned_carrier_is_at_fault),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

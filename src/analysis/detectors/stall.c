@@ -71,6 +71,16 @@ static void add_stall(struct conclusion *conclusion, size_t index, size_t end)
 		cause->duration_us = MAX(cause->duration_us, waiter_time_in_wait(waiters, index));
 }
 
+/* Loggers let one producer at a time wait for room, under a lock that it wins again and again. */
+static bool feeds_moving_queue(const struct analysis *analysis, const struct observed *thread)
+{
+	FOREACH (pool, analysis->pools.all)
+		if ((*pool)->last.kind == POOL_QUEUE && !(*pool)->is_still &&
+		    tid_list_has(&(*pool)->last.waiters, thread->thread->tid))
+			return true;
+	return false;
+}
+
 /* Why a wait that has lasted is not reported, or NULL. `last` is the thread at the end of its chain. */
 static const char *excuse(const struct waiters *waiters, const struct observed *last)
 {
@@ -78,6 +88,8 @@ static const char *excuse(const struct waiters *waiters, const struct observed *
 		return "is stopped, frozen or suspended";
 	if (rules_ignore(waiters->analysis->rules, last->thread))
 		return "matches a rule that ignores it";
+	if (feeds_moving_queue(waiters->analysis, last))
+		return "waits for room in a queue that moves";
 	return NULL;
 }
 
