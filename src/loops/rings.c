@@ -20,7 +20,6 @@
 
 struct ring {
 	const struct link *link;
-	size_t length;
 	const char *caller; /* the application's method that walks it, if that is inlined in the frame */
 };
 
@@ -66,32 +65,27 @@ static bool search(struct wait_context *context, const struct link *link, struct
 	return false;
 }
 
-/* Reads the ring that a search found afresh. Returns its length, or 0 if it is there no more. */
-static size_t reread(struct vm *vm, const struct link *link, const struct step_vector *steps)
+/* Whether the ring that a search found is there when its links are read afresh. */
+static bool reread(struct vm *vm, const struct link *link, const struct step_vector *steps)
 {
 	struct heap_guard guard = heap_guard_begin(vm);
-	size_t length = 0;
-	for (const struct step *step = &steps->items[steps->count - 1]; step != steps->items; length++) {
-		const struct step *from = &steps->items[step->from];
-		if (!leads_to(vm, link, from->entry, step->entry))
-			return 0;
-		step = from;
-	}
-	return heap_guard_holds(vm, &guard) ? length : 0;
+	for (size_t at = steps->count - 1; at != 0; at = steps->items[at].from)
+		if (!leads_to(vm, link, steps->items[steps->items[at].from].entry, steps->items[at].entry))
+			return false;
+	return heap_guard_holds(vm, &guard);
 }
 
-/* The length of the ring that the entry lies on, or 0. */
-static size_t ring_length(struct wait_context *context, const struct link *link, uint64_t entry)
+static bool lies_on_ring(struct wait_context *context, const struct link *link, uint64_t entry)
 {
-	size_t *length;
-	if (RECALL(context, "rings", hash_number(entry, (uintptr_t)link), length))
-		return *length;
+	bool *found;
+	if (RECALL(context, "rings", hash_number(entry, (uintptr_t)link), found))
+		return *found;
 	_cleanup_(vector_done) struct step_vector steps = {0};
 	VECTOR_ADD(&steps, (struct step){entry, 0});
-	bool found = search(context, link, &steps);
-	for (int i = 0; found && i < REREADS; i++)
-		found = (*length = reread(context->snapshot->vm, link, &steps)) > 0;
-	return *length;
+	*found = search(context, link, &steps);
+	for (int i = 0; *found && i < REREADS; i++)
+		*found = reread(context->snapshot->vm, link, &steps);
+	return *found;
 }
 
 static const char *first_of_application(const struct frame_vector *calls, size_t first)
@@ -137,15 +131,14 @@ static bool find_ring_at(struct wait_context *context, const struct stack_frame 
 	*ret = (struct ring){link_of_iterator(context, object, &entry)};
 	if (ret->link) {
 		walks_link(context->snapshot->vm, frame, ret);
-		return (ret->length = ring_length(context, ret->link, entry)) > 0;
+		return lies_on_ring(context, ret->link, entry);
 	}
 
 	_cleanup_(vector_done) struct link_vector links = {0};
 	links_of(context, object, &links);
 	FOREACH (link, links) {
 		*ret = (struct ring){*link};
-		if (walks_link(context->snapshot->vm, frame, ret) &&
-		    (ret->length = ring_length(context, *link, object)) > 0)
+		if (walks_link(context->snapshot->vm, frame, ret) && lies_on_ring(context, *link, object))
 			return true;
 	}
 	return false;
@@ -170,15 +163,9 @@ static struct sign sign_of(struct arena *arena, const struct snapshot_thread *th
 	for (; !caller && frame < thread->stack.items + thread->stack.count; frame++)
 		caller = first_of_application(stack_frame_calls(frame), 0);
 
-	const struct link *link = ring->link;
-	struct sign sign = {SIGN_ENDLESS_LOOP, hash_string(hash_string(HASH_START, link->place), caller)};
-	/* In a tree, the shortest ring depends on the entry that the thread is at. */
-	if (link->fields[1])
-		sign.text = arena_printf(arena, "a ring of entries in %s", link->place);
-	else
-		sign.text = arena_printf(arena, "a ring of %zu %s in %s", ring->length,
-		                         ring->length == 1 ? "entry" : "entries", link->place);
-	return sign;
+	const char *place = ring->link->place;
+	return (struct sign){SIGN_ENDLESS_LOOP, hash_string(hash_string(HASH_START, place), caller),
+	                     arena_printf(arena, "a ring of entries in %s", place)};
 }
 
 bool ring_sign(struct wait_context *context, const struct snapshot_thread *thread, struct sign *ret)

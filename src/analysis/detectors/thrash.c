@@ -55,25 +55,38 @@ static bool any_thread_is_stalled(const struct waiters *waiters)
 	return false;
 }
 
-/* A share of what the process got, and so the same on a machine that is short of CPU. */
-static unsigned collector_cpu_percent(const struct waiters *waiters)
+struct cpu_use {
+	uint64_t collector_us, program_us;
+};
+
+static struct cpu_use cpu_use(const struct waiters *waiters)
 {
-	uint64_t collector_ns = 0, program_ns = 0;
+	struct cpu_use use = {0};
 	for (size_t i = 0; i < waiters->count; i++) {
 		const struct thread *thread = waiters->threads[i]->thread;
 		const struct activity *activity = &waiters->threads[i]->activity;
-		uint64_t cpu_ns = activity->last.cpu_ns - activity->first.cpu_ns;
+		uint64_t cpu_us = (activity->last.cpu_ns - activity->first.cpu_ns) / 1000;
 		if (runs_the_program(thread))
-			program_ns += cpu_ns;
+			use.program_us += cpu_us;
 		else if (!thread->java_state)
-			collector_ns += cpu_ns;
+			use.collector_us += cpu_us;
 	}
-	return 100 * collector_ns / MAX(collector_ns + program_ns, 1);
+	return use;
+}
+
+/* A share of what the process got, and so the same on a machine that is short of CPU. */
+static unsigned collector_cpu_percent(const struct waiters *waiters)
+{
+	struct cpu_use use = cpu_use(waiters);
+	return 100 * use.collector_us / MAX(use.collector_us + use.program_us, 1);
 }
 
 static bool takes_share(const struct waiters *waiters, unsigned share)
 {
 	const struct heap_history *heap = &waiters->analysis->heap;
+	/* A collector that hardly runs is itself held up, which is another hang. */
+	if (cpu_use(waiters).collector_us < heap_history_span_us(heap) / 100)
+		return false;
 	/* Such a collector also runs without a break beside a program that it does not hold up. */
 	if (heap->last.concurrent)
 		return collector_cpu_percent(waiters) >= share && any_thread_is_stalled(waiters);
