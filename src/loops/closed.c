@@ -57,7 +57,7 @@ bool closed_loop_sign(struct wait_context *context, const struct snapshot_thread
 		return interpreted_sign(vm, thread, ret);
 	if (!code_is_closed_loop(vm->stable, top->pc, &loop))
 		return false;
-	if (top->native)
+	if (!top->java)
 		return native_sign(vm, top->native, &loop, ret);
 	return top->java->is_method && compiled_sign(vm, top->java, &loop, ret);
 }
