@@ -60,14 +60,26 @@ static uint64_t time_queued(const struct sample *last, const struct sample *now)
 	return MIN(gap_us, (now->queued_ns - last->queued_ns) / 1000);
 }
 
-static void follow_sign(struct activity *activity, const struct sample *sample)
+/* A look at a thread that gave no stack, or that the JVM had paused, says nothing of what it computes. */
+static bool hides_sign(const struct sample *sample)
+{
+	if (sample->waits)
+		return sample->wait.kind == WAIT_SAFEPOINT;
+	return sample->runnable && !sample->frame_count;
+}
+
+/* Returns the sign that it is taken to have now. */
+static struct sign follow_sign(struct activity *activity, const struct sample *sample)
 {
 	const struct sign *last = &activity->last.sign;
+	if (!sample->sign.kind && last->kind != SIGN_BLOCKED_CHILD && hides_sign(sample))
+		return *last;
 	if (activity->samples == 1 || last->kind != sample->sign.kind || last->mark != sample->sign.mark) {
 		activity->sign_samples = 0;
 		activity->sign_start_us = sample->time_us;
 	}
 	activity->sign_samples += sample->sign.kind != SIGN_NONE;
+	return sample->sign;
 }
 
 static size_t count_shared_calls(const struct sample *a, const struct sample *b)
@@ -107,11 +119,12 @@ void activity_add(struct activity *activity, const struct sample *sample)
 	if (sample->has_io)
 		activity->bytes_moved = sample->io_bytes - activity->io_start;
 	follow_place(activity, sample->place);
-	follow_sign(activity, sample);
+	struct sign sign = follow_sign(activity, sample);
 	size_t shared_calls = count_shared_calls(last, sample);
 	activity->lasting_calls =
 		activity->samples == 1 ? shared_calls : MIN(activity->lasting_calls, shared_calls);
 	activity->last = *sample;
+	activity->last.sign = sign;
 }
 
 uint64_t activity_span_us(const struct activity *activity)
@@ -218,7 +231,8 @@ bool activity_only_waits(const struct activity *activity)
 
 bool activity_is_busy(const struct activity *activity)
 {
-	const unsigned wanted_percent_min = 80;
+	/* The kernel has yet to count a wait for a CPU that goes on. */
+	unsigned wanted_percent_min = activity->runnable_samples == activity->samples ? 60 : 80;
 	unsigned used = activity_cpu_percent(activity);
 	return used >= STARVED_PERCENT && used + queued_percent(activity) >= wanted_percent_min;
 }

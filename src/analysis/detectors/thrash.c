@@ -220,23 +220,13 @@ static void log_figures(const struct waiters *waiters)
 	          collector_cpu_percent(waiters), any_thread_is_stalled(waiters) ? "a" : "no");
 }
 
-static bool is_in_one_long_pause(const struct waiters *waiters)
-{
-	for (size_t i = 0; i < waiters->count; i++) {
-		const struct wait *wait = waiters->threads[i]->thread->wait;
-		if (wait && wait->kind == WAIT_SAFEPOINT && waiter_is_stalled(waiters, i))
-			return true;
-	}
-	return false;
-}
-
 static void blame(struct conclusion *conclusion, size_t vm_thread)
 {
 	const struct waiters *waiters = &conclusion->waiters;
 	const struct analysis *analysis = waiters->analysis;
 	struct cause *cause = conclusion_new_cause(conclusion);
 	cause->fingerprint = KEY;
-	cause->progress = is_in_one_long_pause(waiters) ? PROGRESS_WORKING : PROGRESS_SPINNING;
+	cause->progress = PROGRESS_SPINNING;
 	cause->duration_us = heap_history_span_us(&analysis->heap) +
 	                     standstill_note(analysis->standstills, KEY, 0, analysis->heap.vm_thread);
 	cause->summary = summarise(&analysis->report->arena, waiters);
