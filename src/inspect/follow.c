@@ -1,6 +1,7 @@
 #include "inspect/follow.h"
 
 #include "base/hash.h"
+#include "base/log.h"
 #include "hotspot/steady-read.h"
 #include "inspect/sweep.h"
 #include "locks/waits.h"
@@ -207,10 +208,14 @@ static void recheck_once(struct inspection *inspection, const struct tid_set *fo
 {
 	_cleanup_(wait_context_done) struct wait_context context;
 	wait_context_init(&context, &inspection->snapshot, monotonic_us());
-	FOREACH_WITH_UNMOUNTED (thread, inspection)
-		if (inspected_is_in(thread, focus) && !inspected_is_in(thread, moved) &&
-		    !is_as_sampled(&context, thread))
-			tid_set_add(moved, thread->thread.model.tid);
+	FOREACH_WITH_UNMOUNTED (thread, inspection) {
+		if (!inspected_is_in(thread, focus) || inspected_is_in(thread, moved) ||
+		    is_as_sampled(&context, thread))
+			continue;
+		log_debug("thread %d: no proof, since its wait or its owner has changed",
+		          thread->thread.model.tid);
+		tid_set_add(moved, thread->thread.model.tid);
+	}
 }
 
 void follow_recheck(struct inspection *inspection, const struct tid_set *focus, struct tid_set *moved)
