@@ -34,8 +34,8 @@ of the environment, program arguments or system properties in the input.
 
 *Core dumps*
 	From the kernel, *gcore*(1) or *coredumpctl dump*, on x86-64. They give the
-	same mixed stacks and lock graph as a live process, except for stalls, which
-	take time to see. The JVM's and the libraries' files must be at hand; for a
+	same mixed stacks and lock graph as a live process, except for most stalls,
+	which take time to see; see *jhang-causes*(7). The JVM's and the libraries' files must be at hand; for a
 	container, give its root as *--sysroot*.
 
 	A core lacks what only the kernel knew: the names of threads that Java does

@@ -13,7 +13,7 @@ escapes.
 Addresses are strings such as "0x7f3a1c004e80", and spans are numbers of
 microseconds. Pids and tids are as jhang sees them, not as a container does. An
 unknown value is null or absent, never a guess, and an absent flag is false.
-*findings*, *threads*, *blocked*, *frames* and *warnings* are always arrays.
+*findings*, *notes*, *threads*, *blocked*, *frames* and *warnings* are always arrays.
 
 Keys and values may be added within a schema, so ignore those you do not know.
 jhang reads such a report, and refuses one of a higher schema.
@@ -27,7 +27,7 @@ jhang reads such a report, and refuses one of a higher schema.
 	The 32 hex digits that name the report in the journal, and when it was made,
 	as in "2026-12-25T09:30:00.123Z".
 
-*process*, *capture*, *findings*, *threads*
+*process*, *capture*, *findings*, *notes*, *threads*
 	As below. The gravest finding comes first.
 
 ## process
@@ -41,6 +41,9 @@ jhang reads such a report, and refuses one of a higher schema.
 
 *jvm_name*, *jvm_version*, *libc*
 	The runtimes and their versions.
+
+*heap_used*, *heap_max*
+	The Java heap, in bytes, garbage included.
 
 ## capture
 
@@ -71,13 +74,16 @@ jhang reads such a report, and refuses one of a higher schema.
 *kind*
 	"deadlock", "abandoned", "stall" or "crash".
 
+*cause*
+	For a finding that is not about a plain lock: one of those in *jhang-causes*(7).
+
 *summary*, *advice*
 	One line each, for a person.
 
 *threads*
 	The tids at fault: a deadlock's cycle, in which each waits for the next; those
 	that wait for an abandoned lock; the end of a stall's chain; or the thread
-	that crashed.
+	that crashed. *jhang-causes*(7) says who is at fault for each cause.
 
 *blocked*
 	The tids that queue behind those, directly or not.
@@ -118,10 +124,17 @@ A crash adds:
 *log_file*, *core_file*
 	Where the hs_err log and the core are.
 
+## A note
+
+*cause*, *summary*, *threads*
+	One of the notes in *jhang-causes*(7), a line for a person, and the tids that it
+	is about.
+
 ## A thread
 
 *tid*, *name*
-	The name is the full Java name, or else the kernel's.
+	The name is the full Java name, or else the kernel's. An unmounted virtual thread
+	has a negative tid.
 
 *virtual_thread*
 	The name of the virtual thread that it carries.
@@ -130,7 +143,11 @@ A crash adds:
 	"java", "vm" for HotSpot's own, or "native" for one unknown to the JVM.
 
 *state*
-	The kernel's: "running", "sleeping", "uninterruptible" or "stopped".
+	The kernel's: "running", "sleeping", "uninterruptible" or "stopped". It is
+	"unmounted" for a virtual thread with no carrier.
+
+*cpu_us*, *pool*
+	Its CPU time so far, and the name of the executor that it works for.
 
 *java_state*, *java_id*, *priority*, *daemon*
 	As jstack prints them.
@@ -160,17 +177,22 @@ A crash adds:
 	A symbol, a Java class, a path or a socket's peer; the library that holds that
 	symbol; and the lock's address.
 
+*detail*
+	For a person: a semaphore's count, or what is known of a socket's peer.
+
 *owner_state*
 	"thread" if *owner* holds it; "ended" if a thread did that has exited;
 	"invalid" if the lock's memory is uninitialised or overwritten; "process" if
-	*owner_pid* holds it; "unmounted" for a virtual thread with no carrier.
+	*owner_pid* holds it; "unmounted" for a virtual thread that has no carrier and
+	cannot be found.
 
 *owner*, *owner_pid*, *owner_name*
 	The owner's tid; its pid if it is another process; and its name if it is not
 	among *threads*.
 
 *owners*
-	The tids of all who hold it, where there are several. *owner* is the one that
+	The tids of all who hold it, or of a pool's workers or holders, where there are
+	several. *owner* is the one that
 	the finding follows. Only the first 8 waiters of a lock list more than 64.
 
 *inferred*, *timed*
@@ -255,6 +277,9 @@ dump       3548e7f5e4f449e2aadc43eeb975f59b
 	The report's id, and the gravest finding's fingerprint and summary. A recovery
 	has the id and fingerprint of the hang that ended, and its own summary.
 
+*JHANG_CAUSE*
+	The gravest finding's cause, if it has one.
+
 *JHANG_COUNT*
 	How many crashes the entry stands for, if more than one.
 
@@ -286,7 +311,8 @@ The threads of findings, at fault or blocked, are kept. As far as is needed:
 About 11,000 threads that wait in one place fit with their names, and 18,000
 without; about 3,500 fit that each wait for another lock. The rest count in
 *threads_omitted*, and their finding still lists their tids. If the findings
-alone are too large, the least grave are left out.
+alone fill half of an entry, each list of tids is cut to 16,384, and then the least
+grave findings are left out.
 
 # LISTINGS
 
@@ -313,4 +339,4 @@ journalctl _UID=0 JHANG_KIND=deadlock -o cat \\
 
 # SEE ALSO
 
-*jhang*(1), *jhang.conf*(5), *systemd.journal-fields*(7)
+*jhang*(1), *jhang-causes*(7), *jhang.conf*(5), *systemd.journal-fields*(7)

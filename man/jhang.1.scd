@@ -80,9 +80,14 @@ the id which that host recorded.
 	Inspects every JVM on the machine.
 
 *--window*=_SPAN_
-	How long to observe; the default is 1s. With 0 there is a single look, which
-	finds no stalls. A span is written as in *systemd.time*(7): 500ms, 2s,
+	How long to observe. The default is 1s, and up to 3s while a pool stands still
+	that may only be slow. With 0 there is a single look, which finds no stalls.
+	A span is written as in *systemd.time*(7): 500ms, 2s,
 	"1min 30s". A bare number means seconds.
+
+*--config*[=_FILE_]
+	Applies the Watch and Ignore rules of *jhang.conf*(5), from the system's files
+	or from _FILE_ and _FILE.d/\*.conf_. No other setting counts.
 
 *--no-stop*
 	Never uses *ptrace*(2). A running thread that cannot be sampled has no stack.
@@ -186,7 +191,8 @@ These risks remain with a stop, and *--no-stop* rules them out:
 # FINDINGS
 
 One cause gives one finding. Threads that queue behind it, directly or not, are
-listed as blocked.
+listed as blocked. *jhang-causes*(7) describes the hangs that lie in no lock, and
+the notes.
 
 *deadlock*
 	Waits form a cycle, and a second read showed that they all held at one instant.
@@ -216,7 +222,8 @@ A stall is:
 - an untimed condvar, semaphore, barrier, futex or join wait in third-party
   native code that Java called;
 - uninterruptible sleep in the kernel;
-- or a JVM that has begun to exit and does not get there.
+- a JVM that has begun to exit and does not get there;
+- or one of the causes in *jhang-causes*(7).
 
 Its progress tells slow from stuck: *none* if the thread at the end of the chain
 did not run, *spinning* if it ran but stayed in one place and moved no data,
@@ -230,7 +237,7 @@ from one socket or to read one of the JDK's streams while no input comes, waits 
 Python code, I/O with nobody queued behind it, contention in which the waiters take
 turns, a long computation that blocks nobody, and HotSpot's housekeeping. Nor is
 Thread.join, Future.get or Process.waitFor on its own; *WatchFrame=* in
-*jhang.conf*(5) opts these in.
+*jhang.conf*(5) opts these in. Some of them get a note.
 
 Data that a thread moves with *send*(2) or *recv*(2) is counted by the kernel
 for no thread. It shows only if the thread blocks in those calls or in *poll*(2).
@@ -264,7 +271,8 @@ as inferred was deduced, not read from the lock.
 	Entry to a synchronized block, and Object.wait.
 
 *java-lock*, *park*
-	A lock of java.util.concurrent, and any other LockSupport.park.
+	A lock of java.util.concurrent, and any other LockSupport.park. A semaphore or a
+	latch is shown with its count.
 
 *class-init*
 	A class that another thread is initialising.
@@ -274,17 +282,34 @@ as inferred was deduced, not read from the lock.
 	critical region to end.
 
 *file-lock*, *child*, *io*
-	A flock or fcntl lock, a child process, and a file, pipe or socket.
+	A flock or fcntl lock; a child process, as in Process.waitFor; and a file, pipe
+	or socket.
 
 *sleep*, *kernel*
 	A sleep that the program asked for, and one in the kernel.
+
+# VIRTUAL THREADS
+
+A mounted virtual thread is shown on its carrier: its frames come first, and then
+the carrier's. Those that it left in the heap when it last yielded are included, or
+a note says that they were on the move.
+
+An unmounted one is a thread of its own, whose tid is its Java id with a minus sign.
+Up to 2,048 of those that wait for a lock, a future, a pool or a socket are followed
+through the window, with their owners and any cycle. The rest are read once, so a
+pool's count of waiters may be too low.
+
+They have no kernel counters. One counts as not having run only if the carriers
+slept, or its frames and its wait are provably the same. A cycle among them is a
+deadlock if 16 further reads, with no collection among them, find the same frames
+and owners. For monitors that is agreement and no strict proof.
 
 # FORMATS
 
 ## text
 
-The verdict comes first. Then come the threads at fault, those blocked behind
-them, and the rest, and last the versions and build ids that a bug report needs.
+The verdict comes first, with the notes. Then come the threads at fault, those
+blocked behind them, and the rest, and last the versions and build ids that a bug report needs.
 No format holds the environment, program arguments or -D values.
 
 ```
@@ -315,9 +340,8 @@ compiled, at a nearby line. Calls that were inlined at that very spot may be
 missing. One that is caught between two frames is copied again, three times at
 most, and otherwise has a note in place of its Java frames.
 
-A mounted virtual thread's frames come first, and then its carrier's. Those that
-it left in the heap when it last yielded are included, or a note says that they
-were on the move.
+A thread is called idle only if it is known to wait for work: for a task, an item of
+a queue, a connection or an event.
 
 ## json
 
@@ -388,9 +412,11 @@ say.
 - jhang runs on Linux on x86-64, and inspects 64-bit processes only.
 - Native lock owners are read for glibc. Another libc, or a JVM other than
   HotSpot, gives the native stacks and a warning that says what is missing.
-- A virtual thread is seen while it is mounted, or as the owner of a lock that a
-  mounted or platform thread waits for. A cycle through an unmounted one shows
-  as a stall, and one among unmounted ones alone is missed.
+- With *-Djdk.trackAllThreads=false* the JDK lists only some unmounted virtual
+  threads, and a warning says so. While carriers are busy, a collection that moves
+  an unmounted thread can hide its stall for that window.
+- The JSON of 100,000 virtual threads takes about 300 MB, which is more than
+  *jhang explain* reads.
 - Each process is inspected in a child that has 2 GiB of memory and the window
   plus 30 seconds, or 10 minutes with *--debuginfod*. If the child dies or runs
   out of time, a second one tries without reading any binary or debug file.
@@ -408,7 +434,8 @@ say.
 - A thread in *Object.wait* or *Condition.await* needs the lock back only once it
   is woken. Until then, a cycle through that lock shows as a stall.
 - A cycle through the readers of a pthread rwlock shows as a stall. So does a
-  ReentrantReadWriteLock that a reader other than its first has abandoned.
+  ReentrantReadWriteLock that was abandoned by a reader other than its first or,
+  without virtual threads, its latest.
 - glibc forgets a priority-inheriting mutex that the kernel refuses as a deadlock,
   so jhang looks for it on the stack. If only a mutex that the thread holds is
   there, the thread is said to wait for itself. If none is, that is a stall.
@@ -471,5 +498,5 @@ jhang info --merge 9d2f4e6a1c9e7a5b
 
 # SEE ALSO
 
-*jhang-explain*(1), *jhang-report*(5), *jhang.conf*(5), *jhang.service*(8),
-*journalctl*(1), *coredumpctl*(1), *jstack*(1)
+*jhang-causes*(7), *jhang-explain*(1), *jhang-report*(5), *jhang.conf*(5),
+*jhang.service*(8), *journalctl*(1), *coredumpctl*(1), *jstack*(1)

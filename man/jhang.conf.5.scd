@@ -32,7 +32,7 @@ a line that ends with a backslash goes on in the next. Letter case in keys,
 sections and keywords, spaces around *=*, CRLF and a byte order mark make no
 difference. A file may have 4 MiB, and a line as much.
 
-A later value replaces an earlier one, but rules and matches add up. An empty
+A later value replaces an earlier one, but rules, matches and *ActOn=* add up. An empty
 value restores the default, or empties the list.
 
 A _span_ is written as in *systemd.time*(7): *500ms*, *30s*, *1min 30s*. A bare
@@ -104,7 +104,7 @@ one item matches. *jhang ps* shows the values.
 
 # RULES
 
-Rules decide which waits the daemon takes for stalls; *jhang* _PID_ reads none.
+Rules decide which waits are stalls. *jhang* _PID_ reads them only with *--config*.
 Deadlocks, abandoned locks and crashes are reported whatever they say.
 Each line takes one pattern, spaces included. A
 stall's report prints the line that would silence it.
@@ -119,10 +119,10 @@ stall's report prints the line that would silence it.
 
 *WatchThread=*_pattern_, *WatchFrame=*_pattern_
 	Count as a stall a wait that would pass for idle, such as a native thread's
-	on a condition variable, or a wait for a future:
-	*WatchFrame=java.util.concurrent.FutureTask.get* finds a pool that waits for
-	its own tasks, and *WatchFrame=java.lang.ProcessImpl.waitFor* a child that
-	does not end. A frame names the class that has the code, not an interface.
+	on a condition variable, and whatever would only be a note:
+	*WatchFrame=java.util.concurrent.FutureTask.get* finds a task that takes too
+	long, and *WatchFrame=java.lang.ProcessImpl.waitFor* a child that does not
+	end. A frame names the class that has the code, not an interface.
 
 # ACTIONS
 
@@ -136,7 +136,7 @@ if the report is known to be stored, as *jhang.service*(8) describes.
 	group words, and a backslash takes the next character as it is. Its output
 	goes to the daemon's log. Up to 8 run at once.
 
-	Its environment has *JHANG_KIND*, *JHANG_PID*, *JHANG_ID*,
+	Its environment has *JHANG_KIND*, *JHANG_CAUSE*, *JHANG_PID*, *JHANG_ID*,
 	*JHANG_FINGERPRINT*, *JHANG_SUMMARY*, *JHANG_UNIT* and *JHANG_MAIN_CLASS*.
 	The JVM chooses some of this text, so a script must quote it. The program
 	shares the service's sandbox; see *jhang.service*(8).
@@ -147,7 +147,7 @@ if the report is known to be stored, as *jhang.service*(8) describes.
 *Action=*none|abort|kill
 	End the JVM, so that its supervisor restarts it. *abort* sends SIGABRT, which
 	leaves a core; *kill* sends SIGKILL. It applies to deadlocks, abandoned locks
-	and JVMs stuck in a crash. Once the report is stored and *Exec=* has ended, the
+	and JVMs stuck in a crash; for a finding with a cause, see *ActOn=*. Once the report is stored and *Exec=* has ended, the
 	JVM is inspected again, and is ended only if it still hangs. Without a journal,
 	that needs room in _/run/jhang_; see STORAGE in *jhang.service*(8).
 	Default: none.
@@ -156,6 +156,13 @@ if the report is known to be stored, as *jhang.service*(8) describes.
 	Whether *Action=* applies to stalls too. It never applies while a stall is
 	*working* or *starved* of CPU; one that was must first be found stuck in two
 	inspections in a row. Default: no.
+
+*ActOn=*_cause_...
+	The causes of *jhang-causes*(7) to which *Action=* applies, separated by spaces or
+	commas, as in *ActOn=pool-starved gc-thrash*. They do not need *ActOnStalls=*, but
+	are spared in the same way while *working* or *starved*. A cause that is not
+	listed is acted on only under *ActOnStalls=*, and only if it also stalls a thread
+	on a lock or one that a rule watches. Default: none.
 
 *AbortTimeout=*_span_
 	When to send SIGKILL to a JVM that has outlived SIGABRT and is not writing a
@@ -191,4 +198,4 @@ Enabled=yes
 
 # SEE ALSO
 
-*jhang*(1), *jhang.service*(8), *jhang-report*(5)
+*jhang*(1), *jhang-causes*(7), *jhang.service*(8), *jhang-report*(5)

@@ -27,10 +27,15 @@ one threshold and, on a JVM with many threads coming to rest, a third more, plus
 up to two intervals after it began. A JVM that is already hung when the daemon
 starts is reported after one threshold.
 
-The stacks of running threads are taken only once a wait has been seen to
-last. The one exception is a thread that has run for a whole threshold with a
-call of *pthread_spin_lock*(3) on a stack that does not change. Any other thread
-that spins is found only when something queues behind it, or by *jhang dump*.
+A pool, the collector or a virtual thread can hang while no kernel thread is newly
+still. So a JVM in which threads move, a pool is full or virtual threads exist is
+also surveyed: once a threshold, or if that is costly, once in up to four. What a
+survey finds standing still is reported if it is the same a threshold later.
+
+A running thread is stopped only once a hang has been seen to last, or if it has run
+for a whole threshold with a call of *pthread_spin_lock*(3) on a stack that does not
+change. Any other Java thread that has run for that long is only sampled, to see
+whether its loop has an exit.
 
 More threads queuing behind a known cause are no new hang; a stall that turns
 into a deadlock is. A report's findings are the new hangs; those that were
@@ -134,7 +139,8 @@ The service runs as root, because journald files an entry under another unit onl
 for root. It keeps four capabilities:
 
 *CAP_SYS_PTRACE*
-	To read a JVM's memory, and to sample or stop a running thread.
+	To read a JVM's memory, to ask a socket how long it has been silent, and to sample
+	or stop a running thread.
 
 *CAP_DAC_READ_SEARCH*
 	To read _/proc/PID/task/\*/syscall_, and the JVM's libraries.
@@ -182,7 +188,8 @@ _/run/jhang/reports_
 It needs Linux 5.3 or later, with CONFIG_SCHED_INFO.
 
 A hang in which every thread involved spins, and none blocks, is noticed only if
-one of them is in *pthread_spin_lock*(3).
+one of them is in *pthread_spin_lock*(3), or as an *endless-loop* of
+*jhang-causes*(7).
 
 A crash is missed if it comes before the JVM is found, which takes up to 5
 seconds, or leaves no _hs_err_ log. *abort*(3) in native code leaves none, as after

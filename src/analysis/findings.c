@@ -76,6 +76,11 @@ static int gravest_first(const void *left, const void *right)
 	return COMPARE(a->threads.items[0]->thread->tid, b->threads.items[0]->thread->tid);
 }
 
+static bool has_virtual_threads(const struct analysis *analysis)
+{
+	return analysis->threads.count && analysis->threads.items[0]->thread->tid < 0;
+}
+
 void analysis_conclude(const struct analysis *analysis)
 {
 	_cleanup_(conclusion_done) struct conclusion conclusion;
@@ -103,6 +108,8 @@ void analysis_conclude(const struct analysis *analysis)
 		report_warn(
 			analysis->report,
 			"the process is short of CPU: %zu of its threads were ready to run and got next to "
-			"none. Check the machine's load and the cgroup's CPU limit",
-			conclusion.waiters.starved);
+			"none. Check the machine's load and the cgroup's CPU limit%s",
+			conclusion.waiters.starved,
+			has_virtual_threads(analysis) ? ", and for virtual threads the number of carriers"
+						      : "");
 }

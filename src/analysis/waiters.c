@@ -47,7 +47,7 @@ static uint64_t count_signal_runs(const struct analysis *analysis)
 	uint64_t least = UINT64_MAX;
 	size_t witnesses = 0;
 	FOREACH (thread, analysis->threads) {
-		if ((*thread)->thread->role != ROLE_JAVA ||
+		if ((*thread)->thread->role != ROLE_JAVA || (*thread)->thread->tid < 0 ||
 		    (*thread)->activity.first.time_us >= analysis->window_start_us ||
 		    activity_cpu_percent(&(*thread)->activity) > 1)
 			continue;

@@ -212,9 +212,9 @@ static void choose_threads(struct cut *cut)
 	restore_involved(cut, DETAIL_BARE);
 	keep_others(cut, STANDING_ACTIVE, STANDING_ACTIVE, false);
 	keep_others(cut, STANDING_ACTIVE, STANDING_ACTIVE, true);
-	keep_others(cut, STANDING_IDLE, STANDING_HOUSEKEEPING, false);
+	keep_others(cut, STANDING_WAITING, STANDING_HOUSEKEEPING, false);
 	restore_involved(cut, DETAIL_FULL);
-	keep_others(cut, STANDING_IDLE, STANDING_HOUSEKEEPING, true);
+	keep_others(cut, STANDING_WAITING, STANDING_HOUSEKEEPING, true);
 	FOREACH (excerpt, cut->all)
 		if (excerpt->kept)
 			VECTOR_ADD(&cut->report.threads, excerpt_thread(excerpt, excerpt->detail));

@@ -55,8 +55,8 @@ struct wait {
 	bool inferred;
 	bool timed;
 	bool has_way_out; /* other than its owners, as when a pool can grow, so it proves nothing; not stored
-	                   */
-	bool anyone_may_release; /* as far as is known, so its owner need not be the one; not stored */
+	bool owner_runs_stage; /* of a future that does not record its runner; not stored */
+	* / bool anyone_may_release; /* as far as is known, so its owner need not be the one; not stored */
 };
 
 /* When a wait that lasts is a stall. */

@@ -67,6 +67,7 @@ static void link_task(const struct map *by_tid, const struct map *pools, const s
 	} else if (waiter && task->runner && !waiter->wait.pool) {
 		waiter->wait.owner_state = OWNER_THREAD;
 		waiter->wait.owner = task->runner;
+		waiter->wait.owner_runs_stage = true;
 		waiter->wait.has_way_out = task->has_way_out;
 	}
 }

@@ -160,7 +160,7 @@ void render_dot(const struct report *report, const struct render_options *option
 	outline_group(outline);
 	FOREACH (thread, report->threads)
 		if (thread->wait && thread->wait->owner_state == OWNER_THREAD &&
-		    (options->all || options->thread || outline_standing(outline, thread) < STANDING_IDLE))
+		    (options->all || options->thread || outline_standing(outline, thread) < STANDING_WAITING))
 			map_put(&graph.owners, thread->wait->owner, &graph);
 
 	const struct finding *finding = report->findings.count ? report->findings.items : NULL;

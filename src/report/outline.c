@@ -46,6 +46,9 @@ struct outline outline_of(const struct report *report, const struct render_optio
 		if (!map_get(&outline.places, thread->tid))
 			map_put(&outline.places, thread->tid, place);
 
+		/* Only a tid tells namesakes apart, and these are shown without one. */
+		if (thread->tid < 0)
+			continue;
 		size_t *bearers;
 		MAP_RECALL(&outline.names, name_hash(thread), bearers);
 		++*bearers;
@@ -116,18 +119,18 @@ enum standing outline_standing(const struct outline *outline, const struct threa
 		return place.at_fault ? STANDING_AT_FAULT : STANDING_BLOCKED;
 	if (place.is_noted || is_active(thread))
 		return STANDING_ACTIVE;
-	/* A crash log only lists the other threads, so nothing says that they are idle. */
+	/* A crash log only lists the other threads, so nothing says what they do. */
 	if (!thread->wait)
-		return STANDING_IDLE_RUNTIME;
+		return STANDING_WAITING_RUNTIME;
 
 	bool java = false, vm = false;
 	FOREACH (frame, thread->frames) {
 		if ((*frame)->origin == ORIGIN_APPLICATION && !frame_is(*frame, IDIOM_PROGRAM_ENTRY))
-			return STANDING_IDLE;
+			return STANDING_WAITING;
 		java |= (*frame)->kind == FRAME_JAVA;
 		vm |= (*frame)->origin == ORIGIN_VM;
 	}
-	return thread->role == ROLE_VM || (vm && !java) ? STANDING_HOUSEKEEPING : STANDING_IDLE_RUNTIME;
+	return thread->role == ROLE_VM || (vm && !java) ? STANDING_HOUSEKEEPING : STANDING_WAITING_RUNTIME;
 }
 
 void outline_select_frames(const struct outline *outline, const struct thread *thread,

@@ -9,10 +9,10 @@
 enum standing {
 	STANDING_AT_FAULT,
 	STANDING_BLOCKED,
-	STANDING_ACTIVE,       /* running, or waiting for something that has an owner */
-	STANDING_IDLE,         /* waiting for no owner, with application code on its stack */
-	STANDING_IDLE_RUNTIME, /* without */
-	STANDING_HOUSEKEEPING, /* HotSpot's own, and idle */
+	STANDING_ACTIVE,          /* running, or waiting for something that has an owner */
+	STANDING_WAITING,         /* waiting for no owner, with application code on its stack */
+	STANDING_WAITING_RUNTIME, /* without */
+	STANDING_HOUSEKEEPING,    /* HotSpot's own, and idle */
 };
 
 struct thread_set {

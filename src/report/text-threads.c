@@ -199,7 +199,7 @@ static void print_title(struct page *page, const struct thread_group *group)
 	if (wait && streq(threads.items[0]->state, "stopped"))
 		page_put(page, STYLE_CAUTION, " [stopped]");
 	page_end_line(page);
-	if (threads.count > 1 && group->standing < STANDING_IDLE && threads.items[0]->tid > 0)
+	if (threads.count > 1 && group->standing < STANDING_WAITING && threads.items[0]->tid > 0)
 		print_tids(page, threads);
 }
 

@@ -222,6 +222,21 @@ static void an_earlier_detector_has_the_first_claim_to_a_cycle(void **state)
 	assert_verdict(&play, "stall b < a");
 }
 
+static void an_unmounted_owner_that_is_found_changes_no_fingerprint(void **state)
+{
+	PLAY(unknown);
+	add_waiter(&unknown, "waiter", WAIT_JAVA_LOCK, LOCK, NULL)->now.wait.owner_state = OWNER_UNMOUNTED;
+	assert_verdict(&unknown, "stall/none waiter");
+
+	PLAY(found);
+	struct actor *owner = add_waiter(&found, "owner", WAIT_SLEEP, 0, NULL);
+	owner->thread.tid = -7;
+	add_waiter(&found, "waiter", WAIT_JAVA_LOCK, LOCK, owner);
+	assert_verdict(&found, "stall/none owner < waiter");
+	assert_string_equal(found.report->findings.items[0].fingerprint,
+	                    unknown.report->findings.items[0].fingerprint);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -240,6 +255,7 @@ int main(void)
 		cmocka_unit_test(a_cause_needs_no_waiter),
 		cmocka_unit_test(a_watcher_reports_it_once_its_detector_says_that_it_has_lasted),
 		cmocka_unit_test(an_earlier_detector_has_the_first_claim_to_a_cycle),
+		cmocka_unit_test(an_unmounted_owner_that_is_found_changes_no_fingerprint),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

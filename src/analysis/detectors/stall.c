@@ -47,6 +47,19 @@ static struct cause *cause_for_end(struct conclusion *conclusion, size_t end)
 	return cause;
 }
 
+/* Stored fingerprints do not go past a wait for a pool, for a stage of a future or for an unmounted thread.
+ * So the first kernel thread in such a wait names the bug. NULL if the chain has none. */
+static const struct observed *last_in_fingerprint(const struct conclusion *conclusion, size_t at, size_t end)
+{
+	for (; at != end && !conclusion->chains[end].on_cycle; at = conclusion->chains[at].next) {
+		const struct observed *thread = conclusion->waiters.threads[at];
+		const struct wait *wait = thread->thread->wait;
+		if (thread->thread->tid > 0 && (wait->owner < 0 || wait->pool || wait->owner_runs_stage))
+			return thread;
+	}
+	return NULL;
+}
+
 static void add_stall(struct conclusion *conclusion, size_t index, size_t end)
 {
 	const struct waiters *waiters = &conclusion->waiters;
@@ -65,7 +78,13 @@ static void add_stall(struct conclusion *conclusion, size_t index, size_t end)
 		const struct observed *still = stood_still ? last : waiter;
 		cause->fingerprint = cause->fingerprint ?: fingerprint_wait(still->thread);
 	}
-	if (!cause->waiter || waiter->activity.last.exiting)
+	bool is_first_kernel_waiter =
+		waiter->thread->tid > 0 && (!cause->waiter || cause->waiter->thread->tid < 0);
+	const struct observed *named =
+		is_first_kernel_waiter ? last_in_fingerprint(conclusion, index, end) : NULL;
+	if (named)
+		cause->fingerprint = fingerprint_wait(named->thread);
+	if (!cause->waiter || is_first_kernel_waiter || waiter->activity.last.exiting)
 		cause->waiter = waiter;
 	if (!cause->is_cycle)
 		cause->duration_us = MAX(cause->duration_us, waiter_time_in_wait(waiters, index));
