@@ -1,5 +1,7 @@
 #include "hotspot/bytecodes.h"
 
+#include "hotspot/methods.h"
+
 #define BRANCH_SIZE 3
 
 enum {

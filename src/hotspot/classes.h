@@ -1,4 +1,4 @@
-/* Loaded classes and their methods. A `klass` or `method` is the address of HotSpot's record of one. */
+/* Loaded classes and how they are related. A `klass` is the address of HotSpot's record of one. */
 #pragma once
 
 #include "hotspot/vm.h"
@@ -6,8 +6,23 @@
 /* With dots, in the report's arena. NULL if the address is no class, which makes this a check as well. */
 const char *class_name(struct vm *vm, uint64_t klass);
 
-/* The class of that name among `klass` and its superclasses, or 0. */
+/* False for a class of arrays. */
+bool class_has_fields(struct vm *vm, uint64_t klass);
+
+uint64_t class_super(struct vm *vm, uint64_t klass);
+
+/* Visits `klass` and then its superclasses. The bound ends a ring in a damaged target. */
+#define ANCESTORS_MAX 256
+#define FOREACH_ANCESTOR(each, vm, klass)                                                     \
+	for (uint64_t each = (klass), each##_depth = 0; each && each##_depth < ANCESTORS_MAX; \
+	     each##_depth++, each = class_super(vm, each))
+
+/* The nearest of those that has this name, or whose name ends so; or 0. */
 uint64_t class_ancestor(struct vm *vm, uint64_t klass, const char *name);
+uint64_t class_ancestor_ending(struct vm *vm, uint64_t klass, const char *suffix);
+
+/* Whether the class implements that interface, itself or through others. */
+bool class_implements(struct vm *vm, uint64_t klass, const char *interface);
 
 /* The direct subclass of that name, or 0. */
 uint64_t class_subclass(struct vm *vm, uint64_t klass, const char *name);
@@ -15,17 +30,6 @@ uint64_t class_subclass(struct vm *vm, uint64_t klass, const char *name);
  * search takes milliseconds. */
 uint64_t class_of_jdk(struct vm *vm, const char *name);
 
-/* The offset of a field that this very class declares, or that the JVM has added to it; or 0. */
-uint32_t class_field_offset(struct vm *vm, uint64_t klass, const char *field);
-
 VECTOR_TYPE(address_vector, uint64_t);
 /* The classes whose static initialiser is running. `any_class` leads to all the others. */
 void classes_being_initialised(struct vm *vm, uint64_t any_class, struct address_vector *classes);
-
-#define BCI_UNKNOWN INT32_MIN
-
-/* The frame for a bytecode index in a method, or NULL if that is no method. */
-struct frame *method_frame(struct vm *vm, uint64_t method, int bci);
-bool method_is_native(struct vm *vm, uint64_t method);
-/* The index for an interpreter's pointer into the method's bytecodes, or BCI_UNKNOWN. */
-int method_bci(struct vm *vm, uint64_t method, uint64_t bytecode_pointer);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "hotspot/classes.h"
+#include "hotspot/methods.h"
 
 enum java_code_kind {
 	CODE_INTERPRETED,

@@ -1,21 +1,45 @@
 #include "hotspot/hash-map.h"
 
 #define HASH_MAP "java.util.concurrent.ConcurrentHashMap"
+#define PLAIN_MAP "java.util.HashMap"
 #define BUCKETS_MAX (32 * MIB)
 /* The keys that are looked for here have well-spread hashes, so a longer chain is a ring or junk. */
 #define CHAIN_MAX 256
 #define RESIZES_MAX 4
 
-/* In place of a hash, these mark a node that stands for a whole bucket. */
+/* In place of a hash, these mark a concurrent map's node that stands for a whole bucket. */
 enum {
 	BUCKET_MOVED = -1,
 	BUCKET_IS_TREE = -2,
 };
 
+uint64_t hash_map_behind(struct vm *vm, uint64_t object)
+{
+	uint64_t map = object_reference(vm, object, HASH_MAP "$CollectionView", "map")
+	                       ?: object_reference(vm, object, "java.util.HashSet", "map");
+	return map ?: object;
+}
+
+static uint64_t table_field(struct vm *vm, uint64_t map)
+{
+	map = hash_map_behind(vm, map);
+	return object_field(vm, map, HASH_MAP, "table") ?: object_field(vm, map, PLAIN_MAP, "table");
+}
+
+bool hash_map_is_known(struct vm *vm, uint64_t map)
+{
+	return table_field(vm, map);
+}
+
 uint64_t hash_map_table(struct vm *vm, uint64_t map)
 {
-	map = object_reference(vm, map, HASH_MAP "$CollectionView", "map") ?: map;
-	return object_reference(vm, map, HASH_MAP, "table");
+	return heap_reference_at(vm, table_field(vm, map));
+}
+
+static uint64_t next_node(struct vm *vm, uint64_t node)
+{
+	return heap_reference_at(vm, object_field(vm, node, HASH_MAP_NODE, "next")
+	                                     ?: object_field(vm, node, PLAIN_MAP "$Node", "next"));
 }
 
 size_t hash_map_bucket_count(struct vm *vm, uint64_t table)
@@ -36,7 +60,7 @@ static void add_bucket(struct vm *vm, uint64_t table, size_t index, int resizes,
 	}
 	if (hash == BUCKET_IS_TREE)
 		node = object_reference(vm, node, HASH_MAP "$TreeBin", "first");
-	for (int i = 0; node && i < CHAIN_MAX; i++, node = object_reference(vm, node, HASH_MAP_NODE, "next"))
+	for (int i = 0; node && i < CHAIN_MAX; i++, node = next_node(vm, node))
 		VECTOR_ADD(nodes, node);
 }
 

@@ -1,11 +1,15 @@
-/* The entries of a java.util.concurrent.ConcurrentHashMap, which the program may be changing. */
+/* The buckets of a HashMap or a ConcurrentHashMap, which the program may be changing. */
 #pragma once
 
 #include "hotspot/heap.h"
 
 #define HASH_MAP_NODE "java.util.concurrent.ConcurrentHashMap$Node"
 
-/* The array of buckets of a map, or of the map behind one of its key sets. 0 if there is none. */
+/* The map behind a HashSet or a concurrent map's key set, and otherwise the object itself. */
+uint64_t hash_map_behind(struct vm *vm, uint64_t object);
+bool hash_map_is_known(struct vm *vm, uint64_t map);
+
+/* The array of buckets of a map or such a set. 0 if there is none. */
 uint64_t hash_map_table(struct vm *vm, uint64_t map);
 size_t hash_map_bucket_count(struct vm *vm, uint64_t table);
 

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "hotspot/declared-fields.h"
 #include "hotspot/zgc.h"
 
 #define TEXT_LENGTH_MAX 1024
@@ -73,7 +74,7 @@ bool object_is(struct vm *vm, uint64_t object, const char *class)
 
 const char *object_describe(struct vm *vm, uint64_t object)
 {
-	const char *name = class_name(vm, object_class(vm, object));
+	const char *name = object_class_name(vm, object);
 	if (!streq(name, "java.lang.Class"))
 		return name;
 	const char *stands_for = class_name(
@@ -115,17 +116,6 @@ uint64_t object_field(struct vm *vm, uint64_t object, const char *class, const c
 	return known->offset ? object + known->offset : 0;
 }
 
-uint64_t class_static_reference(struct vm *vm, uint64_t klass, const char *field)
-{
-	if (!klass)
-		return 0;
-	uint32_t *offset;
-	if (!MAP_RECALL(&vm->field_offsets, hash_string(hash_number(HASH_START, klass), field), offset))
-		*offset = class_field_offset(vm, klass, field);
-	uint64_t mirror = *offset ? heap_root(vm, klass, "Klass::_java_mirror") : 0;
-	return mirror ? heap_reference_at(vm, mirror + *offset) : 0;
-}
-
 uint32_t heap_collections(struct vm *vm)
 {
 	uint64_t heap = vm_pointer(vm, 0, "Universe::_collectedHeap");
@@ -148,6 +138,12 @@ static uint64_t array_elements(struct vm *vm, uint64_t array)
 uint64_t array_reference(struct vm *vm, uint64_t array, size_t index)
 {
 	return heap_reference_at(vm, array_elements(vm, array) + index * (vm->references.used ? 4 : 8));
+}
+
+int32_t array_int(struct vm *vm, uint64_t array, size_t index)
+{
+	return index < array_length(vm, array) ? memory_i32(vm->recent, array_elements(vm, array) + 4 * index)
+	                                       : 0;
 }
 
 const char *object_text(struct vm *vm, uint64_t object)

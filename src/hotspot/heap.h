@@ -15,6 +15,10 @@ uint64_t heap_widen(struct vm *vm, uint32_t narrow);
 bool heap_is_same_object(struct vm *vm, uint64_t from_stack, uint64_t object);
 
 uint64_t object_class(struct vm *vm, uint64_t object);
+static inline const char *object_class_name(struct vm *vm, uint64_t object)
+{
+	return object ? class_name(vm, object_class(vm, object)) : NULL;
+}
 bool object_is(struct vm *vm, uint64_t object, const char *class);
 /* Its class's name, or for a java.lang.Class that of the class it stands for. */
 const char *object_describe(struct vm *vm, uint64_t object);
@@ -26,14 +30,12 @@ uint64_t object_field(struct vm *vm, uint64_t object, const char *class, const c
 #define object_number(vm, object, class, field, size) \
 	memory_number((vm)->recent, object_field(vm, object, class, field), size)
 
-/* The object in a static field that this very class declares. */
-uint64_t class_static_reference(struct vm *vm, uint64_t klass, const char *field);
-
 /* How many collections have begun, as of the cached pages. */
 uint32_t heap_collections(struct vm *vm);
 
 uint32_t array_length(struct vm *vm, uint64_t array);
 uint64_t array_reference(struct vm *vm, uint64_t array, size_t index);
+int32_t array_int(struct vm *vm, uint64_t array, size_t index);
 
 /* A java.lang.String or a char[], as UTF-8 in the report's arena. */
 const char *object_text(struct vm *vm, uint64_t object);

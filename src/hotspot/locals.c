@@ -37,26 +37,14 @@ static bool may_be_address(uint64_t word)
 
 static bool is_object(struct vm *vm, uint64_t address)
 {
-	return may_be_address(address) && class_name(vm, object_class(vm, address));
-}
-
-/* Generational ZGC leaves the colour off references on stacks and in code, and repairs them only when they
- * are about to be used. So each of the four colours is tried for a record of a move. */
-static uint64_t resolve_colourless(struct vm *vm, uint64_t address)
-{
-	for (int colour = 0; colour < 4; colour++) {
-		uint64_t moved = zgc_resolve(vm, (address << 1 | 1) << (12 + colour));
-		if (moved != address)
-			return moved;
-	}
-	return address;
+	return may_be_address(address) && object_class_name(vm, address);
 }
 
 static uint64_t object_in_slot(struct vm *vm, uint64_t slot, bool in_heap)
 {
 	uint64_t word = slot ? memory_u64(vm->recent, slot) : 0, object = 0;
 	if (may_be_address(word))
-		object = vm->generational_zgc ? resolve_colourless(vm, word) : heap_handle(vm, slot);
+		object = vm->generational_zgc ? zgc_resolve_colourless(vm, word) : heap_handle(vm, slot);
 	/* A collection rewrites a chunk's references as it does those in fields. */
 	if (word && in_heap && !is_object(vm, object))
 		object = heap_reference_at(vm, slot);

@@ -1,33 +1,12 @@
 #include "hotspot/members.h"
 
-#include "hotspot/fields.h"
 #include "hotspot/heap.h"
+#include "hotspot/methods.h"
+#include "hotspot/statics.h"
+#include "hotspot/symbols.h"
 
-#define ANCESTORS_MAX 64
-#define NAME_SIZE 128
 /* In HotSpot's arrays of pointers and records, the data follows a padded length. */
 #define ARRAY_DATA 8
-
-static bool is_instance_class(struct vm *vm, uint64_t klass)
-{
-	return klass && vm_int(vm, klass, "Klass::_layout_helper") > 0;
-}
-
-static uint64_t constants_of(struct vm *vm, uint64_t method)
-{
-	return vm_pointer(vm, vm_pointer(vm, method, "Method::_constMethod"), "ConstMethod::_constants");
-}
-
-static uint64_t constant(struct vm *vm, uint64_t pool, uint16_t index)
-{
-	return memory_u64(vm->stable, pool + vm_entry(vm, "ConstantPool") + UINT64_C(8) * index);
-}
-
-/* JDK 8 tags some entries in their lowest bit. */
-static uint64_t symbol_constant(struct vm *vm, uint64_t pool, uint16_t index)
-{
-	return constant(vm, pool, index) & ~UINT64_C(1);
-}
 
 /* The index in the constant pool that the operand stood for before HotSpot rewrote it. */
 static uint16_t original_index(struct vm *vm, uint64_t pool, const struct bytecode *bytecode)
@@ -50,7 +29,7 @@ static uint16_t original_index(struct vm *vm, uint64_t pool, const struct byteco
 
 static uint64_t resolved_class(struct vm *vm, uint64_t pool, uint16_t index)
 {
-	uint64_t entry = constant(vm, pool, index);
+	uint64_t entry = constant_entry(vm, pool, index);
 	if (!vm_has(vm, "ConstantPool::_resolved_klasses"))
 		return entry & 1 ? 0 : entry;
 	uint64_t classes = vm_pointer(vm, pool, "ConstantPool::_resolved_klasses");
@@ -61,45 +40,42 @@ struct member member_named_by(struct vm *vm, uint64_t method, const struct bytec
                               struct arena *arena)
 {
 	/* Each of these two entries is a pair of indexes: class and description, then name and type. */
-	uint64_t pool = constants_of(vm, method), text = vm_entry(vm, "Symbol::_body");
-	uint32_t reference = constant(vm, pool, original_index(vm, pool, bytecode));
-	uint32_t description = constant(vm, pool, reference >> 16);
+	uint64_t pool = constants_of_method(vm, method);
+	uint32_t reference = constant_entry(vm, pool, original_index(vm, pool, bytecode));
+	uint32_t description = constant_entry(vm, pool, reference >> 16);
 	struct member member = {
 		.klass = resolved_class(vm, pool, reference),
-		.user = vm_pointer(vm, pool, "ConstantPool::_pool_holder"),
-		.symbol = symbol_constant(vm, pool, description),
-		.signature = symbol_constant(vm, pool, description >> 16),
+		.user = method_class(vm, method),
+		.symbol = constant_symbol(vm, pool, (uint16_t)description),
+		.signature = constant_symbol(vm, pool, description >> 16),
 	};
-	member.is_reference = memory_u8(vm->stable, member.signature + text) == 'L';
-
-	char name[NAME_SIZE];
-	size_t length = vm_short(vm, member.symbol, "Symbol::_length");
-	if (length && length <= sizeof(name) &&
-	    memory_read(vm->stable, member.symbol + text, name, length) >= 0)
-		member.name = arena_strndup(arena, name, length);
+	char text[SYMBOL_SIZE];
+	member.is_reference = symbol_read(vm, member.signature, text) && text[0] == 'L';
+	if (symbol_read(vm, member.symbol, text))
+		member.name = arena_strdup(arena, text);
 	return member;
 }
 
 uint64_t member_static_object(struct vm *vm, const struct member *member)
 {
-	uint64_t klass = member->klass ?: member->user, field = 0;
-	for (int depth = 0; !field && is_instance_class(vm, klass) && depth < ANCESTORS_MAX; depth++) {
-		field = class_static_field(vm, klass, member->name);
-		klass = vm_pointer(vm, klass, "Klass::_super");
+	FOREACH_ANCESTOR (each, vm, member->klass ?: member->user) {
+		uint64_t field = class_static_field(vm, each, member->name);
+		if (field)
+			return heap_reference_at(vm, field);
 	}
-	return heap_reference_at(vm, field);
+	return 0;
 }
 
 static uint64_t declared_method(struct vm *vm, uint64_t klass, const struct member *member)
 {
 	uint64_t methods = vm_pointer(vm, klass, "InstanceKlass::_methods");
-	uint64_t pool = vm_pointer(vm, klass, "InstanceKlass::_constants");
+	uint64_t pool = constants_of_class(vm, klass);
 	for (size_t i = 0, count = memory_u16(vm->stable, methods); i < count; i++) {
 		uint64_t method = memory_u64(vm->stable, methods + ARRAY_DATA + 8 * i);
 		uint64_t body = vm_pointer(vm, method, "Method::_constMethod");
-		if (symbol_constant(vm, pool, vm_short(vm, body, "ConstMethod::_name_index")) ==
+		if (constant_symbol(vm, pool, vm_short(vm, body, "ConstMethod::_name_index")) ==
 		            member->symbol &&
-		    symbol_constant(vm, pool, vm_short(vm, body, "ConstMethod::_signature_index")) ==
+		    constant_symbol(vm, pool, vm_short(vm, body, "ConstMethod::_signature_index")) ==
 		            member->signature)
 			return method;
 	}
@@ -108,10 +84,13 @@ static uint64_t declared_method(struct vm *vm, uint64_t klass, const struct memb
 
 uint64_t member_method(struct vm *vm, const struct member *member)
 {
-	uint64_t klass = member->klass ?: member->user, method = 0;
-	for (int depth = 0; !method && is_instance_class(vm, klass) && depth < ANCESTORS_MAX; depth++) {
-		method = declared_method(vm, klass, member);
-		klass = vm_pointer(vm, klass, "Klass::_super");
+	uint64_t klass = member->klass ?: member->user;
+	if (!class_has_fields(vm, klass))
+		return 0;
+	FOREACH_ANCESTOR (each, vm, klass) {
+		uint64_t method = declared_method(vm, each, member);
+		if (method)
+			return method;
 	}
-	return method;
+	return 0;
 }

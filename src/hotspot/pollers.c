@@ -1,6 +1,7 @@
 #include "hotspot/pollers.h"
 
 #include "hotspot/hash-map.h"
+#include "hotspot/statics.h"
 
 #define POLLER_CLASS "sun.nio.ch.Poller"
 #define POLLERS_MAX 1024

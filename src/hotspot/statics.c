@@ -1,15 +1,32 @@
 #include "hotspot/statics.h"
 
+#include "base/hash.h"
+#include "hotspot/declared-fields.h"
 #include "hotspot/heap.h"
+#include "hotspot/methods.h"
 
 #define STATICS_MAX 256
+
+uint64_t class_static_field(struct vm *vm, uint64_t klass, const char *field)
+{
+	if (!klass)
+		return 0;
+	uint32_t *offset;
+	if (!MAP_RECALL(&vm->static_offsets, hash_string(hash_number(HASH_START, klass), field), offset))
+		*offset = class_field_offset(vm, klass, field);
+	uint64_t mirror = *offset ? heap_root(vm, klass, "Klass::_java_mirror") : 0;
+	return mirror ? mirror + *offset : 0;
+}
+
+uint64_t class_static_reference(struct vm *vm, uint64_t klass, const char *field)
+{
+	return heap_reference_at(vm, class_static_field(vm, klass, field));
+}
 
 void interpreted_frame_statics(struct vm *vm, uint64_t frame_base, struct address_vector *objects)
 {
 	uint64_t method = memory_u64(vm->recent, frame_base + INT64_C(8) * vm->interpreter.method);
-	uint64_t constants =
-		vm_pointer(vm, vm_pointer(vm, method, "Method::_constMethod"), "ConstMethod::_constants");
-	uint64_t klass = vm_pointer(vm, constants, "ConstantPool::_pool_holder");
+	uint64_t klass = method_class(vm, method);
 	uint64_t mirror = class_name(vm, klass) ? heap_root(vm, klass, "Klass::_java_mirror") : 0;
 	if (!mirror)
 		return;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "hotspot/fields.h"
 
 #define THREADS_MAX (256 * KIB)
 /* A larger number is some other field. */
@@ -132,6 +133,22 @@ uint64_t thread_object_carrier(struct vm *vm, uint64_t object)
 	return object_is(vm, object, VIRTUAL_THREAD_CLASS)
 	               ? object_reference(vm, object, VIRTUAL_THREAD_CLASS, "carrierThread")
 	               : object;
+}
+
+/* Since virtual threads came, it is in a holder object, or else in a continuation. */
+uint64_t thread_object_task(struct vm *vm, uint64_t object)
+{
+	uint64_t holder = object_reference(vm, object, THREAD_CLASS, "holder");
+	if (holder)
+		return field_object(vm, holder, "task");
+	return object_reference(vm, object, THREAD_CLASS, "target")
+	               ?: field_object(vm, object_reference(vm, object, VIRTUAL_THREAD_CLASS, "cont"),
+	                               "target");
+}
+
+uint64_t thread_object_blocker(struct vm *vm, uint64_t object)
+{
+	return object_reference(vm, object, THREAD_CLASS, "parkBlocker");
 }
 
 const char *thread_object_name(struct vm *vm, uint64_t object)

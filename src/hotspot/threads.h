@@ -85,4 +85,7 @@ bool thread_object_has_ended(struct vm *vm, uint64_t object);
 uint32_t thread_object_status(struct vm *vm, uint64_t object);
 /* The platform thread that runs it, which may be itself; 0 for a virtual thread that is not mounted. */
 uint64_t thread_object_carrier(struct vm *vm, uint64_t object);
+/* The Runnable that it was given, and the object that it is parked on; or 0. */
+uint64_t thread_object_task(struct vm *vm, uint64_t object);
+uint64_t thread_object_blocker(struct vm *vm, uint64_t object);
 const char *thread_object_name(struct vm *vm, uint64_t object);

@@ -1,7 +1,7 @@
 #include "hotspot/unmounted.h"
 
 #include "base/hash.h"
-#include "hotspot/fields.h"
+#include "hotspot/statics.h"
 #include "hotspot/zgc.h"
 
 /* Enough for the frames from the call that blocks to the yield. */
@@ -76,7 +76,7 @@ bool unmounted_read(struct vm *vm, const struct virtual_thread_class *class, uin
 		.chunk = chunk_of_unmounted(vm, object),
 	};
 	if (ret->status & (JAVA_PARKED | JAVA_RUNNABLE))
-		ret->blocker = object_reference(vm, object, THREAD_CLASS, "parkBlocker");
+		ret->blocker = thread_object_blocker(vm, object);
 	if (ret->status & (JAVA_BLOCKED | JAVA_IN_OBJECT_WAIT)) {
 		uint64_t waiter = object_number(vm, object, VIRTUAL_THREAD_CLASS, "objectWaiter", 8);
 		ret->monitor = waiter ? memory_u64(vm->recent, waiter + WAITER_MONITOR_OFFSET) : 0;

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "hotspot/hash-map.h"
+#include "hotspot/statics.h"
 #include "hotspot/steady-read.h"
 
 #define CONTAINERS_CLASS "jdk.internal.vm.ThreadContainers"

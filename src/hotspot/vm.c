@@ -173,6 +173,9 @@ void vm_refresh(struct vm *vm)
 	map_done(&vm->code_by_address);
 	map_done(&vm->class_names);
 	map_done(&vm->field_offsets);
+	map_done(&vm->inherited_offsets);
+	map_done(&vm->static_offsets);
+	map_done(&vm->reference_fields);
 	memset(vm->recent_fields, 0, sizeof(vm->recent_fields));
 }
 

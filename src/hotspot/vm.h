@@ -37,7 +37,8 @@ struct vm {
 	VECTOR(struct code_heap) code_heaps;
 	uint64_t interpreter_start, interpreter_end, call_stub_return;
 
-	struct map class_names, field_offsets, code_by_address, symbols, jdk_classes;
+	struct map class_names, code_by_address, symbols, jdk_classes;
+	struct map field_offsets, inherited_offsets, static_offsets, reference_fields;
 	/* Some of `field_offsets`, found by where a caller keeps the names, which spares hashing them. */
 	const struct known_field *recent_fields[RECENT_FIELDS];
 	struct arena arena;
@@ -47,7 +48,7 @@ struct vm {
 struct vm *vm_open(struct modules *modules);
 void vm_close(struct vm *vm);
 
-/* Forgets what is known of code, which the JVM may have thrown away since. */
+/* Forgets what is known of code and classes, which the JVM may have thrown away since. */
 void vm_refresh(struct vm *vm);
 
 /* Fills in the JVM's name, version and main class. */

@@ -155,6 +155,17 @@ uint64_t zgc_resolve(struct vm *vm, uint64_t reference)
 	return stale ? forward(vm, YOUNG, address) : address;
 }
 
+/* Each of the four colours is tried for a record of a move. */
+uint64_t zgc_resolve_colourless(struct vm *vm, uint64_t address)
+{
+	for (int colour = 0; colour < 4; colour++) {
+		uint64_t moved = zgc_resolve(vm, (address << 1 | 1) << (12 + colour));
+		if (moved != address)
+			return moved;
+	}
+	return address;
+}
+
 bool zgc_is_same_object(struct vm *vm, uint64_t maybe_stale, uint64_t object)
 {
 	if (!vm->generational_zgc)

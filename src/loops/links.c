@@ -1,8 +1,8 @@
 #include "loops/links.h"
 
 #include "base/text.h"
+#include "hotspot/declared-fields.h"
 #include "hotspot/heap.h"
-#include "hotspot/hierarchy.h"
 #include "model/origin.h"
 
 #define HASH_MAP "java.util.HashMap"

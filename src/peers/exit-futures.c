@@ -5,21 +5,17 @@
 #include "base/text.h"
 #include "hotspot/fields.h"
 #include "hotspot/hash-map.h"
+#include "hotspot/statics.h"
 
 #define HANDLE_CLASS "java.lang.ProcessHandleImpl"
 #define FUTURE "java.util.concurrent.CompletableFuture"
 #define BUCKETS_MAX 4096
 #define STAGES_MAX 256
 
-static uint64_t field(struct vm *vm, uint64_t object, const char *name)
-{
-	return heap_reference_at(vm, object_any_field(vm, object, name));
-}
-
 static void add_stages(struct vm *vm, uint64_t future, struct address_vector *stages)
 {
 	uint64_t stage = object_reference(vm, future, FUTURE, "stack");
-	for (; stage && stages->count < STAGES_MAX; stage = field(vm, stage, "next"))
+	for (; stage && stages->count < STAGES_MAX; stage = field_object(vm, stage, "next"))
 		VECTOR_ADD(stages, stage);
 }
 
@@ -29,14 +25,14 @@ static void note_waiters(struct vm *vm, uint64_t future, pid_t pid, struct map *
 	add_stages(vm, future, &stages);
 	for (size_t i = 0; i < stages.count; i++) {
 		/* A stage with two sources is on the stack of the second by proxy. */
-		uint64_t stage = field(vm, stages.items[i], "base") ?: stages.items[i];
-		const char *class = class_name(vm, object_class(vm, stage));
+		uint64_t stage = field_object(vm, stages.items[i], "base") ?: stages.items[i];
+		const char *class = object_class_name(vm, stage);
 		pid_t *awaited;
 		if (streq(class, FUTURE "$Signaller")) {
-			MAP_RECALL(pid_of_thread, field(vm, stage, "thread"), awaited);
+			MAP_RECALL(pid_of_thread, field_object(vm, stage, "thread"), awaited);
 			*awaited = pid;
 		} else if (!starts_with_any(class, STRINGS(FUTURE "$Or", FUTURE "$AnyOf"))) {
-			add_stages(vm, field(vm, stage, "dep"), &stages);
+			add_stages(vm, field_object(vm, stage, "dep"), &stages);
 		}
 	}
 }
@@ -57,9 +53,9 @@ static void note_all_waiters(struct vm *vm, uint64_t any_object, struct map *pid
 	for (size_t i = 0; i < MIN(hash_map_bucket_count(vm, table), BUCKETS_MAX); i++) {
 		hash_map_bucket(vm, table, i, &nodes);
 		FOREACH (node, nodes) {
-			pid_t pid = (pid_t)object_number(vm, field(vm, *node, "key"), "java.lang.Long",
+			pid_t pid = (pid_t)object_number(vm, field_object(vm, *node, "key"), "java.lang.Long",
 			                                 "value", 4);
-			note_waiters(vm, field(vm, *node, "val"), MAX(pid, 0), pid_of_thread);
+			note_waiters(vm, field_object(vm, *node, "val"), MAX(pid, 0), pid_of_thread);
 		}
 	}
 }

@@ -1,6 +1,6 @@
 #include "peers/holders.h"
 
-#include "hotspot/fields.h"
+#include "hotspot/references.h"
 #include "hotspot/statics.h"
 #include "peers/java-io.h"
 #include "stack/objects.h"
@@ -11,11 +11,9 @@
 
 static void add_variables(struct vm *vm, const struct snapshot_thread *thread, struct address_vector *objects)
 {
-	FOREACH (frame, thread->stack)
-		for (size_t call = 0; vm && frame->java && call < frame->java->frames.count; call++)
-			if (objects->count < OBJECTS_OF_ONE_MAX &&
-			    frame->java->frames.items[call]->origin == ORIGIN_APPLICATION)
-				stack_frame_objects(vm, frame, call, objects);
+	for (struct java_call call = {0}; java_call_next(thread, &call);)
+		if (objects->count < OBJECTS_OF_ONE_MAX && call.model->origin == ORIGIN_APPLICATION)
+			stack_frame_objects(vm, call.frame, call.index, objects);
 }
 
 static void add_statics(struct vm *vm, const struct snapshot_thread *thread, struct address_vector *objects)
@@ -34,15 +32,7 @@ static void add_fields_of(struct wait_context *context, uint64_t object, struct 
 	 * news. */
 	if (java_process_pid(vm, object) || java_descriptor(vm, object) >= 0)
 		return;
-	uint64_t klass = object_class(vm, object);
-	struct reference_fields *fields;
-	if (!RECALL(context, "fields of holders", klass, fields))
-		*fields = class_reference_fields(vm, klass, &context->arena);
-	FOREACH (field, *fields) {
-		uint64_t reference = heap_reference_at(vm, object + field->offset);
-		if (reference)
-			VECTOR_ADD(objects, reference);
-	}
+	object_add_referents(vm, object, objects);
 }
 
 /* The two vectors may be one. */

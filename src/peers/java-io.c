@@ -1,6 +1,6 @@
 #include "peers/java-io.h"
 
-#include "hotspot/fields.h"
+#include "hotspot/heap.h"
 
 #define WRAPPERS_MAX 16
 #define BUFFERED_OUTPUT "java.io.BufferedOutputStream"

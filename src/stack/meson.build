@@ -1,4 +1,5 @@
 sources += files(
+  'calls.c',
   'crash.c',
   'objects.c',
   'place.c',

@@ -1,7 +1,7 @@
 #include "stack/objects.h"
 
 #include "base/text.h"
-#include "hotspot/heap.h"
+#include "hotspot/fields.h"
 #include "hotspot/locals.h"
 
 static struct frame_position position_of(const struct stack_frame *frame)
@@ -34,27 +34,32 @@ uint64_t stack_frame_digest(struct vm *vm, const struct stack_frame *frame)
 	return frame->java ? java_frame_digest(vm, frame->java, &position) : 0;
 }
 
-static uint64_t find_in_call(struct vm *vm, const struct stack_frame *frame, size_t call, const char *class)
-{
-	_cleanup_(vector_done) struct address_vector objects = {0};
-	stack_frame_objects(vm, frame, call, &objects);
-	FOREACH (object, objects)
-		if (object_is(vm, *object, class))
-			return *object;
-	return 0;
-}
-
 uint64_t stack_find_object(struct vm *vm, const struct snapshot_thread *thread, const char *const *methods,
                            const char *class)
 {
-	FOREACH (frame, thread->stack) {
-		for (size_t call = 0; frame->java && call < frame->java->frames.count; call++) {
-			if (!starts_with_any(frame->java->frames.items[call]->function, methods))
-				continue;
-			uint64_t object = find_in_call(vm, frame, call, class);
-			if (object)
-				return object;
-		}
+	_cleanup_(vector_done) struct address_vector variables = {0};
+	for (struct java_call call = {0}; java_call_next(thread, &call);) {
+		if (!starts_with_any(call.model->function, methods))
+			continue;
+		stack_frame_variables(vm, call.frame, call.index, &variables);
+		FOREACH (object, variables)
+			if (object_is(vm, *object, class))
+				return *object;
+	}
+	return 0;
+}
+
+uint64_t stack_find_by_field(struct vm *vm, const struct snapshot_thread *thread, const char *part,
+                             const char *field)
+{
+	_cleanup_(vector_done) struct address_vector variables = {0};
+	for (struct java_call call = {0}; java_call_next(thread, &call);) {
+		if (!contains(call.model->function, part))
+			continue;
+		stack_frame_variables(vm, call.frame, call.index, &variables);
+		FOREACH (object, variables)
+			if (object_any_field(vm, *object, field))
+				return *object;
 	}
 	return 0;
 }

@@ -1,6 +1,7 @@
 /* A HotSpot in such a buffer, with the tables of an old version and no compressed pointers. */
 #pragma once
 
+#include "hotspot/declared-fields.h"
 #include "made-up-memory.h"
 
 #define LIBJVM "/jdk/lib/server/libjvm.so"

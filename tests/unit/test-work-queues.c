@@ -1,6 +1,8 @@
 /* Executors' queues, whole and damaged, over a made-up JVM. */
+#include "hotspot/containers.h"
+#include "hotspot/fields.h"
+#include "locks/context.h"
 #include "made-up-jvm.h"
-#include "pools/executors/objects.h"
 #include "pools/executors/work-queue.h"
 
 static uint64_t add_node(struct world *world, uint64_t next)
@@ -48,7 +50,7 @@ static void a_walk_ends_at_a_taken_node_and_survives_a_ring(void **state)
 	set_field(world, last, "next", last);
 	assert_int_equal(count_listed(world, deque), 2);
 	set_field(world, last, "next", first);
-	assert_int_equal(count_listed(world, deque), TASKS_MAX);
+	assert_int_equal(count_listed(world, deque), ELEMENTS_MAX);
 }
 
 static void only_the_jdks_own_unbounded_queue_is_sure_to_take_every_task(void **state)

@@ -2,6 +2,9 @@
 
 #include "locks/context.h"
 
+/* The thread that runs a java.lang.Thread, or stands for it while it is unmounted; or NULL. */
+struct snapshot_thread *thread_of_object(struct wait_context *context, uint64_t thread_object);
+
 /* The owner is the thread of a java.lang.Thread object, which may be virtual or have ended. */
 void wait_set_java_owner(struct wait_context *context, struct wait *wait, uint64_t thread_object);
 

@@ -12,7 +12,7 @@
 static uint64_t lock_to_retake(struct wait_context *context, uint64_t blocker, uint64_t thread_object)
 {
 	struct vm *vm = context->snapshot->vm;
-	if (!ends_with(class_name(vm, object_class(vm, blocker)), "Synchronizer$ConditionObject"))
+	if (!ends_with(object_class_name(vm, blocker), "Synchronizer$ConditionObject"))
 		return 0;
 	uint64_t lock = object_reference(vm, blocker, NULL, "this$0");
 	return queue_find(context, lock, thread_object) ? lock : 0;
@@ -51,7 +51,7 @@ static uint64_t park_blocker(const struct snapshot *snapshot, const struct snaps
 		                      now.status == taken->status;
 		return has_only_moved ? now.blocker : 0;
 	}
-	uint64_t blocker = object_reference(vm, self, THREAD_CLASS, "parkBlocker");
+	uint64_t blocker = thread_object_blocker(vm, self);
 	return thread_object_status(vm, thread_object_carrier(vm, self)) == thread->java.status ? blocker : 0;
 }
 

@@ -27,7 +27,7 @@ static uint64_t node_thread(struct vm *vm, const struct family *family, uint64_t
 /* Before JDK 14 a shared node pointed to a marker, which is a node with no thread and no place in a queue. */
 static bool node_is_shared(struct vm *vm, const struct family *family, uint64_t node)
 {
-	if (ends_with(class_name(vm, object_class(vm, node)), "$SharedNode"))
+	if (ends_with(object_class_name(vm, node), "$SharedNode"))
 		return true;
 	uint64_t marker = object_reference(vm, node, family->node, "nextWaiter");
 	return marker && !node_thread(vm, family, marker);

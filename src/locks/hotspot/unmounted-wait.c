@@ -63,7 +63,7 @@ bool unmounted_wait_shows_waking(struct vm *vm, const struct snapshot_thread *th
 	/* These make a new node for each wait, and keep it in a variable. An Exchanger uses one over again.
 	 */
 	uint64_t blocker = thread->virtual->state.blocker;
-	const char *class = class_name(vm, object_class(vm, blocker));
+	const char *class = object_class_name(vm, blocker);
 	bool has_node = (starts_with(class, "java.util.concurrent.") && !contains(class, "Exchanger")) ||
 	                object_is(vm, blocker, QUEUED_SYNC) || object_is(vm, blocker, QUEUED_LONG_SYNC);
 	return has_node && !may_wake_in_vain_unseen(vm, thread);

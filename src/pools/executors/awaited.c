@@ -54,8 +54,7 @@ static uint64_t blocked_on(struct wait_context *context, const struct snapshot_t
 	if (thread->wait.kind == WAIT_OBJECT_WAIT)
 		return thread->java.waiting_monitor ? monitor_object(vm, thread->java.waiting_monitor)
 		                                    : thread->wait.address;
-	return object_reference(vm, snapshot_thread_object(context->snapshot, thread), THREAD_CLASS,
-	                        "parkBlocker");
+	return thread_object_blocker(vm, snapshot_thread_object(context->snapshot, thread));
 }
 
 /* Its key in `by_object`, or 0 if the thread waits for no future or latch, or for one whose runner is known.

@@ -22,7 +22,7 @@ static void list_tasks(struct vm *vm, const struct executor *executor, struct ta
 {
 	uint64_t array = stack_find_object(vm, executor->workers.items[0].thread, STRINGS(SCHEDULER ".loop"),
 	                                   "[L" SCHEDULER "$ScheduledForkJoinTask;");
-	array_list_ring(vm, array, 0, TASKS_MAX, &tasks->scheduled);
+	array_list_ring(vm, array, 0, ELEMENTS_MAX, &tasks->scheduled);
 	tasks->lacks_some = !array && field_int(vm, executor->object, "restingSize");
 }
 

@@ -1,6 +1,7 @@
 #include "pools/executors/discover.h"
 
 #include "base/text.h"
+#include "hotspot/references.h"
 #include "stack/objects.h"
 
 /* Of a thread's Runnable and the Runnables that it wraps. */
@@ -57,23 +58,12 @@ static bool try_tie(struct discovery *discovery, const struct worker *worker, ui
 	return true;
 }
 
-/* Since virtual threads came, it is in a holder object, or else in a continuation. */
-static uint64_t runnable_of(struct vm *vm, uint64_t thread)
-{
-	uint64_t holder = object_reference(vm, thread, THREAD_CLASS, "holder");
-	if (holder)
-		return field_object(vm, holder, "task");
-	return object_reference(vm, thread, THREAD_CLASS, "target")
-	               ?: field_object(vm, object_reference(vm, thread, VIRTUAL_THREAD_CLASS, "cont"),
-	                               "target");
-}
-
 /* A thread factory may wrap the Runnable, or keep it in a subclass of Thread. Only fields that are declared
  * to hold a task are followed: the others lead to every pool that the thread merely uses. */
 static void search_runnables(struct discovery *discovery, const struct worker *worker)
 {
 	struct vm *vm = discovery->context->snapshot->vm;
-	uint64_t runnables[RUNNABLES_MAX] = {runnable_of(vm, worker->object)};
+	uint64_t runnables[RUNNABLES_MAX] = {thread_object_task(vm, worker->object)};
 	size_t count = 1;
 	if (try_tie(discovery, worker, runnables[0]))
 		return;
@@ -81,7 +71,7 @@ static void search_runnables(struct discovery *discovery, const struct worker *w
 		runnables[count++] = worker->object;
 
 	for (size_t i = 0; i < count; i++) {
-		struct reference_fields fields = object_references(discovery->context, runnables[i]);
+		struct reference_fields fields = object_references(vm, runnables[i]);
 		bool is_thread = runnables[i] == worker->object;
 		FOREACH (field, fields) {
 			if (is_thread && !field->holds_task)

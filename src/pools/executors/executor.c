@@ -33,26 +33,6 @@ void executor_add_server(struct executor *executor, const struct worker *worker)
 	VECTOR_ADD(&executor->servers, worker->thread->model.tid);
 }
 
-static struct snapshot_thread *find_unmounted(struct wait_context *context, uint64_t thread_object)
-{
-	struct map *unmounted = wait_context_map(context, "unmounted threads");
-	bool *filled;
-	if (!MAP_RECALL(unmounted, 0, filled))
-		FOREACH (thread, context->snapshot->threads)
-			if ((*thread)->unmounted)
-				map_put(unmounted, (*thread)->unmounted, *thread);
-	return map_get(unmounted, thread_object);
-}
-
-struct snapshot_thread *thread_of_object(struct wait_context *context, uint64_t thread_object)
-{
-	if (!thread_object)
-		return NULL;
-	uint64_t carrier = thread_object_carrier(context->snapshot->vm, thread_object);
-	return carrier ? snapshot_find_by_object(context->snapshot, carrier)
-	               : find_unmounted(context, thread_object);
-}
-
 const struct target_clocks *context_clocks(struct wait_context *context)
 {
 	struct target_clocks *clocks;

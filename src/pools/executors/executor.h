@@ -2,8 +2,10 @@
 #pragma once
 
 #include "capture/clocks.h"
+#include "hotspot/containers.h"
+#include "hotspot/fields.h"
+#include "locks/context.h"
 #include "model/pool.h"
-#include "pools/executors/objects.h"
 
 struct worker {
 	struct snapshot_thread *thread;
@@ -50,8 +52,5 @@ bool worker_was_seen(const struct worker *worker);
 /* The state that the JVM records for it now, whether it was seen or not. */
 struct java_thread worker_state(struct wait_context *context, const struct worker *worker);
 void executor_add_server(struct executor *executor, const struct worker *worker);
-
-/* The thread that runs a java.lang.Thread, or stands for it while it is unmounted; or NULL. */
-struct snapshot_thread *thread_of_object(struct wait_context *context, uint64_t thread_object);
 
 const struct target_clocks *context_clocks(struct wait_context *context);

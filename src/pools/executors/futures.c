@@ -2,11 +2,12 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "hotspot/references.h"
+#include "locks/hotspot/java-owner.h"
 
 #define STEPS_MAX (2 * MIB)
 #define LIST_MAX (128 * KIB)
-/* Of an array that a task has captured. */
-#define ELEMENTS_MAX 64
+#define CAPTURED_ELEMENTS_MAX 64
 
 /* How an object is related to the task that the walk began with, from the closest to the loosest. */
 enum bond {
@@ -137,7 +138,7 @@ static void note_fork_join_waiters(struct future_walk *walk, const struct future
 static void follow_elements(struct future_walk *walk, struct future_step step)
 {
 	_cleanup_(vector_done) struct address_vector elements = {0};
-	array_list_ring(walk->context->snapshot->vm, step.object, 0, ELEMENTS_MAX, &elements);
+	array_list_ring(walk->context->snapshot->vm, step.object, 0, CAPTURED_ELEMENTS_MAX, &elements);
 	/* An array counts as part of the list that has it, so the reach stays. */
 	step.bond = BOND_REACHABLE;
 	step.is_run = false;
@@ -153,7 +154,7 @@ static void follow_fields(struct future_walk *walk, const struct future_step *st
 	struct future_step captured = {.bond = step->is_run ? step->bond : BOND_REACHABLE,
 	                               .reach = step->reach - 1,
 	                               .captor = object_class_name(vm, step->object)};
-	struct reference_fields fields = object_references(walk->context, step->object);
+	struct reference_fields fields = object_references(vm, step->object);
 	FOREACH (field, fields) {
 		bool is_wrapped = field->holds_task && step->is_run;
 		uint64_t inner =

@@ -8,7 +8,6 @@ sources += files(
   'futures.c',
   'jetty.c',
   'netty.c',
-  'objects.c',
   'schedule.c',
   'task-waits.c',
   'thread-pool.c',

@@ -1,6 +1,7 @@
 /* Netty's event loops, each a pool of one. Many programs carry Netty under a package of their own. */
 #include "base/hash.h"
 #include "base/text.h"
+#include "hotspot/statics.h"
 #include "model/idioms.h"
 #include "pools/executors/executor.h"
 #include "pools/executors/schedule.h"

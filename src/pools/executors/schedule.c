@@ -1,6 +1,8 @@
 #include "pools/executors/schedule.h"
 
-#include "pools/executors/objects.h"
+#include "hotspot/containers.h"
+#include "hotspot/fields.h"
+#include "locks/context.h"
 
 void schedule_list_due(struct vm *vm, const struct schedule *schedule, int64_t now,
                        struct address_vector *due)
@@ -8,7 +10,7 @@ void schedule_list_due(struct vm *vm, const struct schedule *schedule, int64_t n
 	size_t length = schedule->array ? array_length(vm, schedule->array) : 0;
 	_cleanup_(vector_done) VECTOR(size_t) pending = {0};
 	VECTOR_ADD(&pending, 0);
-	while (pending.count && due->count < TASKS_MAX) {
+	while (pending.count && due->count < ELEMENTS_MAX) {
 		size_t place = pending.items[--pending.count];
 		if (place >= schedule->count || schedule->first + place >= length)
 			continue;

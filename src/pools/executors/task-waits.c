@@ -59,23 +59,19 @@ static enum part completed_by(const char *function)
 
 static void walk_running(struct future_walk *walk, const struct snapshot_thread *thread)
 {
-	FOREACH (frame, thread->stack) {
-		for (size_t call = 0; frame->java && call < frame->java->frames.count; call++) {
-			enum part part = completed_by(frame->java->frames.items[call]->function);
-			if (part == PART_OTHER)
+	for (struct java_call call = {0}; java_call_next(thread, &call);) {
+		enum part part = completed_by(call.model->function);
+		if (part == PART_OTHER)
+			continue;
+		_cleanup_(vector_done) struct address_vector objects = {0};
+		stack_frame_objects(walk->context->snapshot->vm, call.frame, call.index, &objects);
+		FOREACH (object, objects) {
+			if (part_of(walk->context, *object) != part)
 				continue;
-			_cleanup_(vector_done) struct address_vector objects = {0};
-			stack_frame_objects(walk->context->snapshot->vm, frame, call, &objects);
-			FOREACH (object, objects) {
-				if (part_of(walk->context, *object) != part)
-					continue;
-				walk_to_dependents(walk, *object,
-				                   (struct task_place){.runner = thread->model.tid});
-				/* The first is `this`, or the stage's own future after its completed source.
-				 */
-				if (part != PART_COMPLETABLE_FUTURE)
-					break;
-			}
+			walk_to_dependents(walk, *object, (struct task_place){.runner = thread->model.tid});
+			/* The first is `this`, or the stage's own future after its completed source. */
+			if (part != PART_COMPLETABLE_FUTURE)
+				break;
 		}
 	}
 }

@@ -1,6 +1,8 @@
 /* ThreadPoolExecutor, its scheduled kind, and Tomcat's copy of it. */
 #include "base/hash.h"
 #include "base/text.h"
+#include "hotspot/references.h"
+#include "locks/hotspot/java-owner.h"
 #include "pools/executors/executor.h"
 #include "pools/executors/schedule.h"
 #include "pools/executors/work-queue.h"
@@ -10,7 +12,6 @@
 #define TOMCAT_PACKAGE "org.apache.tomcat.util.threads."
 /* `ctl` has the number of workers in these bits, and is negative until the pool is shut down. */
 #define WORKER_COUNT ((1 << 29) - 1)
-#define WORKERS_MAX (256 * KIB)
 
 /* Subclasses often have fields with the same names, so the class is always given. */
 static const char *base_class(struct vm *vm, uint64_t pool)
@@ -34,8 +35,7 @@ static uint64_t undecorated(struct vm *vm, uint64_t task)
 {
 	if (object_is(vm, task, SCHEDULED_TASK))
 		return task;
-	_cleanup_(arena_done) struct arena arena = {0};
-	struct reference_fields fields = class_reference_fields(vm, object_class(vm, task), &arena);
+	struct reference_fields fields = object_references(vm, task);
 	FOREACH (field, fields) {
 		uint64_t inner = heap_reference_at(vm, task + field->offset);
 		if (object_is(vm, inner, SCHEDULED_TASK))
@@ -72,34 +72,24 @@ static size_t count_due(struct wait_context *context, uint64_t queue)
 	return count;
 }
 
-static void list_set(struct vm *vm, uint64_t set, struct address_vector *members)
-{
-	_cleanup_(vector_done) struct address_vector bins = {0};
-	array_list_ring(vm, field_object(vm, field_object(vm, set, "map"), "table"), 0, WORKERS_MAX, &bins);
-	FOREACH (bin, bins)
-		for (uint64_t node = *bin; node && members->count < WORKERS_MAX;
-		     node = field_object(vm, node, "next"))
-			VECTOR_ADD(members, field_object(vm, node, "key"));
-}
-
 /* The pool's own set also has the workers that nothing else tied to it. Returns their completed tasks. */
 static uint64_t read_workers(struct wait_context *context, struct executor *executor, uint64_t set)
 {
 	struct vm *vm = context->snapshot->vm;
-	_cleanup_(vector_done) struct address_vector members = {0};
-	list_set(vm, set, &members);
+	_cleanup_(vector_done) struct container_entries members = {0};
+	container_add_entries(vm, set, &members);
 
 	uint64_t completed = 0;
 	executor->workers.count = 0;
 	FOREACH (member, members) {
-		completed += field_long(vm, *member, "completedTasks");
-		uint64_t object = field_object(vm, *member, "thread");
+		completed += field_long(vm, member->key, "completedTasks");
+		uint64_t object = field_object(vm, member->key, "thread");
 		struct worker worker = {thread_of_object(context, object), object};
 		if (!worker.thread)
 			continue;
 		VECTOR_ADD(&executor->workers, worker);
 		/* A Worker is a lock, which it holds while it runs a task. */
-		if (field_int(vm, *member, "state") == 1)
+		if (field_int(vm, member->key, "state") == 1)
 			executor_add_server(executor, &worker);
 	}
 	return completed;

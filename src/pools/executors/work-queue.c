@@ -2,7 +2,10 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "pools/executors/objects.h"
+#include "hotspot/containers.h"
+#include "hotspot/fields.h"
+#include "hotspot/statics.h"
+#include "locks/context.h"
 
 #define SUBMITTERS_MAX (64 * KIB)
 
@@ -29,7 +32,7 @@ static bool is_request(struct vm *vm, uint64_t node)
 static size_t follow_nodes(struct vm *vm, uint64_t node, struct address_vector *tasks)
 {
 	size_t count = 0;
-	for (size_t steps = 0; node && steps < TASKS_MAX; steps++, node = next_node(vm, node)) {
+	for (size_t steps = 0; node && steps < ELEMENTS_MAX; steps++, node = next_node(vm, node)) {
 		uint64_t item = field_object(vm, node, "item");
 		if (!item || item == node || is_request(vm, node))
 			continue;
@@ -111,8 +114,8 @@ static struct work_queue read_jetty(struct vm *vm, uint64_t queue, struct addres
  * Object in place of a task. */
 static void list_chunks(struct vm *vm, uint64_t chunk, size_t count, struct address_vector *tasks)
 {
-	size_t end = MIN(tasks->count + count, TASKS_MAX);
-	for (size_t read = 0; chunk && tasks->count < end && read < 2 * TASKS_MAX;) {
+	size_t end = MIN(tasks->count + count, ELEMENTS_MAX);
+	for (size_t read = 0; chunk && tasks->count < end && read < 2 * ELEMENTS_MAX;) {
 		uint64_t array =
 			object_reference(vm, chunk, CONCURRENT "atomic.AtomicReferenceArray", "array")
 				?: chunk;
@@ -133,7 +136,8 @@ static struct work_queue read_jctools(struct vm *vm, uint64_t queue, struct addr
 	uint64_t taken = field_long(vm, queue, "consumerIndex");
 	size_t count = at_least_0((int64_t)(field_long(vm, queue, "producerIndex") - taken) / 2);
 	if (tasks && count)
-		list_chunks(vm, field_object(vm, queue, "consumerBuffer"), 2 * MIN(count, TASKS_MAX), tasks);
+		list_chunks(vm, field_object(vm, queue, "consumerBuffer"), 2 * MIN(count, ELEMENTS_MAX),
+		            tasks);
 	return (struct work_queue){count, false, taken};
 }
 

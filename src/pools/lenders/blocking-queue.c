@@ -1,20 +1,19 @@
 #include "pools/lenders/blocking-queue.h"
 
 #include "base/text.h"
+#include "hotspot/containers.h"
 #include "hotspot/identity.h"
-#include "pools/lenders/containers.h"
 
-#define PACKAGE "java.util.concurrent."
-#define ARRAY_QUEUE PACKAGE "ArrayBlockingQueue"
-#define LINKED_QUEUE PACKAGE "LinkedBlockingQueue"
-#define LINKED_DEQUE PACKAGE "LinkedBlockingDeque"
+#define ARRAY_QUEUE CONCURRENT "ArrayBlockingQueue"
+#define LINKED_QUEUE CONCURRENT "LinkedBlockingQueue"
+#define LINKED_DEQUE CONCURRENT "LinkedBlockingDeque"
 
 /* How far the queue's method can be from the call that parks. */
 #define CALLS_MAX 12
 
 static bool adds_item(const char *function)
 {
-	const char *name = starts_with(function, PACKAGE);
+	const char *name = starts_with(function, CONCURRENT);
 	return starts_with_any(name, STRINGS("ArrayBlockingQueue.put", "ArrayBlockingQueue.offer",
 	                                     "LinkedBlockingQueue.put", "LinkedBlockingQueue.offer",
 	                                     "LinkedBlockingDeque.put", "LinkedBlockingDeque.offer"));
@@ -32,21 +31,20 @@ static struct offer bounded_offer(struct vm *vm, const struct java_call *call)
 
 uint64_t blocking_queue_core(struct vm *vm, uint64_t queue)
 {
-	return object_reference(vm, queue, PACKAGE "SynchronousQueue", "transferer") ?: queue;
+	return object_reference(vm, queue, CONCURRENT "SynchronousQueue", "transferer") ?: queue;
 }
 
 /* One with a time limit is left out, since a hand-off and a timeout leave the same trace. */
 static bool hands_off(const char *function)
 {
-	return equals_any(function,
-	                  STRINGS(PACKAGE "SynchronousQueue.put", PACKAGE "LinkedTransferQueue.transfer"));
+	return equals_any(function, STRINGS(CONCURRENT "SynchronousQueue.put",
+	                                    CONCURRENT "LinkedTransferQueue.transfer"));
 }
 
 static struct offer hand_off(const struct snapshot *snapshot, const struct snapshot_thread *thread)
 {
 	uint64_t self = snapshot_thread_object(snapshot, thread);
-	return (struct offer){object_reference(snapshot->vm, self, THREAD_CLASS, "parkBlocker"),
-	                      QUEUE_HAND_OFF};
+	return (struct offer){thread_object_blocker(snapshot->vm, self), QUEUE_HAND_OFF};
 }
 
 struct offer blocking_queue_offer(const struct snapshot *snapshot, const struct snapshot_thread *thread)
@@ -94,7 +92,7 @@ static bool read_hand_off(struct vm *vm, struct full_queue *queue)
 {
 	struct pool *pool = &queue->pool;
 	uint64_t first = object_follow(vm, queue->object, "head");
-	bool is_synchronous = contains(class_name(vm, object_class(vm, queue->object)), "SynchronousQueue");
+	bool is_synchronous = contains(object_class_name(vm, queue->object), "SynchronousQueue");
 	pool->type = is_synchronous ? "SynchronousQueue" : "LinkedTransferQueue";
 	pool->is_full = true;
 	mark_object(vm, pool, first);

@@ -5,7 +5,7 @@
 
 static struct stock find(struct wait_context *context, const struct snapshot_thread *waiter)
 {
-	return (struct stock){find_variable(context->snapshot->vm, waiter, AWAIT, "managed")};
+	return (struct stock){stack_find_by_field(context->snapshot->vm, waiter, AWAIT, "managed")};
 }
 
 static bool read_pool(struct vm *vm, const struct stock *stock, struct pool *pool,

@@ -15,11 +15,11 @@ static bool has_reached(struct vm *vm, uint64_t counted, const char *count_path,
 static struct stock find(struct wait_context *context, const struct snapshot_thread *waiter)
 {
 	struct vm *vm = context->snapshot->vm;
-	uint64_t pool = find_variable(vm, waiter, BORROW, "borrowedCount");
+	uint64_t pool = stack_find_by_field(vm, waiter, BORROW, "borrowedCount");
 	if (!object_any_field(vm, pool, "poolMap"))
 		return (struct stock){pool};
 
-	uint64_t part = find_variable(vm, waiter, BORROW, "numInterested");
+	uint64_t part = stack_find_by_field(vm, waiter, BORROW, "numInterested");
 	if (!part)
 		return (struct stock){0};
 	bool any_key_will_do = has_reached(vm, pool, "numTotal.value", pool, "maxTotal") &&

@@ -1,5 +1,6 @@
 #include "pools/lenders/consumers.h"
 
+#include "hotspot/references.h"
 #include "pools/lenders/blocking-queue.h"
 #include "pools/lenders/disruptor.h"
 #include "pools/lenders/takers.h"
@@ -60,13 +61,12 @@ static void search_task(struct wait_context *context, const struct map *queues,
 {
 	struct vm *vm = context->snapshot->vm;
 	uint64_t self = snapshot_thread_object(context->snapshot, thread);
-	uint64_t task =
-		object_reference(vm, self, THREAD_CLASS, "target") ?: object_follow(vm, self, "holder.task");
+	uint64_t task = thread_object_task(vm, self);
 	_cleanup_(vector_done) struct address_vector near = {0};
-	object_add_referents(context, self, &near);
-	object_add_referents(context, task, &near);
+	object_add_referents(vm, self, &near);
+	object_add_referents(vm, task, &near);
 	for (size_t i = 0, count = near.count; i < count; i++)
-		object_add_referents(context, near.items[i], &near);
+		object_add_referents(vm, near.items[i], &near);
 	FOREACH (object, near) {
 		struct full_queue *queue = map_get(queues, blocking_queue_core(vm, *object));
 		if (queue && queue->kind != QUEUE_RING)

@@ -1,7 +1,7 @@
 #include "pools/lenders/disruptor.h"
 
 #include "base/text.h"
-#include "pools/lenders/containers.h"
+#include "hotspot/containers.h"
 
 #define CLAIM "ProducerSequencer.next"
 #define LOG4J_TURN "logging.log4j.core.async.AsyncLogger"
@@ -12,7 +12,7 @@ static uint64_t ring_behind_log4j_monitor(struct vm *vm, const struct snapshot_t
 {
 	if (!contains(function, LOG4J_TURN) || !contains(function, "Disruptor.enqueue"))
 		return 0;
-	uint64_t logger = find_variable(vm, thread, LOG4J_TURN, "queueFullEnqueueLock");
+	uint64_t logger = stack_find_by_field(vm, thread, LOG4J_TURN, "queueFullEnqueueLock");
 	return object_follow(vm, logger, "disruptor.ringBuffer.sequencer");
 }
 
@@ -21,12 +21,12 @@ struct offer ring_offer(struct vm *vm, const struct snapshot_thread *thread)
 	const char *function = innermost_library_call(thread);
 	if (!contains(function, "disruptor."))
 		return (struct offer){ring_behind_log4j_monitor(vm, thread, function), QUEUE_RING};
-	if (!has_call(thread, STRINGS(CLAIM)))
+	if (!stack_has_call(thread, STRINGS(CLAIM)))
 		return (struct offer){0};
 	/* A producer spins, and where it was caught running its innermost frame shows no variables. */
-	uint64_t sequencer = find_variable(vm, thread, CLAIM, "gatingSequences");
+	uint64_t sequencer = stack_find_by_field(vm, thread, CLAIM, "gatingSequences");
 	if (!sequencer)
-		sequencer = object_follow(vm, find_variable(vm, thread, "", "sequencer"), "sequencer");
+		sequencer = object_follow(vm, stack_find_by_field(vm, thread, "", "sequencer"), "sequencer");
 	return (struct offer){sequencer, QUEUE_RING};
 }
 

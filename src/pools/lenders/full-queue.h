@@ -2,9 +2,10 @@
 #pragma once
 
 #include "base/hash.h"
+#include "hotspot/fields.h"
 #include "locks/context.h"
 #include "model/pool.h"
-#include "pools/lenders/calls.h"
+#include "stack/objects.h"
 
 enum queue_kind {
 	QUEUE_BOUNDED,

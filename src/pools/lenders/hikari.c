@@ -9,7 +9,7 @@ enum {
 static struct stock find(struct wait_context *context, const struct snapshot_thread *waiter)
 {
 	struct vm *vm = context->snapshot->vm;
-	uint64_t bag = find_variable(vm, waiter, "hikari.util.ConcurrentBag.borrow", "sharedList");
+	uint64_t bag = stack_find_by_field(vm, waiter, "hikari.util.ConcurrentBag.borrow", "sharedList");
 	return (struct stock){object_follow(vm, bag, "listener")};
 }
 

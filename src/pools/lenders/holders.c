@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "hotspot/locals.h"
+#include "hotspot/references.h"
 
 #define WRAPPERS_MAX 8
 #define CALLS_MAX 100000
@@ -65,14 +66,14 @@ static bool is_wrapper(struct search *search, uint64_t object)
 static struct loan *loan_behind(struct search *search, uint64_t object)
 {
 	_cleanup_(vector_done) struct address_vector found = {0};
-	object_add_referents(search->context, object, &found);
+	object_add_referents(search->vm, object, &found);
 	for (size_t i = 0, wrappers = 0; i < found.count; i++) {
 		struct loan *loan = map_get(&search->loan_by_object, found.items[i]);
 		if (loan)
 			return loan;
 		if (wrappers < WRAPPERS_MAX && is_wrapper(search, found.items[i])) {
 			wrappers++;
-			object_add_referents(search->context, found.items[i], &found);
+			object_add_referents(search->vm, found.items[i], &found);
 		}
 	}
 	return NULL;

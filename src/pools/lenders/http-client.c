@@ -95,15 +95,15 @@ static struct stock stock_for_route(struct wait_context *context, uint64_t pool,
 static struct stock find_4(struct wait_context *context, const struct snapshot_thread *waiter)
 {
 	struct vm *vm = context->snapshot->vm;
-	return stock_for_route(context, find_variable(vm, waiter, LEASE_4, "routeToPool"),
-	                       find_variable(vm, waiter, LEASE_4, "targetHost")
-	                               ?: find_variable(vm, waiter, LEASE_4, "schemeName"));
+	return stock_for_route(context, stack_find_by_field(vm, waiter, LEASE_4, "routeToPool"),
+	                       stack_find_by_field(vm, waiter, LEASE_4, "targetHost")
+	                               ?: stack_find_by_field(vm, waiter, LEASE_4, "schemeName"));
 }
 
 static struct stock find_5(struct wait_context *context, const struct snapshot_thread *waiter)
 {
 	struct vm *vm = context->snapshot->vm;
-	uint64_t request = find_variable(vm, waiter, LEASE_5, "val$leaseFuture");
+	uint64_t request = stack_find_by_field(vm, waiter, LEASE_5, "val$leaseFuture");
 	return stock_for_route(context, object_follow(vm, request, "this$0.pool"),
 	                       object_follow(vm, request, "val$route"));
 }

@@ -3,10 +3,11 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "hotspot/containers.h"
+#include "hotspot/fields.h"
 #include "locks/context.h"
 #include "model/pool.h"
-#include "pools/lenders/calls.h"
-#include "pools/lenders/containers.h"
+#include "stack/objects.h"
 
 /* What a thread waits for. */
 struct stock {

@@ -30,7 +30,8 @@ static void queues_done(struct queues *queues)
 static const char *appender_name(struct vm *vm, const struct snapshot_thread *producer)
 {
 	return object_text(
-		vm, object_follow(vm, find_variable(vm, producer, ".AsyncAppender", "queueSize"), "name"));
+		vm,
+		object_follow(vm, stack_find_by_field(vm, producer, ".AsyncAppender", "queueSize"), "name"));
 }
 
 static void add_if_producer(struct queues *queues, const struct snapshot_thread *thread)

@@ -122,7 +122,7 @@ static uint64_t follow(struct reading *reading, uint64_t method, const struct ad
 			last = step->variable < variables->count ? variables->items[step->variable] : 0;
 			break;
 		case STEP_FIELD:
-			last = heap_reference_at(vm, object_any_field(vm, last, step->member.name));
+			last = field_object(vm, last, step->member.name);
 			break;
 		case STEP_STATIC:
 			last = member_static_object(vm, &step->member);

@@ -1,8 +1,9 @@
 /* Whether a call is one that takes from a queue. While it handles an item, only its code shows that. */
 #pragma once
 
+#include "hotspot/fields.h"
 #include "locks/context.h"
-#include "pools/lenders/calls.h"
+#include "stack/objects.h"
 
 /* Appends the queues that its method takes from, by itself or through a method that it calls, as far as its
  * variables and static fields lead to them. */

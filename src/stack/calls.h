@@ -2,8 +2,7 @@
  * since it may have been moved to another package. */
 #pragma once
 
-#include "pools/lenders/paths.h"
-#include "stack/objects.h"
+#include "stack/snapshot.h"
 
 struct java_call {
 	const struct stack_frame *frame;
@@ -17,8 +16,4 @@ bool java_call_next(const struct snapshot_thread *thread, struct java_call *call
 /* The name of the innermost function that is not the JDK's, or NULL. */
 const char *innermost_library_call(const struct snapshot_thread *thread);
 
-bool has_call(const struct snapshot_thread *thread, const char *const *parts);
-
-/* The first object with such a field in the variables of the calls whose names contain `part`, or 0. */
-uint64_t find_variable(struct vm *vm, const struct snapshot_thread *thread, const char *part,
-                       const char *field);
+bool stack_has_call(const struct snapshot_thread *thread, const char *const *parts);

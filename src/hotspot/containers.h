@@ -1,7 +1,12 @@
-/* What the JDK's maps, sets and queues hold. Each walk is bounded, and a failed one finds less. */
+/* What the JDK's arrays, maps, sets and queues hold. Each walk is bounded, and a failed one finds less. */
 #pragma once
 
-#include "pools/lenders/paths.h"
+#include "hotspot/heap.h"
+
+#define CONCURRENT "java.util.concurrent."
+
+/* No walk makes a list longer than about this. */
+#define ELEMENTS_MAX (256 * KIB)
 
 struct container_entry {
 	uint64_t key, value;
@@ -14,6 +19,8 @@ bool container_add_entries(struct vm *vm, uint64_t map, struct container_entries
 
 /* Appends the elements that are not null. */
 void container_add_array(struct vm *vm, uint64_t array, struct address_vector *elements);
+/* The same for `count` of them, from `first` on and around the end. */
+void array_list_ring(struct vm *vm, uint64_t array, size_t first, size_t count, struct address_vector *items);
 /* Those of an ArrayBlockingQueue or a LinkedBlockingQueue. Returns false if it is neither. */
 bool container_add_queued(struct vm *vm, uint64_t queue, struct address_vector *elements);
 

@@ -1,4 +1,4 @@
-#include "pools/lenders/calls.h"
+#include "stack/calls.h"
 
 #include "base/text.h"
 
@@ -23,25 +23,10 @@ const char *innermost_library_call(const struct snapshot_thread *thread)
 	return NULL;
 }
 
-bool has_call(const struct snapshot_thread *thread, const char *const *parts)
+bool stack_has_call(const struct snapshot_thread *thread, const char *const *parts)
 {
 	for (struct java_call call = {0}; java_call_next(thread, &call);)
 		if (contains_any(call.model->function, parts))
 			return true;
 	return false;
-}
-
-uint64_t find_variable(struct vm *vm, const struct snapshot_thread *thread, const char *part,
-                       const char *field)
-{
-	_cleanup_(vector_done) struct address_vector variables = {0};
-	for (struct java_call call = {0}; java_call_next(thread, &call);) {
-		if (!contains(call.model->function, part))
-			continue;
-		stack_frame_variables(vm, call.frame, call.index, &variables);
-		FOREACH (object, variables)
-			if (object_any_field(vm, *object, field))
-				return *object;
-	}
-	return 0;
 }
