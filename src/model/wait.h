@@ -48,15 +48,16 @@ struct wait {
 	enum owner_state owner_state;
 	pid_t owner;
 	struct tid_list owners; /* all holders, if there are several; `owner` is the one to follow */
-	bool any_owner_will_do; /* one of them can end it, as with a pool's workers; else all must. Not stored
-	                         */
 	pid_t owner_pid;
 	const char *owner_name;
 	bool inferred;
 	bool timed;
-	bool has_way_out; /* other than its owners, as when a pool can grow, so it proves nothing; not stored
-	bool owner_runs_stage; /* of a future that does not record its runner; not stored */
-	* / bool anyone_may_release; /* as far as is known, so its owner need not be the one; not stored */
+
+	/* These are not stored. */
+	bool any_owner_will_do;  /* one of them can end it, as with a pool's workers; else all must */
+	bool has_way_out;        /* other than its owners, as when a pool can grow, so it proves nothing */
+	bool owner_runs_stage;   /* of a future that does not record its runner */
+	bool anyone_may_release; /* as far as is known, so its owner need not be the one */
 };
 
 /* When a wait that lasts is a stall. */
