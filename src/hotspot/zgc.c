@@ -2,6 +2,8 @@
 
 #define GRANULE_SHIFT 21
 #define PROBES_MAX 4096
+/* Fixed: the first versions have no variable for the bits of an offset. */
+#define FIRST_OFFSET_MASK ((UINT64_C(1) << 42) - 1)
 
 enum generation {
 	YOUNG,
@@ -54,7 +56,7 @@ static uint64_t generation_map(struct vm *vm, enum generation generation)
 
 /* Each reference needs most of this, and none of it changes. */
 struct zgc_layout {
-	uint64_t offset_mask_at, good_mask_at, bad_mask_at;
+	uint64_t offset_mask, good_mask_at, bad_mask_at;
 	uint64_t maps[2]; /* of forwarding tables, by generation; a single generation counts as young */
 	uint64_t page_at, alignment_at, slots_at, entries_at; /* in a forwarding table */
 };
@@ -64,8 +66,9 @@ static const struct zgc_layout *layout_of(struct vm *vm)
 	if (vm->zgc_layout)
 		return vm->zgc_layout;
 	bool generational = vm->generational_zgc;
+	uint64_t offset_mask_at = z_global(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask");
 	struct zgc_layout layout = {
-		.offset_mask_at = z_global(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask"),
+		.offset_mask = offset_mask_at ? memory_u64(vm->stable, offset_mask_at) : FIRST_OFFSET_MASK,
 		.good_mask_at = z_global(vm, generational ? "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"
 	                                                  : "ZGlobalsForVMStructs::_ZAddressGoodMask"),
 		.bad_mask_at = z_global(vm, "ZGlobalsForVMStructs::_ZAddressBadMask"),
@@ -95,7 +98,7 @@ static uint64_t forward(struct vm *vm, enum generation generation, uint64_t addr
 {
 	const struct zgc_layout *layout = layout_of(vm);
 	uint64_t granule_map = layout->maps[generation];
-	uint64_t mask = memory_u64(vm->recent, layout->offset_mask_at), offset = address & mask;
+	uint64_t mask = layout->offset_mask, offset = address & mask;
 	uint64_t table =
 		granule_map ? memory_u64(vm->recent, granule_map + 8 * (offset >> GRANULE_SHIFT)) : 0;
 	if (!table)
@@ -115,6 +118,48 @@ static uint64_t forward(struct vm *vm, enum generation generation, uint64_t addr
 			return (address & ~mask) | (entry >> 1 & ((UINT64_C(1) << 45) - 1));
 	}
 	return address;
+}
+
+/* Fixed: by a page's type, which is small, medium or large. */
+static unsigned page_alignment_shift(struct vm *vm, uint64_t page)
+{
+	const unsigned shifts[] = {3, 12, GRANULE_SHIFT};
+	return shifts[MIN(memory_u8(vm->recent, page + vm_entry(vm, "ZPage::_type")), 2)];
+}
+
+/* The same for JDK 11 and 12, where each page has its own table. Fixed: that is an address and a size. */
+static uint64_t forward_by_page(struct vm *vm, uint64_t address)
+{
+	uint64_t pages = vm_pointer(vm, z_heap(vm) + vm_entry(vm, "ZHeap::_pagetable"),
+	                            "ZAddressRangeMapForPageTable::_map");
+	uint64_t offset = address & FIRST_OFFSET_MASK;
+	/* The lowest bit says that objects have left the page. */
+	uint64_t page = memory_u64(vm->recent, pages + 8 * (offset >> GRANULE_SHIFT));
+	if (!(page & 1))
+		return page ? address : 0;
+	page--;
+
+	uint64_t index = (offset - vm_current(vm, page, "ZPage::_virtual")) >> page_alignment_shift(vm, page);
+	uint64_t table = page + vm_entry(vm, "ZPage::_forwarding");
+	uint64_t entries = memory_u64(vm->recent, table), slots = memory_u64(vm->recent, table + 8);
+	for (uint64_t probe = 0; probe < MIN(slots, PROBES_MAX); probe++) {
+		/* Bits 0 to 41 are the new offset, and the rest is the index. An unused entry has all set. */
+		uint64_t entry =
+			memory_u64(vm->recent, entries + 8 * ((first_slot(index) + probe) & (slots - 1)));
+		if (entry == UINT64_MAX)
+			break;
+		if (entry >> 42 == index)
+			return (address & ~FIRST_OFFSET_MASK) | (entry & FIRST_OFFSET_MASK);
+	}
+	return address;
+}
+
+/* Where the tables describe no record of moves, a stale address may be another object's by now. */
+static uint64_t forward_single_generation(struct vm *vm, uint64_t address)
+{
+	if (layout_of(vm)->maps[YOUNG])
+		return forward(vm, YOUNG, address);
+	return vm_has(vm, "ZPage::_forwarding") ? forward_by_page(vm, address) : 0;
 }
 
 /* Which of bits 12 to 15 is set tells which relocations a reference has seen, and how far it is shifted. */
@@ -149,10 +194,9 @@ uint64_t zgc_resolve(struct vm *vm, uint64_t reference)
 	if (!reference)
 		return 0;
 	const struct zgc_layout *layout = layout_of(vm);
-	uint64_t address = (reference & memory_u64(vm->recent, layout->offset_mask_at)) |
-	                   memory_u64(vm->recent, layout->good_mask_at);
+	uint64_t address = (reference & layout->offset_mask) | memory_u64(vm->recent, layout->good_mask_at);
 	bool stale = reference & memory_u64(vm->recent, layout->bad_mask_at);
-	return stale ? forward(vm, YOUNG, address) : address;
+	return stale ? forward_single_generation(vm, address) : address;
 }
 
 /* Each of the four colours is tried for a record of a move. */
@@ -178,7 +222,7 @@ bool zgc_is_same_object(struct vm *vm, uint64_t maybe_stale, uint64_t object)
 uint64_t zgc_without_colour(struct vm *vm, uint64_t word)
 {
 	const struct zgc_layout *layout = layout_of(vm);
-	uint64_t offsets = memory_u64(vm->recent, layout->offset_mask_at);
+	uint64_t offsets = layout->offset_mask;
 	if (!vm->generational_zgc)
 		return word & ~memory_u64(vm->recent, layout->good_mask_at) &
 		       ~memory_u64(vm->recent, layout->bad_mask_at);
