@@ -211,9 +211,7 @@ static bool scope_has_locked(struct vm *vm, uint64_t monitors, uint64_t sp, uint
 			return false;
 		uint32_t place = vm_stream_next(&stream);
 		stream.at++;
-		uint64_t slot = memory_u64(vm->recent, sp + UINT64_C(4) * (place >> 5));
-		if (!(place & in_register) && (heap_is_same_object(vm, slot, object) ||
-		                               (vm->references.used && heap_widen(vm, slot) == object)))
+		if (!(place & in_register) && heap_slot_holds(vm, sp + UINT64_C(4) * (place >> 5), object))
 			return true;
 	}
 	return false;

@@ -212,7 +212,7 @@ int java_frame_find_lock(struct vm *vm, const struct java_code *code, uint64_t b
 	if ((int64_t)start < 0)
 		start = base + 8 * start;
 	for (uint64_t at = start; at < end && end - at <= 16 * MONITORS_MAX; at += 16)
-		if (heap_is_same_object(vm, memory_u64(vm->recent, at + 8), object))
+		if (heap_slot_holds(vm, at + 8, object))
 			return 0;
 	return -1;
 }

@@ -55,6 +55,13 @@ bool heap_is_same_object(struct vm *vm, uint64_t from_stack, uint64_t object)
 	       (vm->zgc ? zgc_is_same_object(vm, from_stack, object) : resolve(vm, from_stack) == object);
 }
 
+bool heap_slot_holds(struct vm *vm, uint64_t slot, uint64_t object)
+{
+	uint64_t word = memory_u64(vm->recent, slot);
+	return heap_is_same_object(vm, word, object) ||
+	       (object && vm->references.used && heap_widen(vm, word) == object);
+}
+
 uint64_t object_class(struct vm *vm, uint64_t object)
 {
 	if (!object)

@@ -13,6 +13,9 @@ uint64_t heap_reference_at(struct vm *vm, uint64_t address);
 uint64_t heap_widen(struct vm *vm, uint32_t narrow);
 /* Whether an address from a stack, which a collector may not have updated yet, means that object. */
 bool heap_is_same_object(struct vm *vm, uint64_t from_stack, uint64_t object);
+/* The same for a slot of a frame, which is narrow if a compiler, or a collection of its chunk, has made it
+ * so. */
+bool heap_slot_holds(struct vm *vm, uint64_t slot, uint64_t object);
 
 uint64_t object_class(struct vm *vm, uint64_t object);
 static inline const char *object_class_name(struct vm *vm, uint64_t object)

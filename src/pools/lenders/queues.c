@@ -76,7 +76,9 @@ static void finish(struct snapshot *snapshot, struct full_queue *queue)
 	else
 		ARENA_KEEP(arena, pool->servers, queue->candidates);
 	pool->mark += queue->consumers_mark;
-	/* A watcher's first look lacks the consumers, and so has another mark than its later ones. */
+	/* A look that lacks the consumers lacks their part of the mark. It gets a key of its own, so that it
+	 * does not pass for a move.
+	 */
 	pool->key = object_identity(snapshot->vm, queue->object) | (queue->consumers.count > 0);
 }
 
