@@ -120,7 +120,7 @@ static bool read_carriers(struct wait_context *context, struct executor *executo
 static void read_workers(struct vm *vm, struct executor *executor)
 {
 	FOREACH (worker, executor->workers)
-		if (object_reference(vm, worker->object, THREAD_CLASS, "parkBlocker") != executor->object)
+		if (thread_object_blocker(vm, worker->object) != executor->object)
 			executor_add_server(executor, worker);
 }
 
