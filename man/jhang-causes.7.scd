@@ -32,20 +32,23 @@ show that deadlock, *endless-loop* and *gc-thrash*.
 
 *pool-saturated*
 	Work is queued or overdue, every worker is inside a task, and none has
-	completed one, computed or moved data. To sleep and retry is no work. An event
-	loop is a pool of one.
+	completed one, computed or moved data. To sleep and retry is no work, and
+	gives the progress *spinning*. An event loop is a pool of one, whose unread
+	sockets count as queued work. Executors that wait for one peer, or in one place,
+	are one finding.
 
 *resource-exhausted*
 	Threads wait for a connection or another object, none is free, and none has
 	come back. The waiters may time out and return. The holders are at fault, or
 	the waiters if none is found, which points to a leak. A holder has the object,
 	or the library's wrapper of it, in a variable, or is stuck making a new one.
-	There is no finding while half of the holders work.
+	There is no finding while half of the holders run.
 
 *queue-full*
 	Producers wait for room in a queue that has not moved. Its consumer is at
 	fault: a thread whose code takes from that very queue, or a ring's slowest
-	handler. If none is found, the producers are. A lone daemon producer on a queue
+	handler. If none is found, the producers are. There is no finding if the consumer
+	is idle. A lone daemon producer on a queue
 	with no name passes for a prefetcher, and a hand-off counts only if it is
 	untimed and its consumer is known.
 
@@ -109,8 +112,8 @@ the Ignore rules hide it.
 	it has this cause.
 
 *long-wait*
-	A thread waited for the whole window for a future, a latch, a semaphore or a
-	socket.
+	A thread waited for the whole window for a future, a latch, a semaphore, a
+	hand-off or a socket.
 
 *exit-held*
 	*main* has returned, and only idle non-daemon threads keep the JVM alive.
@@ -134,12 +137,13 @@ and for pipes and Unix sockets, it is "at least" the thread's time asleep.
 
 # LIMITS
 
-- jhang cannot know that another thread will cancel or complete a future, as a timer
-  that is not the JDK's may. *pool-starved* is then a deadlock all the same.
-- A batch of tasks that each wait for longer than the window, or the daemon's
-  threshold, cannot be told from a dead backend. Nor can a pipe that is drained less
-  often than that.
-- A blocked event loop is a finding only once a task is queued or due.
+- jhang cannot know that another thread will cancel, complete or run a future, as a
+  timer that is not the JDK's may, or will enlarge a pool. A cycle through that future
+  is a deadlock all the same.
+- Tasks that each wait for longer than the window, or the daemon's threshold, cannot
+  be told from a dead backend, nor those that sleep in a loop at under 1% of a CPU from
+  retries. The same goes for a queue or a pipe that is drained less often than that.
+- A pool that rejects work instead of queueing it gets only the note *long-wait*.
 - A connection that is kept only in a ThreadLocal or a collection has no known holder.
 - A collection that moves a lender, or the head of a queue, restarts its clock.
 - G1 thrash that is made of young collections alone is missed, and so is thrash under

@@ -30,7 +30,8 @@ starts is reported after one threshold.
 A pool, the collector or a virtual thread can hang while no kernel thread is newly
 still. So a JVM in which threads move, a pool is full or virtual threads exist is
 also surveyed: once a threshold, or if that is costly, once in up to four. What a
-survey finds standing still is reported if it is the same a threshold later.
+survey finds standing still is reported if it is the same a threshold later. A pool
+that was reported has recovered only once it moves, or nothing waits for it.
 
 A running thread is stopped only once a hang has been seen to last, or if it has run
 for a whole threshold with a call of *pthread_spin_lock*(3) on a stack that does not

@@ -64,8 +64,7 @@ struct thread_age {
 	bool nominated;     /* it is a reason for this inspection */
 	bool surveyed; /* it has run since the last inspection, or that one asked for another look at it */
 	bool reported; /* it is part of a hang already reported, so its age is not in question */
-	bool in_pool_hang; /* the same, if that hang has a pool at its root */
-	bool sleeps;       /* its place is a wait, though it may wake there to check */
+	bool sleeps;   /* its place is a wait, though it may wake there to check */
 };
 
 void activity_add(struct activity *activity, const struct sample *sample);

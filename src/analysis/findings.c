@@ -60,7 +60,8 @@ static void add_finding(struct report *report, const struct conclusion *conclusi
 	finding->holds_up_a_lock = cause->holds_up_a_lock;
 	finding->fingerprint = fingerprint_text(
 		arena, hash_string(cause->fingerprint, name_of(&finding_kind_names, finding->kind)));
-	if (finding->kind == FINDING_STALL)
+	/* A rule for the VM's thread would silence every stall of the VM. */
+	if (finding->kind == FINDING_STALL && cause->kind != CAUSE_GC_THRASH)
 		finding->ignore_rule = cause_ignore_rule(arena, cause);
 }
 

@@ -11,9 +11,15 @@ static void add_reading(struct pool_histories *histories, const struct pool *poo
 	history->is_still &= pool_is_wanted(pool) && pool->mark == history->last.mark;
 	history->last = *pool;
 	history->last_us = histories->last_us;
-	if (pool_is_wanted(pool))
-		history->age_us = standstill_note(standstills, pool->key, pool->mark,
-		                                  pool->waiters.count ? pool->waiters.items[0] : 0);
+	if (!pool->is_full)
+		return;
+
+	const struct tid_list *leads = pool->waiters.count ? &pool->waiters : &pool->servers;
+	history->age_us =
+		standstill_note(standstills, pool->key, pool->mark, leads->count ? leads->items[0] : 0);
+	history->was_reported = standstill_is_reported(standstills, pool->key);
+	if (!pool_runs_tasks(pool))
+		standstill_give_grace(standstills, pool->key);
 }
 
 void pool_histories_add(struct pool_histories *histories, const struct pool_vector *pools, uint64_t time_us,

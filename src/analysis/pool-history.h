@@ -9,6 +9,7 @@ struct pool_history {
 	uint64_t first_us, last_us; /* when it was read */
 	uint64_t age_us;            /* for how long a watcher's earlier inspections have found it so */
 	bool is_still;              /* every reading has found it full, wanted and with one mark */
+	bool was_reported;          /* by a watcher, and it has not moved since */
 };
 
 /* A zeroed one is empty. */

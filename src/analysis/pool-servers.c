@@ -1,6 +1,7 @@
 #include "analysis/pool-servers.h"
 
 #include "base/log.h"
+#include "model/idle.h"
 
 struct examination {
 	struct conclusion *conclusion;
@@ -64,6 +65,16 @@ static bool is_at_work(const struct examination *examination, size_t end)
 		return activity_cpu_percent(&thread->activity) >= STARVED_PERCENT;
 	if (!activity_only_waits(&thread->activity) || thread->activity.samples < 2)
 		return true;
+	/* A holder that wakes uses what it holds, and a loop that wakes reads its channels. */
+	if ((pool->kind == POOL_RESOURCES || (pool->unread_channels && !pool->queued)) &&
+	    activity_ran(&thread->activity))
+		return true;
+	/* A long write stays in one call while its peer reads. */
+	if (wait->has_silence && wait->silence_us < activity_span_us(&thread->activity) / 2)
+		return true;
+	/* The queue is a stock, from which it takes when it has work. */
+	if (pool->kind == POOL_QUEUE && thread_is_idle(thread->thread))
+		return true;
 	/* Its chain ends here since what it waits for is moving, or is a process that jhang does not follow.
 	 */
 	if (wait->pool || wait->owner || wait->kind == WAIT_CHILD || wait->owner_state == OWNER_PROCESS)
@@ -106,17 +117,18 @@ static bool examine_server(struct examination *examination, size_t server, struc
 	if (kind == POOL_CARRIERS && needs_a_carrier(conclusion->waiters.threads[end]->thread))
 		end = server;
 	pid_t tid = conclusion->waiters.threads[end]->thread->tid;
-	if (is_at_work(examination, end)) {
+	bool works = is_at_work(examination, end);
+	if (works)
 		log_debug("thread %d: its pool may only be busy, since thread %d may be at work",
 		          conclusion->waiters.threads[server]->thread->tid, tid);
+	if (works && !examination->pool->was_reported)
 		return true;
-	}
 	servers->behind_locks += is_behind_lock(examination, server, end);
 	servers->behind_pools +=
 		(end != server || kind == POOL_QUEUE) && tid_set_has(&examination->other_servers, tid);
 	if (tid_set_add(&examination->roots, tid))
 		VECTOR_ADD(&servers->roots, end);
-	return false;
+	return works;
 }
 
 void pool_servers_examine(struct pool_servers *servers, struct conclusion *conclusion,
@@ -151,6 +163,8 @@ static uint64_t time_without_work(const struct observed *thread)
 	const struct wait *wait = thread->thread->wait;
 	if (!thread->age || thread->thread->tid < 0 || !wait || wait->pool)
 		return UINT64_MAX;
+	if (wait->has_silence)
+		return MIN(wait->silence_us, thread->age->still_us);
 	bool wakes_in_vain = thread->activity.signal_runs || wait_has(wait, TRAIT_RECHECKS) ||
 	                     (wait->timed && !wait_has(wait, TRAIT_ENDS_WITH_DATA));
 	return wakes_in_vain ? MIN(thread->age->still_us, thread->age->quiet_us) : thread->age->asleep_us;
@@ -174,7 +188,9 @@ uint64_t pool_servers_age(const struct waiters *waiters, const struct pool_histo
                           const struct pool_servers *servers)
 {
 	const struct pool *pool = &history->last;
-	uint64_t age_us = MAX(history->age_us, time_all_slept(waiters, pool));
+	/* An event loop's mark does not count the input that it has handled. */
+	bool mark_counts = pool->queued || !pool->unread_channels;
+	uint64_t age_us = MAX(mark_counts ? history->age_us : 0, time_all_slept(waiters, pool));
 	if (!pool->servers.count || (pool->kind == POOL_RESOURCES && !pool->busy))
 		return age_us;
 	uint64_t least = UINT64_MAX, most = 0;

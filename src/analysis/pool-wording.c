@@ -24,6 +24,9 @@ static const char *figures(struct arena *arena, const struct pool *pool)
 {
 	switch (pool->kind) {
 	case POOL_EXECUTOR:
+		if (!pool->queued && pool->unread_channels)
+			return arena_printf(arena, "unread input on %s",
+			                    word_count(arena, pool->unread_channels, "channel"));
 		if (!pool->queued)
 			return arena_printf(arena, "%s, and %s to give it a task",
 			                    word_count(arena, pool->servers.count, "busy worker"),
@@ -83,6 +86,9 @@ const char *summarise_pool(struct arena *arena, const struct cause *cause)
 		root = "it has made no new one";
 	if (pool->servers.count)
 		root = whereabouts(arena, cause);
+	if (cause->progress == PROGRESS_SPINNING)
+		root = arena_printf(arena, "%s, and woke only to wait again, as a slow batch would too",
+		                    root);
 	return arena_printf(arena, "%s has %s; %s in %s; %s", title(arena, pool), figures(arena, pool),
 	                    standstill[pool->kind], word_span(arena, cause->duration_us), root);
 }
@@ -111,6 +117,15 @@ const char *summarise_pool_cycle(struct arena *arena, const struct cause *cause)
 	const struct pool *pool = &cause->pool->last;
 	const struct observed_vector *threads = &cause->threads;
 	const char *where = word_place(arena, threads->items[0]->thread, 0);
+	FOREACH (member, *threads) {
+		const struct wait *wait = (*member)->thread->wait;
+		if (wait && !wait->pool)
+			return arena_printf(arena, "%s has %s; %s waits%s for %s, which leads back to it%s",
+			                    title(arena, pool), figures(arena, pool),
+			                    word_thread(arena, *member),
+			                    word_place(arena, (*member)->thread, 0),
+			                    word_awaited(arena, wait), way_out(cause));
+	}
 	if (threads->count == 1)
 		return arena_printf(arena, "%s has %s; %s waits%s for that, and only it could move it on%s",
 		                    title(arena, pool), figures(arena, pool), word_threads(arena, threads, 1),
@@ -130,6 +145,20 @@ static bool holds_up(const struct conclusion *conclusion, const struct cause *ca
 	return 2 * held > members->count;
 }
 
+static bool observed_has(const struct observed_vector *threads, pid_t tid)
+{
+	FOREACH (thread, *threads)
+		if ((*thread)->thread->tid == tid)
+			return true;
+	return false;
+}
+
+static bool is_beside(const struct cause *cause, const struct pool *pool)
+{
+	return cause->kind == CAUSE_POOL_SATURATED && pool->kind == POOL_EXECUTOR && pool->servers.count &&
+	       observed_has(&cause->threads, pool->servers.items[0]);
+}
+
 const char *summary_with_pools_behind(struct arena *arena, const struct conclusion *conclusion,
                                       const struct cause *cause, const char *summary)
 {
@@ -138,8 +167,9 @@ const char *summary_with_pools_behind(struct arena *arena, const struct conclusi
 		const struct pool *pool = &(*history)->last;
 		if (*history == cause->pool || !pool_is_wanted(pool) || !holds_up(conclusion, cause, pool))
 			continue;
-		summary = arena_printf(arena, "%s; as a result %s has %s", summary, title(arena, pool),
-		                       figures(arena, pool));
+		summary = arena_printf(arena, "%s; %s %s has %s", summary,
+		                       is_beside(cause, pool) ? "likewise" : "as a result",
+		                       title(arena, pool), figures(arena, pool));
 		if (++named == POOLS_BEHIND_MAX)
 			break;
 	}

@@ -1,5 +1,7 @@
 #include "analysis/standstills.h"
 
+#define GRACE_INSPECTIONS 2
+
 void standstills_done(struct standstills *standstills)
 {
 	map_done(&standstills->earlier);
@@ -11,13 +13,44 @@ uint64_t standstill_note(struct standstills *standstills, uint64_t key, uint64_t
 {
 	if (!standstills)
 		return 0;
+	const struct standstill *earlier = map_get(&standstills->earlier, key);
 	size_t *place;
 	if (!MAP_RECALL(&standstills->places, key, place)) {
 		*place = standstills->noted.count;
 		VECTOR_ADD(&standstills->noted, (struct standstill){0});
+		standstills->missing -= earlier && earlier->grace;
 	}
-	const struct standstill *earlier = map_get(&standstills->earlier, key);
-	uint64_t age_us = earlier && earlier->mark == mark ? earlier->age_us : 0;
-	standstills->noted.items[*place] = (struct standstill){key, mark, age_us, tid};
-	return age_us;
+	struct standstill now = {key, mark, .tid = tid};
+	if (earlier && earlier->mark == mark) {
+		now.age_us = earlier->age_us;
+		now.reported = earlier->reported;
+	}
+	standstills->noted.items[*place] = now;
+	return now.age_us;
+}
+
+static struct standstill *find_noted(const struct standstills *standstills, uint64_t key)
+{
+	const size_t *place = standstills ? map_get(&standstills->places, key) : NULL;
+	return place ? &standstills->noted.items[*place] : NULL;
+}
+
+void standstill_give_grace(struct standstills *standstills, uint64_t key)
+{
+	struct standstill *noted = find_noted(standstills, key);
+	if (noted)
+		noted->grace = GRACE_INSPECTIONS;
+}
+
+void standstill_set_reported(struct standstills *standstills, uint64_t key)
+{
+	struct standstill *noted = find_noted(standstills, key);
+	if (noted)
+		noted->reported = true;
+}
+
+bool standstill_is_reported(const struct standstills *standstills, uint64_t key)
+{
+	const struct standstill *noted = find_noted(standstills, key);
+	return noted && noted->reported;
 }

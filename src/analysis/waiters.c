@@ -110,7 +110,7 @@ static bool pool_may_be_old(const struct waiters *waiters, const struct pool_his
 		still += !age || (age->sleeps && age->still_us >= threshold) ||
 		         (server->thread->wait && server->thread->wait->pool);
 	}
-	if (asleep && asleep == pool->last.servers.count)
+	if (pool->was_reported || (asleep && asleep == pool->last.servers.count))
 		return true;
 	return pool->age_us >= threshold && (still || !pool->last.servers.count || !pool->last.busy);
 }

@@ -2,8 +2,10 @@
 
 #include <limits.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "proc/epoll.h"
 #include "proc/file-locks.h"
 #include "proc/freezer.h"
 #include "proc/sharers.h"
@@ -40,6 +42,18 @@ const struct socket_table *kernel_sockets(const struct target *target, struct ke
 	if (target_is_live(target) && !TAKE(answers->sockets.loaded, true))
 		socket_table_read(&answers->sockets, target->proc_fd, target->live_tid, SOCKETS_ALL);
 	return &answers->sockets;
+}
+
+size_t kernel_unread_sockets(const struct target *target, struct kernel_answers *answers, int epoll_fd)
+{
+	const size_t size_max = 16 * MIB;
+	if (!target_is_live(target))
+		return 0;
+	_cleanup_(freep) char *name = xasprintf("fdinfo/%d", epoll_fd), *text = NULL;
+	_cleanup_(closep) int fd = task_open_file(target->proc_fd, target->live_tid, name);
+	if (fd < 0 || read_all(fd, size_max, &text, NULL) < 0)
+		return 0;
+	return epoll_count_unread(text, kernel_sockets(target, answers));
 }
 
 bool kernel_connection(const struct target *target, struct kernel_answers *answers,

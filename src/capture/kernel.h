@@ -41,6 +41,9 @@ struct offspring *kernel_offspring(const struct target *target, struct kernel_an
 /* The process that holds the lock which the thread awaits on that descriptor, or 0. */
 pid_t kernel_file_lock_holder(const struct target *target, struct kernel_answers *answers, pid_t tid, int fd);
 
+/* How many sockets have input for that epoll descriptor. */
+size_t kernel_unread_sockets(const struct target *target, struct kernel_answers *answers, int epoll_fd);
+
 /* The kernel function that the thread sleeps in, or NULL. */
 const char *kernel_wait_channel(const struct target *target, pid_t tid, struct arena *arena);
 

@@ -97,16 +97,6 @@ static void list_undecided(struct inspection *inspection, const struct tid_set *
 			VECTOR_ADD(&history->undecided, thread->thread.model.tid);
 }
 
-/* Work can be queued behind a full pool, and virtual threads can block, between two of a watcher's samples.
- */
-static bool needs_surveys(const struct looker *looker)
-{
-	FOREACH (pool, looker->inspection.analysis.pools.all)
-		if ((*pool)->last.is_full)
-			return true;
-	return looker->found_virtual_threads;
-}
-
 int inspect_process(pid_t pid, const struct inspect_options *options, struct report **ret,
                     struct error *error)
 {
@@ -135,7 +125,7 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 	}
 	if (options->history) {
 		list_undecided(&looker.inspection, &undecided, options->history);
-		options->history->needs_surveys = needs_surveys(&looker);
+		options->history->needs_surveys = looker.found_virtual_threads;
 	}
 	report->capture.window_us = window_us;
 	report->capture.longest_pause_us = looker.live->longest_pause_us;

@@ -30,7 +30,8 @@ struct cause_traits {
 
 const struct cause_traits *cause_traits(enum cause_kind kind);
 
-static inline bool cause_is_about_pool(enum cause_kind kind)
+/* Its threads move while it lasts, and an inspection can miss it between two of their tries. */
+static inline bool cause_shows_now_and_then(enum cause_kind kind)
 {
-	return kind >= CAUSE_POOL_STARVED && kind <= CAUSE_CARRIERS_PINNED;
+	return kind == CAUSE_RESOURCE_EXHAUSTED || kind == CAUSE_QUEUE_FULL || kind == CAUSE_GC_THRASH;
 }

@@ -35,5 +35,6 @@ bool thread_awaits_answer(const struct thread *thread)
 	if (thread->wait->kind == WAIT_IO)
 		return starts_with_any(thread->wait->object, STRINGS("tcp ", "udp ", "unix ")) &&
 		       !contains(thread->wait->object, " listening ");
-	return waits_in(thread, IDIOM_AWAITS_RESULT);
+	/* A Netty server waits in this way for as long as it runs. */
+	return waits_in(thread, IDIOM_AWAITS_RESULT) && !ends_with(thread->wait->object, "$CloseFuture");
 }

@@ -22,10 +22,11 @@ struct pool {
 	const char *type; /* for people: "ThreadPoolExecutor", "HikariCP" */
 	const char *name; /* its own, or a pattern of its workers' names; NULL if it has none */
 
-	size_t size;   /* its workers, its objects, or the items in the queue */
-	size_t limit;  /* the most that there may be; 0 for no limit */
-	size_t busy;   /* the workers in a task, or the objects that are lent */
-	size_t queued; /* the tasks that are due and have not begun */
+	size_t size;            /* its workers, its objects, or the items in the queue */
+	size_t limit;           /* the most that there may be; 0 for no limit */
+	size_t busy;            /* the workers in a task, or the objects that are lent */
+	size_t queued;          /* the tasks that are due and have not begun */
+	size_t unread_channels; /* of an event loop that is blocked: those that have input for it */
 
 	/* Nothing is left to give: every worker is in a task, every carrier is pinned, no object is free, or
 	 * the queue has no room. */
@@ -48,5 +49,5 @@ static inline bool pool_runs_tasks(const struct pool *pool)
 /* Whether it has nothing to give, and something waits for it. */
 static inline bool pool_is_wanted(const struct pool *pool)
 {
-	return pool->is_full && (pool->queued || pool->waiters.count);
+	return pool->is_full && (pool->queued || pool->unread_channels || pool->waiters.count);
 }

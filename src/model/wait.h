@@ -58,6 +58,8 @@ struct wait {
 	bool has_way_out;        /* other than its owners, as when a pool can grow, so it proves nothing */
 	bool owner_runs_stage;   /* of a future that does not record its runner */
 	bool anyone_may_release; /* as far as is known, so its owner need not be the one */
+	bool has_silence;
+	uint64_t silence_us; /* since its socket last moved data */
 };
 
 /* When a wait that lasts is a stall. */

@@ -133,6 +133,8 @@ static const char *describe(struct wait_context *context, const struct peer *pee
 
 	if (socket && socket->protocol == SOCKET_TCP) {
 		silent = answered ? silence(arena, "", tcp_silence_us(socket, &connection)) : silent;
+		peer->question->thread->wait.has_silence = answered;
+		peer->question->thread->wait.silence_us = tcp_silence_us(socket, &connection);
 		queues = tcp_queues(context, peer, answered ? &connection : NULL);
 	} else if (connection.peer_is_behind) {
 		queues = "data not read";

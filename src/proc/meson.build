@@ -2,6 +2,7 @@ sources += files(
   'channels.c',
   'children.c',
   'connection.c',
+  'epoll.c',
   'far-ends.c',
   'file-locks.c',
   'freezer.c',

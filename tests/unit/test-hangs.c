@@ -305,6 +305,19 @@ static void a_stall_on_a_lock_is_acted_on_whatever_its_cause(void **state)
 	assert_false(is_acted_on(found, false, CAUSE_GC_THRASH));
 }
 
+static void a_hang_that_shows_now_and_then_outlasts_a_miss(void **state)
+{
+	SCENE();
+	struct found leak = {FINDING_STALL, "aa", 1, 2, PROGRESS_NONE, CAUSE_RESOURCE_EXHAUSTED};
+	expect_news(&scene, leak, 1, 0);
+	move_and_come_back(&scene, 1);
+	expect_news(&scene, nothing, 0, 0);
+	expect_news(&scene, leak, 0, 0);
+	expect_news(&scene, nothing, 0, 0);
+	expect_news(&scene, nothing, 0, 0);
+	expect_news(&scene, nothing, 0, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -323,6 +336,7 @@ int main(void)
 		cmocka_unit_test(a_changing_fingerprint_gets_four_bursts_of_reports),
 		cmocka_unit_test(a_cause_is_acted_on_only_if_it_is_listed),
 		cmocka_unit_test(a_stall_on_a_lock_is_acted_on_whatever_its_cause),
+		cmocka_unit_test(a_hang_that_shows_now_and_then_outlasts_a_miss),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -276,6 +276,69 @@ static void every_pinned_carrier_is_at_fault(void **state)
 	assert_cause(&play, CAUSE_CARRIERS_PINNED, "2 pinned carriers");
 }
 
+static void a_write_that_its_peer_reads_is_work(void **state)
+{
+	PLAY(play);
+	add_stuck_executor(&play);
+	play.actors[0].now.wait.has_silence = true;
+	play.actors[0].now.wait.silence_us = 100 * MSEC;
+	assert_verdict(&play, "");
+}
+
+static void a_holder_that_wakes_uses_its_connection(void **state)
+{
+	PLAY(play);
+	struct actor *holder = add_waiter(&play, "batch", WAIT_SLEEP, 0, NULL);
+	holder->now.wait.timed = true;
+	holder->step.runs = 1;
+	add_pool_waiter(&play, "a", add_pool(&play, POOL_RESOURCES, "orders", tids(&play, 1, 1)));
+	assert_verdict(&play, "");
+}
+
+static void a_queue_whose_consumer_is_idle_is_a_stock(void **state)
+{
+	PLAY(play);
+	struct actor *consumer = add_reader(&play, "server");
+	consumer->thread.frames.count = 0;
+	add_caller(&play, consumer, NULL, "java.net.ServerSocket.accept");
+	add_pool_waiter(&play, "ids", add_pool(&play, POOL_QUEUE, "stock", tids(&play, 1, 1)));
+	assert_verdict(&play, "");
+}
+
+static void executors_that_wait_for_one_peer_are_one_finding(void **state)
+{
+	PLAY(play);
+	add_stuck_executor(&play);
+	add_reader(&play, "c");
+	add_pool(&play, POOL_EXECUTOR, "jobs", tids(&play, 3, 3));
+	assert_verdict(&play, "stall/none a b c");
+	assert_cause(&play, CAUSE_POOL_SATURATED, "likewise Pool \"jobs\"");
+}
+
+static void a_cycle_through_a_lock_names_the_lock(void **state)
+{
+	PLAY(play);
+	struct actor *holder = add_actor(&play, "a", "save");
+	struct actor *other =
+		add_pool_waiter(&play, "b", add_pool(&play, POOL_RESOURCES, "orders", tids(&play, 1, 1)));
+	wait_for(holder, WAIT_MONITOR, 0xa000, other)->object = "Cart";
+	assert_verdict(&play, "stall/none a b");
+	assert_cause(&play, CAUSE_RESOURCE_EXHAUSTED, "\"a\" waits in save for monitor Cart");
+}
+
+static void a_reported_pool_has_not_recovered_until_it_moves(void **state)
+{
+	PLAY(play);
+	_cleanup_(standstills_done) struct standstills standstills = {0};
+	struct pool *pool = add_stuck_executor(&play);
+	burn_cpu(&play.actors[1]);
+	map_put(&standstills.earlier, pool->key,
+	        &(struct standstill){pool->key, pool->mark, THRESHOLD, .reported = true});
+	play.analysis.standstills = &standstills;
+	play.analysis.threshold_us = THRESHOLD;
+	assert_verdict(&play, "stall/working a b");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -299,6 +362,12 @@ int main(void)
 		cmocka_unit_test(an_unknown_holder_may_be_the_thread_that_computes),
 		cmocka_unit_test(a_lock_before_a_moving_queue_is_back_pressure),
 		cmocka_unit_test(every_pinned_carrier_is_at_fault),
+		cmocka_unit_test(a_write_that_its_peer_reads_is_work),
+		cmocka_unit_test(a_holder_that_wakes_uses_its_connection),
+		cmocka_unit_test(a_queue_whose_consumer_is_idle_is_a_stock),
+		cmocka_unit_test(executors_that_wait_for_one_peer_are_one_finding),
+		cmocka_unit_test(a_cycle_through_a_lock_names_the_lock),
+		cmocka_unit_test(a_reported_pool_has_not_recovered_until_it_moves),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -73,12 +73,29 @@ static void a_standstill_is_compared_when_it_is_a_threshold_old(void **state)
 	free(history.threads.items);
 }
 
+static void one_with_grace_outlasts_an_inspection_that_misses_it(void **state)
+{
+	TRACKER(2, &timed_wait);
+	SURVEYS();
+	DIGEST();
+	digest->standstills.items[digest->standstills.count++] = (struct standstill){7, 8, .grace = 1};
+	inspect(&surveys, &tracker, digest);
+	digest->standstills.count = 0;
+	pass(&tracker, THRESHOLD);
+	inspect(&surveys, &tracker, digest);
+	assert_int_equal(surveys.standstills.count, 1);
+	assert_int_equal(surveys.standstills.items[0].age_us, THRESHOLD * SEC);
+	inspect(&surveys, &tracker, digest);
+	assert_int_equal(surveys.standstills.count, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_process_at_rest_gets_none_until_a_thread_moves),
 		cmocka_unit_test(dear_ones_are_spaced_out_up_to_a_limit),
 		cmocka_unit_test(a_standstill_is_compared_when_it_is_a_threshold_old),
+		cmocka_unit_test(one_with_grace_outlasts_an_inspection_that_misses_it),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,12 +6,15 @@
 #include "base/hash.h"
 #include "base/log.h"
 
-/* A pool that a watcher has reported may show again only once its waiters are back. */
+/* A pool that an earlier inspection found may show again only once its waiters are back. */
 static bool suspects(const struct waiters *waiters, size_t index)
 {
 	const struct observed *thread = waiters->threads[index];
-	return map_get(&waiters->suspect_pools, thread->thread->tid) ||
-	       (thread->age && thread->age->in_pool_hang);
+	const struct standstills *standstills = waiters->analysis->standstills;
+	if (standstills && standstills->missing && thread->thread->role == ROLE_JAVA && thread->age &&
+	    thread->age->surveyed)
+		return true;
+	return map_get(&waiters->suspect_pools, thread->thread->tid);
 }
 
 static bool needs_longer_window(const struct waiters *waiters, size_t index)
@@ -34,7 +37,10 @@ static bool has_lasted(const struct waiters *waiters, size_t index)
 static bool was_still_for_window(const struct analysis *analysis, const struct pool_history *pool)
 {
 	uint64_t start = analysis->window_start_us, end = analysis->pools.last_us;
-	return pool->is_still && start && end > start && 2 * (pool->last_us - pool->first_us) >= end - start;
+	if (!pool->is_still || !start || end <= start)
+		return false;
+	return (analysis->threshold_us && pool->age_us >= analysis->threshold_us) ||
+	       2 * (pool->last_us - pool->first_us) >= end - start;
 }
 
 /* Puts a thread that is in the commonest place first, where summaries and rules look. */
@@ -73,6 +79,15 @@ static void add_members(struct conclusion *conclusion, struct cause *cause, cons
 		add_blocked(conclusion, cause, &pool->servers);
 }
 
+/* Executors that wait for one peer, or in one place as the loops of a group do, are in one outage. */
+static uint64_t outage_key(const struct pool *pool, const struct thread *root)
+{
+	if (pool->kind != POOL_EXECUTOR)
+		return pool->key;
+	bool has_peer = root->wait && root->wait->kind == WAIT_IO && root->wait->object;
+	return has_peer ? hash_string(HASH_START, root->wait->object) : fingerprint_wait(root);
+}
+
 static struct cause *blame_roots(struct conclusion *conclusion, const struct pool_history *history,
                                  const struct pool_servers *servers)
 {
@@ -84,15 +99,30 @@ static struct cause *blame_roots(struct conclusion *conclusion, const struct poo
 		return conclusion->cause_of[first];
 	}
 
-	struct cause *cause = conclusion_new_cause(conclusion);
-	cause_set_pool(cause, history);
+	struct cause *cause =
+		conclusion_cause_for(conclusion, outage_key(pool, waiters->threads[first]->thread));
 	FOREACH (root, servers->roots)
 		conclusion_blame(conclusion, cause, *root);
+	if (cause->pool)
+		return cause;
+	cause_set_pool(cause, history);
 	/* Who comes for what has leaked is chance, so the pool's name says more than their stacks. */
 	cause->fingerprint = pool->servers.count
 	                             ? fingerprint_wait(waiters->threads[first]->thread)
 	                             : hash_string(hash_string(HASH_START, pool->type), pool->name);
 	return cause;
+}
+
+static enum progress progress_of(const struct waiters *waiters, const struct pool_history *pool,
+                                 const struct pool_servers *servers)
+{
+	size_t first = servers->roots.items[0];
+	if (servers->at_work)
+		return PROGRESS_WORKING;
+	if (waiter_may_await_starved(waiters, first))
+		return PROGRESS_STARVED;
+	bool retries = pool->last.servers.count && activity_ran(&waiters->threads[first]->activity);
+	return retries ? PROGRESS_SPINNING : PROGRESS_NONE;
 }
 
 static void add_cause(struct conclusion *conclusion, const struct pool_history *history,
@@ -110,10 +140,13 @@ static void add_cause(struct conclusion *conclusion, const struct pool_history *
 
 	struct cause *cause = blame_roots(conclusion, history, servers);
 	uint64_t age_us = pool_servers_age(waiters, history, servers);
-	cause->is_old |=
-		age_us >= waiters->analysis->threshold_us || (thread->age && thread->age->in_pool_hang);
-	cause->duration_us = age_us + history->last_us - history->first_us;
-	cause->progress = waiter_may_await_starved(waiters, first) ? PROGRESS_STARVED : PROGRESS_NONE;
+	cause->is_old |= age_us >= waiters->analysis->threshold_us || history->was_reported;
+	if (cause->is_old)
+		standstill_set_reported(waiters->analysis->standstills, history->last.key);
+	if (cause->pool == history) {
+		cause->duration_us = age_us + history->last_us - history->first_us;
+		cause->progress = progress_of(waiters, history, servers);
+	}
 	add_members(conclusion, cause, &history->last);
 }
 
@@ -129,8 +162,10 @@ static bool judge(struct conclusion *conclusion, const struct pool_history *pool
 	}
 	if (may_defer && (servers.behind_pools >= half || servers.at_work))
 		return false;
-	/* A lock is nearer the root, and is the next detector's. */
-	if (!servers.at_work && servers.roots.count && 2 * servers.behind_locks <= servers.count)
+	/* One that was reported has not recovered until it moves. A lock is nearer the root, and is the next
+	 * detector's. */
+	if ((!servers.at_work || pool->was_reported) && servers.roots.count &&
+	    2 * servers.behind_locks <= servers.count)
 		add_cause(conclusion, pool, &servers);
 	return true;
 }

@@ -230,6 +230,8 @@ static void blame(struct conclusion *conclusion, size_t vm_thread)
 	cause->duration_us = heap_history_span_us(&analysis->heap) +
 	                     standstill_note(analysis->standstills, KEY, 0, analysis->heap.vm_thread);
 	cause->summary = summarise(&analysis->report->arena, waiters);
+	if (is_old(analysis))
+		standstill_give_grace(analysis->standstills, KEY);
 	conclusion_blame(conclusion, cause, vm_thread);
 	for (size_t i = 0; i < waiters->count; i++)
 		if (wants_to_run(waiters->threads[i]->thread))

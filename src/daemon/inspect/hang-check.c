@@ -62,7 +62,6 @@ static int make_report(void *context, const struct symbol_options *symbols, stru
 	struct inspect_history history;
 	tracker_history(&watch->tracker, &history);
 	surveys_add_to_history(&watch->surveys, &watch->tracker, &history);
-	hangs_add_to_history(&watch->hangs, &watch->tracker, &history);
 	struct inspect_options options = options_for(watch);
 	options.symbols = *symbols;
 	options.history = &history;

@@ -11,6 +11,7 @@
 
 /* How often a hang whose threads have run, but not moved, must be missed to be over. */
 #define MISSES_TO_END 2
+#define MISSES_TO_END_INTERMITTENT 3
 
 enum motion {
 	MOTION_NONE,
@@ -60,17 +61,6 @@ bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker,
 			return true;
 	}
 	return false;
-}
-
-void hangs_add_to_history(const struct hangs *hangs, const struct tracker *tracker,
-                          struct inspect_history *history)
-{
-	_cleanup_(map_done) struct map pool_hangs = {0};
-	FOREACH (hang, hangs->open)
-		if (cause_is_about_pool(hang->cause))
-			map_put(&pool_hangs, hang->serial, hang);
-	FOREACH (age, history->threads)
-		age->in_pool_hang = map_get(&pool_hangs, tracker_find(tracker, age->tid)->hang);
 }
 
 static struct hang *add_hang(struct hangs *hangs)
@@ -171,6 +161,8 @@ static unsigned find_absorber(struct hangs *hangs, const struct hang *hang, cons
 /* One inspection can miss a hang, as in the middle of a collection, so its threads must bear the end out. */
 static bool has_ended(struct hang *hang, const struct hangs *hangs, const struct tracker *tracker)
 {
+	if (hang->announced && cause_shows_now_and_then(hang->cause))
+		return ++hang->misses >= MISSES_TO_END_INTERMITTENT;
 	enum motion motion = motion_of(hang, hangs, tracker);
 	hang->misses += motion == MOTION_RAN;
 	return !hang->announced || motion == MOTION_MOVED || hang->misses >= MISSES_TO_END;

@@ -56,10 +56,6 @@ void hangs_restore(struct hangs *hangs, const struct hang_record *record);
 struct hang *hangs_find(struct hangs *hangs, const struct digest *digest,
                         const struct digest_finding *finding);
 
-/* Tells an inspection which threads are in a hang with a pool at its root. */
-void hangs_add_to_history(const struct hangs *hangs, const struct tracker *tracker,
-                          struct inspect_history *history);
-
 /* Whether an inspection could show that a hang has ended, or let a report or an action through. */
 bool hangs_need_look(const struct hangs *hangs, const struct tracker *tracker,
                      const struct settings *settings);

@@ -40,6 +40,7 @@ void surveys_add_to_history(const struct surveys *surveys, const struct tracker 
 		*earlier = *standstill;
 		earlier->age_us += tracker->now - surveys->last_at;
 		tid_set_add(&asked_for, standstill->tid);
+		history->standstills.missing += standstill->grace > 0;
 	}
 	FOREACH (age, history->threads)
 		age->surveyed =
@@ -48,9 +49,20 @@ void surveys_add_to_history(const struct surveys *surveys, const struct tracker 
 
 void surveys_update(struct surveys *surveys, const struct tracker *tracker, const struct digest *digest)
 {
-	surveys->standstills.count = 0;
-	FOREACH (standstill, digest->standstills)
+	_cleanup_(vector_done) struct standstill_vector earlier =
+		TAKE(surveys->standstills, (struct standstill_vector){0});
+	_cleanup_(map_done) struct map noted = {0};
+	FOREACH (standstill, digest->standstills) {
 		VECTOR_ADD(&surveys->standstills, *standstill);
+		map_put(&noted, standstill->key, surveys);
+	}
+	FOREACH (missed, earlier) {
+		if (!missed->grace || map_get(&noted, missed->key))
+			continue;
+		missed->grace--;
+		missed->age_us += tracker->nominated_at - surveys->last_at;
+		VECTOR_ADD(&surveys->standstills, *missed);
+	}
 	surveys->last_at = tracker->nominated_at;
 	surveys->cost_us = digest->cpu_us;
 	surveys->are_needed = digest->needs_surveys;

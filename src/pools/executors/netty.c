@@ -93,6 +93,21 @@ static uint64_t progress_of(struct vm *vm, uint64_t loop, const struct work_queu
 	return hash_number(hash_number(HASH_START, mark), tasks->head_mark);
 }
 
+/* Most of a loop's work waits in its sockets, and not in its queue. */
+static size_t count_unread_channels(struct wait_context *context, uint64_t loop)
+{
+	struct vm *vm = context->snapshot->vm;
+	uint64_t poller = field_object(vm, loop, "ioHandler") ?: loop;
+	for (const char *const *path =
+	             STRINGS("epollFd.fd", "unwrappedSelector.epfd", "unwrappedSelector.pollWrapper.epfd");
+	     *path; path++) {
+		int64_t fd;
+		if (object_follow_number(vm, poller, *path, 4, &fd))
+			return kernel_unread_sockets(context->snapshot->target, &context->kernel, (int)fd);
+	}
+	return 0;
+}
+
 static bool read_loop(struct wait_context *context, struct executor *executor)
 {
 	struct vm *vm = context->snapshot->vm;
@@ -110,6 +125,8 @@ static bool read_loop(struct wait_context *context, struct executor *executor)
 	pool->mark = progress_of(vm, loop, &tasks);
 	pool->is_full = worker_was_seen(worker) ? !is_idle : pool->queued > 0;
 	pool->busy = pool->is_full;
+	if (pool->is_full && !pool->queued && worker->thread->waits)
+		pool->unread_channels = count_unread_channels(context, loop);
 	if (pool->is_full)
 		executor_add_server(executor, worker);
 	return true;

@@ -83,8 +83,11 @@ static void mark_array(struct vm *vm, struct full_queue *queue)
 	struct pool *pool = &queue->pool;
 	pool->mark = hash_number(pool->mark, object_number(vm, queue->object, ARRAY_QUEUE, "takeIndex", 4));
 	mark_object(vm, pool, blocking_queue_head(vm, queue->object));
-	if (!queue->has_timed_producer || queue->reuses_items)
-		mark_object(vm, pool, object_follow(vm, queue->object, "notFull.firstWaiter"));
+	uint64_t first_waiter = object_follow(vm, queue->object, "notFull.firstWaiter");
+	if (!queue->has_timed_producer)
+		mark_object(vm, pool, first_waiter);
+	else if (queue->reuses_items)
+		queue->last_resort_mark = object_identity(vm, first_waiter);
 }
 
 /* The first node may be one that has been served, and stay so for one more hand-off. */

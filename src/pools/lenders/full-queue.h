@@ -23,6 +23,8 @@ struct full_queue {
 	bool has_timed_producer;
 	bool reuses_items; /* a producer offers the very object that is at the head */
 	uint64_t consumers_mark;
+	uint64_t last_resort_mark; /* changes on a timeout too, so it counts only if nothing else shows a move
+	                            */
 };
 VECTOR_TYPE(full_queue_vector, struct full_queue *);
 

@@ -76,6 +76,8 @@ static void finish(struct snapshot *snapshot, struct full_queue *queue)
 	else
 		ARENA_KEEP(arena, pool->servers, queue->candidates);
 	pool->mark += queue->consumers_mark;
+	if (!queue->consumers.count || pool->limit == 1)
+		pool->mark += queue->last_resort_mark;
 	/* A look that lacks the consumers lacks their part of the mark. It gets a key of its own, so that it
 	 * does not pass for a move.
 	 */
