@@ -68,7 +68,8 @@ Executors
 Futures
 	FutureTask, CompletableFuture and its stages, ForkJoinTask, Netty's promises
 	and Guava's futures. A wait leads to the thread that runs the task, or to the
-	workers of the pool in which it is queued.
+	workers of the pool in which it is queued. A cycle through a CompletableFuture or a
+	ForkJoinTask, with no starved pool in it, is only a stall.
 
 Lenders
 	HikariCP, Commons Pool 2 (under DBCP and Jedis), Tomcat JDBC, c3p0, and Apache
@@ -138,8 +139,8 @@ and for pipes and Unix sockets, it is "at least" the thread's time asleep.
 # LIMITS
 
 - jhang cannot know that another thread will cancel, complete or run a future, as a
-  timer that is not the JDK's may, or will enlarge a pool. A cycle through that future
-  is a deadlock all the same.
+  timer that is not the JDK's may, or will enlarge a pool. *pool-starved* is a
+  deadlock all the same.
 - Tasks that each wait for longer than the window, or the daemon's threshold, cannot
   be told from a dead backend, nor those that sleep in a loop at under 1% of a CPU from
   retries. The same goes for a queue or a pipe that is drained less often than that.

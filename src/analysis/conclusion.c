@@ -104,7 +104,7 @@ void cause_set_pool(struct cause *cause, const struct pool_history *pool)
 struct cause *conclusion_explanation(const struct conclusion *conclusion, size_t index)
 {
 	size_t end = conclusion->chains[index].end;
-	return conclusion->cause_of[end] ?: conclusion->held_up_by[index] ?: conclusion->held_up_by[end];
+	return conclusion->cause_of[index] ?: conclusion->cause_of[end] ?: conclusion->held_up_by[index] ?: conclusion->held_up_by[end];
 }
 
 void conclusion_blame_cycle(struct conclusion *conclusion, size_t start)

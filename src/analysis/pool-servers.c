@@ -4,20 +4,12 @@
 #include "model/idle.h"
 
 struct examination {
-	struct conclusion *conclusion;
+	const struct pool_setting *setting;
+	const struct conclusion *conclusion;
 	const struct pool_history *pool;
-	struct tid_set lock_holders;  /* at the end of a chain with a stalled waiter in it */
-	struct tid_set other_servers; /* of the other pools that are still and may be nearer the root */
 	struct tid_set roots;
 	bool some_thread_computes;
 };
-
-static void examination_done(struct examination *examination)
-{
-	tid_set_done(&examination->lock_holders);
-	tid_set_done(&examination->other_servers);
-	tid_set_done(&examination->roots);
-}
 
 /* One that waits for a still pool may have timed out and come back. */
 static bool stays_in_wait(const struct waiters *waiters, size_t index)
@@ -28,24 +20,55 @@ static bool stays_in_wait(const struct waiters *waiters, size_t index)
 	return pool ? pool->is_still : waiter_has_lasted(waiters, index);
 }
 
-static void survey_threads(struct examination *examination)
+void pool_setting_init(struct pool_setting *setting, struct conclusion *conclusion)
 {
-	const struct conclusion *conclusion = examination->conclusion;
 	const struct waiters *waiters = &conclusion->waiters;
+	*setting = (struct pool_setting){conclusion};
+	conclusion_follow_chains(conclusion, stays_in_wait);
 	for (size_t i = 0; i < waiters->count; i++) {
 		const struct observed *thread = waiters->threads[i];
 		if (waiter_is_stalled(waiters, i))
-			tid_set_add(&examination->lock_holders,
+			tid_set_add(&setting->lock_holders,
 			            waiters->threads[conclusion->chains[i].end]->thread->tid);
 		if (thread->thread->role != ROLE_VM && !conclusion->cause_of[i] &&
 		    activity_is_busy(&thread->activity))
-			examination->some_thread_computes |=
-				!tid_list_has(&examination->pool->last.waiters, thread->thread->tid);
+			tid_set_add(&setting->computing, thread->thread->tid);
 	}
-	FOREACH (other, waiters->analysis->pools.all)
-		if (*other != examination->pool && (*other)->is_still)
-			FOREACH (tid, (*other)->last.servers)
-				tid_set_add(&examination->other_servers, *tid);
+	FOREACH (pool, waiters->analysis->pools.all) {
+		if (!(*pool)->is_still)
+			continue;
+		FOREACH (tid, (*pool)->last.servers) {
+			unsigned *count;
+			MAP_RECALL(&setting->pools_served, *tid, count);
+			++*count;
+		}
+	}
+}
+
+void pool_setting_done(struct pool_setting *setting)
+{
+	tid_set_done(&setting->lock_holders);
+	tid_set_done(&setting->computing);
+	map_done(&setting->pools_served);
+}
+
+/* A waiter that spins does not count. */
+static bool another_thread_computes(const struct pool_setting *setting, const struct pool *pool)
+{
+	size_t spinning = 0;
+	FOREACH (tid, pool->waiters)
+		spinning += tid_set_has(&setting->computing, *tid);
+	return setting->computing.count > spinning;
+}
+
+/* Whether the end of a server's chain serves another still pool, which may then be nearer the root. */
+static bool is_behind_pool(const struct examination *examination, size_t server, size_t end)
+{
+	pid_t tid = examination->conclusion->waiters.threads[end]->thread->tid;
+	const unsigned *served = map_get(&examination->setting->pools_served, tid);
+	if (end == server)
+		return examination->pool->last.kind == POOL_QUEUE && served && *served > 1;
+	return served;
 }
 
 /* Whether the thread at the end of a chain works, or may be waiting for one that does. */
@@ -98,7 +121,8 @@ static bool is_behind_lock(const struct examination *examination, size_t server,
 	if (is_pool_cycle || (examination->pool->last.kind == POOL_CARRIERS && end == server))
 		return false;
 	return waiter_is_stalled(waiters, server) ||
-	       (end != server && tid_set_has(&examination->lock_holders, waiters->threads[end]->thread->tid));
+	       (end != server &&
+	        tid_set_has(&examination->setting->lock_holders, waiters->threads[end]->thread->tid));
 }
 
 /* Returns whether it is at work. */
@@ -124,21 +148,19 @@ static bool examine_server(struct examination *examination, size_t server, struc
 	if (works && !examination->pool->was_reported)
 		return true;
 	servers->behind_locks += is_behind_lock(examination, server, end);
-	servers->behind_pools +=
-		(end != server || kind == POOL_QUEUE) && tid_set_has(&examination->other_servers, tid);
+	servers->behind_pools += is_behind_pool(examination, server, end);
 	if (tid_set_add(&examination->roots, tid))
 		VECTOR_ADD(&servers->roots, end);
 	return works;
 }
 
-void pool_servers_examine(struct pool_servers *servers, struct conclusion *conclusion,
+void pool_servers_examine(struct pool_servers *servers, const struct pool_setting *setting,
                           const struct pool_history *history)
 {
-	_cleanup_(examination_done) struct examination examination = {conclusion, history};
-	conclusion_follow_chains(conclusion, stays_in_wait);
-	survey_threads(&examination);
-
+	const struct conclusion *conclusion = setting->conclusion;
 	const struct pool *pool = &history->last;
+	struct examination examination = {setting, conclusion, history,
+	                                  .some_thread_computes = another_thread_computes(setting, pool)};
 	const struct tid_list *members = pool->servers.count ? &pool->servers : &pool->waiters;
 	*servers = (struct pool_servers){.count = members->count};
 	size_t at_work = 0;
@@ -148,6 +170,7 @@ void pool_servers_examine(struct pool_servers *servers, struct conclusion *concl
 		at_work +=
 			at == CHAIN_END ? pool->servers.count > 0 : examine_server(&examination, at, servers);
 	}
+	tid_set_done(&examination.roots);
 	/* Among the holders there may be a thread that keeps trying to make another connection. */
 	servers->at_work = pool->kind == POOL_RESOURCES ? 2 * at_work >= servers->count : at_work > 0;
 }

@@ -3,6 +3,18 @@
 
 #include "analysis/conclusion.h"
 
+/* What all pools are judged against. There may be thousands of them. */
+struct pool_setting {
+	const struct conclusion *conclusion;
+	struct tid_set lock_holders; /* at the end of a chain with a stalled waiter in it */
+	struct tid_set computing;
+	struct map pools_served; /* from a tid to the number of still pools that it serves */
+};
+
+/* This fills conclusion->chains, which must then stay as they are. */
+void pool_setting_init(struct pool_setting *setting, struct conclusion *conclusion);
+void pool_setting_done(struct pool_setting *setting);
+
 struct pool_servers {
 	size_t count;
 	bool at_work; /* they, or those that they wait for, so the pool is only busy */
@@ -14,8 +26,7 @@ struct pool_servers {
 	struct cause *explanation; /* of the last that is explained */
 };
 
-/* This changes conclusion->chains. */
-void pool_servers_examine(struct pool_servers *servers, struct conclusion *conclusion,
+void pool_servers_examine(struct pool_servers *servers, const struct pool_setting *setting,
                           const struct pool_history *pool);
 void pool_servers_done(struct pool_servers *servers);
 

@@ -186,7 +186,8 @@ bool waiter_is_suspect(const struct waiters *waiters, size_t index)
 	const struct observed *waiter = waiters->threads[index], *owner = owner_of(waiters, index);
 	const struct wait *wait = waiter->thread->wait;
 	const struct rule_list *rules = waiters->analysis->rules;
-	bool matters = wait && wait_matters(waiter, wait) &&
+	bool is_in_cycle_of_futures = wait && wait->owner_runs_stage && waiters->links[index].on_cycle;
+	bool matters = wait && (wait_matters(waiter, wait) || is_in_cycle_of_futures) &&
 	               !(owner && queues_for_input(waiter->thread, owner->thread));
 	if (!waiter->activity.last.exiting && !matters && !(wait && rules_watch(rules, waiter->thread)))
 		return false;

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from .settings import JHANG, SUPPORT
 
+LOG_SIZE_MAX = 512 << 20
+
 
 def wait_until(condition, what="a condition", timeout=60, interval=0.05):
     """Returns the first true value of condition()."""
@@ -88,11 +90,17 @@ class Process:
     def inner_pid(self):
         return int(re.search(rb"^NSpid:.*\b(\d+)$", Path(f"/proc/{self.pid}/status").read_bytes(), re.M)[1])
 
+    def read_log(self, name):
+        """A program that logs in an endless loop must fail its test, and not fill the machine's memory."""
+        if (self.logs / name).stat().st_size > LOG_SIZE_MAX:
+            raise AssertionError(f"{self.popen.args} floods its {name}")
+        return (self.logs / name).read_text(errors="replace")
+
     def stdout(self):
-        return (self.logs / "stdout").read_text(errors="replace")
+        return self.read_log("stdout")
 
     def stderr(self):
-        return (self.logs / "stderr").read_text(errors="replace")
+        return self.read_log("stderr")
 
     def running(self):
         return self.popen.poll() is None

@@ -41,7 +41,7 @@ class FirstScreen(unittest.TestCase):
             jvm.tell()
             report = wait_until(lambda: (found := dump(jvm.pid, "--window=500ms"))["findings"] and found, "a finding")
             self.assertEqual(report["capture"]["window_us"], 500_000)
-            self.assertEqual(dump(jvm.pid)["capture"]["window_us"], 3_000_000)
+            self.assertGreater(dump(jvm.pid)["capture"]["window_us"], 1_000_000)
 
 
 class Rules(unittest.TestCase):

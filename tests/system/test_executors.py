@@ -17,12 +17,14 @@ DEADLOCKS = {
     **dict.fromkeys(["lambda", "subclass", "opaque", "crossed-left crossed-right"], DEADLOCK),
     **dict.fromkeys(["join", "stages", "async", "invoke-all", "completion", "wrapped"], DEADLOCK),
     **dict.fromkeys(["fork-join", "adapted"], DEADLOCK),
-    **dict.fromkeys(["supplier-runner supplier-waiter", "forked-runner forked-waiter"], ("deadlock", None)),
 }
+# Any thread may complete these futures. A core file cannot show a stall.
+CYCLES = dict.fromkeys(["supplier-runner supplier-waiter", "forked-runner forked-waiter"], ("stall", None))
 STALLS = {
     **dict.fromkeys(["can-grow", "timed", "latch", "captured", "cancelled", "raced", "timeout", "delayed"], STARVED),
     **dict.fromkeys(["impatient", "deadline"], STARVED),
-    **dict.fromkeys(["fixed", "forks", "any-of", "gate", "handoff", "timer"], SATURATED),
+    # The first three pools wait in one place, and so are one finding.
+    **dict.fromkeys(["fixed forks handoff", "any-of", "gate", "timer"], SATURATED),
 }
 
 
@@ -50,7 +52,7 @@ class Verdicts(unittest.TestCase):
                 self.assertEqual(harm(jvm), [])
 
     def test_deadlocks(self):
-        self.check(EXECUTORS, DEADLOCKS, arguments=["deadlocks"])
+        self.check(EXECUTORS, DEADLOCKS | CYCLES, arguments=["deadlocks"])
 
     def test_a_way_out_makes_a_stall(self):
         self.check(EXECUTORS, STALLS, arguments=["stalls"])

@@ -40,13 +40,18 @@ static enum cycle_state cycle_state(const struct waiters *waiters, size_t index)
 	_cleanup_(vector_done) struct index_vector members = {0};
 	waiters_gather(waiters, index, &seen, &members);
 	unsigned round = waiters->threads[index]->confirmation;
-	bool all_read_at_once = round != 0, all_slept = true;
+	bool all_read_at_once = round != 0, all_slept = true, has_stage = false, has_pool = false;
 	FOREACH (at, members) {
 		if (!waiters->waits.items[*at].stuck || may_be_released(waiters, *at))
 			return CYCLE_NONE;
 		all_read_at_once &= waiters->threads[*at]->confirmation == round;
 		all_slept &= slept_between_signals(waiters, *at);
+		has_stage |= waiters->threads[*at]->thread->wait->owner_runs_stage;
+		has_pool |= waiters->threads[*at]->thread->wait->pool != 0;
 	}
+	/* Any thread may complete such a future, and watchdogs do. Only a starved pool is certain enough. */
+	if (has_stage && !has_pool)
+		return CYCLE_NONE;
 	return all_read_at_once || all_slept ? CYCLE_CONFIRMED : CYCLE_UNCONFIRMED;
 }
 

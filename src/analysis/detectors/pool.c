@@ -151,10 +151,11 @@ static void add_cause(struct conclusion *conclusion, const struct pool_history *
 }
 
 /* Returns false if another pool, nearer the root, should have its turn first. */
-static bool judge(struct conclusion *conclusion, const struct pool_history *pool, bool may_defer)
+static bool judge(struct conclusion *conclusion, const struct pool_setting *setting,
+                  const struct pool_history *pool, bool may_defer)
 {
 	_cleanup_(pool_servers_done) struct pool_servers servers;
-	pool_servers_examine(&servers, conclusion, pool);
+	pool_servers_examine(&servers, setting, pool);
 	size_t half = (servers.count + 1) / 2;
 	if (servers.explanation && servers.explained >= half) {
 		add_members(conclusion, servers.explanation, &pool->last);
@@ -176,13 +177,15 @@ static void find(struct conclusion *conclusion)
 	static const enum pool_kind order[] = {POOL_RESOURCES, POOL_QUEUE, POOL_CARRIERS, POOL_EXECUTOR};
 	const struct analysis *analysis = conclusion->waiters.analysis;
 	_cleanup_(vector_done) VECTOR(const struct pool_history *) deferred = {0};
+	_cleanup_(pool_setting_done) struct pool_setting setting;
+	pool_setting_init(&setting, conclusion);
 	for (size_t i = 0; i < ELEMENTS(order); i++)
 		FOREACH (pool, analysis->pools.all)
 			if ((*pool)->last.kind == order[i] && was_still_for_window(analysis, *pool) &&
-			    !judge(conclusion, *pool, true))
+			    !judge(conclusion, &setting, *pool, true))
 				VECTOR_ADD(&deferred, *pool);
 	FOREACH (pool, deferred)
-		judge(conclusion, *pool, false);
+		judge(conclusion, &setting, *pool, false);
 }
 
 static const char *summarise(struct arena *arena, const struct cause *cause)

@@ -9,7 +9,7 @@
 
 /* The collector's share of the time or of the process's CPU, in percent. */
 #define THRASHING_SHARE 90
-/* A watcher that has seen it begin takes it to go on down to this share, so that one outage is one report. */
+/* A watcher that has reported it takes it to go on down to this share, so that one outage is one report. */
 #define LINGERING_SHARE 50
 /* A collection that frees less than this much of the room, in percent, was in vain. */
 #define FREED_PERCENT_MIN 10
@@ -139,7 +139,8 @@ static bool thrashes(const struct waiters *waiters)
 		return heap->last.in_full_collection && is_one_of_a_series(&heap->last);
 	if (!analysis->window_start_us)
 		return false;
-	if (seen_before(analysis) && takes_share(waiters, LINGERING_SHARE) &&
+	if (seen_before(analysis) && seen_before(analysis)->reported &&
+	    takes_share(waiters, LINGERING_SHARE) &&
 	    (heap_history_full_collections(heap) || takes_share(waiters, THRASHING_SHARE)))
 		return true;
 	return takes_share(waiters, THRASHING_SHARE) &&
@@ -230,8 +231,10 @@ static void blame(struct conclusion *conclusion, size_t vm_thread)
 	cause->duration_us = heap_history_span_us(&analysis->heap) +
 	                     standstill_note(analysis->standstills, KEY, 0, analysis->heap.vm_thread);
 	cause->summary = summarise(&analysis->report->arena, waiters);
-	if (is_old(analysis))
+	if (is_old(analysis)) {
+		standstill_set_reported(analysis->standstills, KEY);
 		standstill_give_grace(analysis->standstills, KEY);
+	}
 	conclusion_blame(conclusion, cause, vm_thread);
 	for (size_t i = 0; i < waiters->count; i++)
 		if (wants_to_run(waiters->threads[i]->thread))
