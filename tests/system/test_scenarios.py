@@ -68,7 +68,9 @@ def make_test(scenario, jdk):
 
 def add_tests(case, choice, prefixes=""):
     for scenario in filter(lambda scenario: scenario.name.startswith(prefixes), scenarios()):
-        for jdk in [default_jdk()] if scenario.expect.get("one_jdk") else choice:
+        # Those that burn CPU run one after another, and Dump covers each JDK for them.
+        one_jdk = scenario.expect.get("one_jdk") or (case is Watch and scenario.expect.get("busy"))
+        for jdk in [default_jdk()] if one_jdk else choice:
             if scenario.runs_on(jdk):
                 setattr(case, f"test_{scenario.name.replace('-', '_')}_jdk{jdk.major}", make_test(scenario, jdk))
 
