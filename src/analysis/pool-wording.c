@@ -15,8 +15,7 @@ static const char *title(struct arena *arena, const struct pool *pool)
 static const char *waiting(struct arena *arena, const struct pool *pool)
 {
 	size_t count = pool->waiters.count;
-	return arena_printf(arena, "%s %s", word_count(arena, count, "thread"),
-	                    count == 1 ? "waits" : "wait");
+	return arena_printf(arena, "%s %s", text_count(arena, count, "thread"), word_waits(count));
 }
 
 /* "200 busy workers and 60 tasks queued" */
@@ -26,23 +25,23 @@ static const char *figures(struct arena *arena, const struct pool *pool)
 	case POOL_EXECUTOR:
 		if (!pool->queued && pool->unread_channels)
 			return arena_printf(arena, "unread input on %s",
-			                    word_count(arena, pool->unread_channels, "channel"));
+			                    text_count(arena, pool->unread_channels, "channel"));
 		if (!pool->queued)
 			return arena_printf(arena, "%s, and %s to give it a task",
-			                    word_count(arena, pool->servers.count, "busy worker"),
+			                    text_count(arena, pool->servers.count, "busy worker"),
 			                    waiting(arena, pool));
 		return arena_printf(arena, "%s and %s queued",
-		                    word_count(arena, pool->servers.count, "busy worker"),
-		                    word_count(arena, pool->queued, "task"));
+		                    text_count(arena, pool->servers.count, "busy worker"),
+		                    text_count(arena, pool->queued, "task"));
 	case POOL_CARRIERS:
 		return arena_printf(arena, "%s and %s ready to run",
-		                    word_count(arena, pool->servers.count, "pinned carrier"),
-		                    word_count(arena, pool->queued, "virtual thread"));
+		                    text_count(arena, pool->servers.count, "pinned carrier"),
+		                    text_count(arena, pool->queued, "virtual thread"));
 	case POOL_RESOURCES:
 		return arena_printf(arena, "%zu of %zu lent and none free, and %s", pool->busy,
 		                    MAX(pool->limit, pool->size), waiting(arena, pool));
 	case POOL_QUEUE:
-		return arena_printf(arena, "%s and no room, and %s", word_count(arena, pool->size, "item"),
+		return arena_printf(arena, "%s and no room, and %s", text_count(arena, pool->size, "item"),
 		                    waiting(arena, pool));
 	}
 	return "";
@@ -65,8 +64,7 @@ static const char *whereabouts(struct arena *arena, const struct cause *cause)
 	const char *who = word_thread(arena, first);
 	if (alike > 1)
 		who = arena_printf(arena, "%s and %zu more", who, alike - 1);
-	return arena_printf(arena, "%s %s%s%s", who, alike > 1 ? "wait" : "waits",
-	                    word_place(arena, first->thread, 0),
+	return arena_printf(arena, "%s %s%s%s", who, word_waits(alike), word_place(arena, first->thread, 0),
 	                    wait ? arena_printf(arena, " (%s)", word_wait(arena, wait)) : "");
 }
 

@@ -10,11 +10,6 @@
 
 #define NAMES_LISTED 3
 
-static const char *waits(const struct observed_vector *threads)
-{
-	return threads->count == 1 ? "waits" : "wait";
-}
-
 /* Why a cycle is only a stall. */
 static const char *way_out(const struct cause *cause)
 {
@@ -50,7 +45,7 @@ static const char *summarise_cycle(struct arena *arena, const struct cause *caus
 		objects = arena_printf(arena, "%s, %s", objects,
 		                       word_awaited(arena, threads->items[i]->thread->wait));
 	return arena_printf(arena, "%s %s %s%s: %s%s", word_threads(arena, threads, NAMES_LISTED),
-	                    waits(threads), shape_of_cycle(threads), doubt, objects,
+	                    word_waits(threads->count), shape_of_cycle(threads), doubt, objects,
 	                    threads->count > NAMES_LISTED ? ", ..." : "");
 }
 
@@ -69,7 +64,7 @@ const char *summarise_abandoned(struct arena *arena, const struct cause *cause)
 		why = arena_printf(arena, "whose owner \"%s\" has ended",
 		                   word_clipped(arena, wait->owner_name));
 	return arena_printf(arena, "%s %s for %s, %s", word_threads(arena, &cause->threads, 2),
-	                    waits(&cause->threads), word_awaited(arena, wait), why);
+	                    word_waits(cause->threads.count), word_awaited(arena, wait), why);
 }
 
 static const char *evidence(struct arena *arena, const struct cause *cause)
@@ -117,10 +112,7 @@ static const char *summarise_holdup(struct arena *arena, const struct cause *cau
 	                                wait, evidence(arena, cause));
 	if (cause->waiter && cause->waiter->activity.last.exiting)
 		return arena_printf(arena, "%s; the process has begun to exit and cannot finish", text);
-	if (!cause->blocked.count)
-		return text;
-	return arena_printf(arena, "%s; %s %s behind it", text, word_threads(arena, &cause->blocked, 1),
-	                    waits(&cause->blocked));
+	return word_with_blocked(arena, text, &cause->blocked);
 }
 
 const char *summarise_stall(struct arena *arena, const struct cause *cause)

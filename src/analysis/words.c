@@ -58,7 +58,15 @@ const char *word_span(struct arena *arena, uint64_t span_us)
 	return arena_strdup(arena, timespan_format(span_us).text);
 }
 
-const char *word_count(struct arena *arena, size_t count, const char *noun)
+const char *word_waits(size_t threads)
 {
-	return arena_printf(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+	return threads == 1 ? "waits" : "wait";
+}
+
+const char *word_with_blocked(struct arena *arena, const char *text, const struct observed_vector *blocked)
+{
+	if (!blocked->count)
+		return text;
+	return arena_printf(arena, "%s; %s %s behind it", text, word_threads(arena, blocked, 1),
+	                    word_waits(blocked->count));
 }

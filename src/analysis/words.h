@@ -14,5 +14,7 @@ const char *word_wait(struct arena *arena, const struct wait *wait);
 /* " in Main.query": the application's innermost frame, from frame `first` outwards; or "". */
 const char *word_place(struct arena *arena, const struct thread *thread, size_t first);
 const char *word_span(struct arena *arena, uint64_t span_us);
-/* "1 task", "2 tasks" */
-const char *word_count(struct arena *arena, size_t count, const char *noun);
+/* "waits" or "wait" */
+const char *word_waits(size_t threads);
+/* The text, and then who is blocked, if any are. */
+const char *word_with_blocked(struct arena *arena, const char *text, const struct observed_vector *blocked);

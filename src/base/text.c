@@ -137,3 +137,8 @@ const char *text_clip(struct arena *arena, const char *text, size_t limit)
 	limit = text_length_within(text, limit);
 	return arena_printf(arena, "%.*s...", (int)limit, text);
 }
+
+const char *text_count(struct arena *arena, size_t count, const char *noun)
+{
+	return arena_printf(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}

@@ -211,7 +211,7 @@ static void print_findings(struct page *page)
 		}
 	if (deadlocks)
 		fprintf(page->out, "\nFound %s.\n\n",
-		        phrase_count(&page->outline.arena, deadlocks, "deadlock"));
+		        text_count(&page->outline.arena, deadlocks, "deadlock"));
 
 	FOREACH (finding, report->findings)
 		if (finding->kind != FINDING_DEADLOCK)

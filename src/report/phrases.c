@@ -11,11 +11,6 @@
 #define NAME_LENGTH_MAX 100
 #define OBJECT_LENGTH_MAX 160
 
-const char *phrase_count(struct arena *arena, size_t count, const char *noun)
-{
-	return arena_printf(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 static const char *clip(struct outline *outline, const char *text, size_t limit)
 {
 	return outline->options->all ? text : text_clip(&outline->arena, text, limit);
@@ -283,7 +278,7 @@ static const char *nothing_found(struct outline *outline)
 	const struct capture_info *capture = &outline->report->capture;
 	struct arena *arena = &outline->arena;
 	const char *text =
-		phrase_count(arena, outline->report->threads.count + capture->threads_omitted, "thread");
+		text_count(arena, outline->report->threads.count + capture->threads_omitted, "thread");
 	if (capture->window_us)
 		text = arena_printf(arena, "%s watched for %s", text,
 		                    timespan_format(capture->window_us).text);
@@ -292,7 +287,7 @@ static const char *nothing_found(struct outline *outline)
 		                    capture->source == SOURCE_LIVE ? "a single look (--window=0)" : "a file");
 	if (outline->report->notes.count)
 		text = arena_printf(arena, "%s; see %s below", text,
-		                    phrase_count(arena, outline->report->notes.count, "note"));
+		                    text_count(arena, outline->report->notes.count, "note"));
 	if (capture->partial)
 		text = arena_printf(arena, "no hang found, but not everything could be read; %s", text);
 	return text;
@@ -316,10 +311,10 @@ static const char *culprits(struct outline *outline, const struct finding *findi
 	if (finding->cause)
 		return arena_printf(arena, "%s (%s); %s", cause_traits(finding->cause)->headline,
 		                    cause_traits(finding->cause)->name,
-		                    who ?: phrase_count(arena, finding->threads.count, "thread"));
+		                    who ?: text_count(arena, finding->threads.count, "thread"));
 	if (finding->kind == FINDING_STALL && who)
 		return arena_printf(arena, "%s %s", who, progress[finding->progress]);
-	return phrase_count(arena, finding->threads.count, "thread");
+	return text_count(arena, finding->threads.count, "thread");
 }
 
 const char *phrase_verdict_rest(struct outline *outline, const struct finding *finding)

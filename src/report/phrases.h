@@ -4,9 +4,6 @@
 
 #include "report/outline.h"
 
-/* "1 thread", "2 threads" */
-const char *phrase_count(struct arena *arena, size_t count, const char *noun);
-
 /* The quoted name, with the tid if asked for or needed to tell it from another. */
 const char *phrase_thread(struct outline *outline, const struct thread *thread, bool with_tid);
 

@@ -246,7 +246,7 @@ void print_threads(struct page *page)
 		return;
 	page_end_line(page);
 	page_printf(page, STYLE_STRONG, "%s of the JVM's own",
-	            phrase_count(&outline->arena, housekeepers.count, "idle thread"));
+	            text_count(&outline->arena, housekeepers.count, "idle thread"));
 	page_put(page, STYLE_FAINT, " (--all shows their stacks)");
 	page_end_line(page);
 	page_pad(page, FRAME_INDENT);

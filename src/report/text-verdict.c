@@ -91,7 +91,7 @@ static void print_waits(struct page *page, const struct tid_list *tids, size_t i
 	if (left) {
 		page_pad(page, indent);
 		page_printf(page, STYLE_FAINT, "... and %s",
-		            phrase_count(&page->outline.arena, left, "more thread"));
+		            text_count(&page->outline.arena, left, "more thread"));
 		page_end_line(page);
 	}
 }

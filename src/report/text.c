@@ -47,10 +47,10 @@ static const char *describe_capture(struct arena *arena, const struct capture_in
 	const char *sampled = NULL, *stopped = "no thread was stopped";
 	if (capture->threads_sampled)
 		sampled = arena_printf(arena, "%s sampled with perf events",
-		                       phrase_count(arena, capture->threads_sampled, "running thread"));
+		                       text_count(arena, capture->threads_sampled, "running thread"));
 	if (capture->threads_stopped)
 		stopped = arena_printf(arena, "%s stopped with ptrace, for at most %s",
-		                       phrase_count(arena, capture->threads_stopped, "thread"),
+		                       text_count(arena, capture->threads_stopped, "thread"),
 		                       timespan_format(capture->longest_pause_us).text);
 	return join(arena, sampled, "; ", stopped);
 }

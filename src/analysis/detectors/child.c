@@ -51,9 +51,9 @@ static const char *summarise(struct arena *arena, const struct cause *cause)
 	const struct observed *waiter = cause->threads.items[0];
 	const struct wait *wait = waiter->thread->wait;
 	return arena_printf(arena, "%s %s for %s (%d), %s. It has not run for %s",
-	                    word_threads(arena, &cause->threads, 2),
-	                    cause->threads.count == 1 ? "waits" : "wait", wait->owner_name ?: "a child",
-	                    wait->owner_pid, blockage_of(waiter)->text, word_span(arena, cause->duration_us));
+	                    word_threads(arena, &cause->threads, 2), word_waits(cause->threads.count),
+	                    wait->owner_name ?: "a child", wait->owner_pid, blockage_of(waiter)->text,
+	                    word_span(arena, cause->duration_us));
 }
 
 static void blame(struct conclusion *conclusion, struct cause *cause, size_t index)

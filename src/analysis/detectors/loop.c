@@ -112,10 +112,7 @@ static const char *summarise(struct arena *arena, const struct cause *cause)
 	                     cause->threads.count == 1 ? "goes" : "go", first->activity.last.sign.text);
 	if (cause->duration_us)
 		text = arena_printf(arena, "%s, seen for %s", text, word_span(arena, cause->duration_us));
-	if (!cause->blocked.count)
-		return text;
-	return arena_printf(arena, "%s; %s %s behind it", text, word_threads(arena, &cause->blocked, 1),
-	                    cause->blocked.count == 1 ? "waits" : "wait");
+	return word_with_blocked(arena, text, &cause->blocked);
 }
 
 const struct detector loop_detector = {
