@@ -161,7 +161,7 @@ void pool_servers_examine(struct pool_servers *servers, const struct pool_settin
 	const struct pool *pool = &history->last;
 	struct examination examination = {setting, conclusion, history,
 	                                  .some_thread_computes = another_thread_computes(setting, pool)};
-	const struct tid_list *members = pool->servers.count ? &pool->servers : &pool->waiters;
+	const struct tid_list *members = pool_members(pool);
 	*servers = (struct pool_servers){.count = members->count};
 	size_t at_work = 0;
 	FOREACH (tid, *members) {

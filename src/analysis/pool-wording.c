@@ -134,7 +134,7 @@ const char *summarise_pool_cycle(struct arena *arena, const struct cause *cause)
 
 static bool holds_up(const struct conclusion *conclusion, const struct cause *cause, const struct pool *pool)
 {
-	const struct tid_list *members = pool->servers.count ? &pool->servers : &pool->waiters;
+	const struct tid_list *members = pool_members(pool);
 	size_t held = 0;
 	FOREACH (tid, *members) {
 		size_t at = waiters_index_of(&conclusion->waiters, *tid);

@@ -9,11 +9,16 @@ void standstills_done(struct standstills *standstills)
 	free(standstills->noted.items);
 }
 
+const struct standstill *standstill_earlier(const struct standstills *standstills, uint64_t key)
+{
+	return standstills ? map_get(&standstills->earlier, key) : NULL;
+}
+
 uint64_t standstill_note(struct standstills *standstills, uint64_t key, uint64_t mark, pid_t tid)
 {
 	if (!standstills)
 		return 0;
-	const struct standstill *earlier = map_get(&standstills->earlier, key);
+	const struct standstill *earlier = standstill_earlier(standstills, key);
 	size_t *place;
 	if (!MAP_RECALL(&standstills->places, key, place)) {
 		*place = standstills->noted.count;

@@ -28,6 +28,9 @@ struct standstills {
 
 void standstills_done(struct standstills *standstills);
 
+/* What the watcher remembers under that key, or NULL. `standstills` may be NULL. */
+const struct standstill *standstill_earlier(const struct standstills *standstills, uint64_t key);
+
 /* Notes a state, in place of any that this inspection noted for that key. Returns for how long earlier
  * inspections have found the same, which is 0 if `standstills` is NULL. */
 uint64_t standstill_note(struct standstills *standstills, uint64_t key, uint64_t mark, pid_t tid);

@@ -75,7 +75,6 @@ void look_list(struct looker *looker)
 	}
 	inspection_tidy(inspection);
 	snapshot_refresh(&inspection->snapshot);
-	looker->found_virtual_threads = inspection->snapshot.virtual.in_use;
 	inspection->frozen |= proc_is_frozen(target->proc_fd, target->live_tid);
 }
 

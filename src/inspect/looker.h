@@ -8,8 +8,6 @@ struct looker {
 	struct live *live;
 	struct inspection inspection;
 	const struct inspect_history *history;
-	bool found_virtual_threads; /* so a watcher must keep coming back, since no counter shows what they do
-	                             */
 	bool may_sample, may_stop;
 	int sample_error; /* why the kernel refused perf events, which cleared `may_sample`; or 0 */
 	bool ended;       /* the process exited or ran another program; later looks change nothing */

@@ -125,7 +125,8 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 	}
 	if (options->history) {
 		list_undecided(&looker.inspection, &undecided, options->history);
-		options->history->needs_surveys = looker.found_virtual_threads;
+		/* No counter shows what virtual threads do. */
+		options->history->needs_surveys = looker.inspection.snapshot.virtual.in_use;
 	}
 	report->capture.window_us = window_us;
 	report->capture.longest_pause_us = looker.live->longest_pause_us;

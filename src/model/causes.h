@@ -23,7 +23,7 @@ enum cause_kind {
 };
 
 struct cause_traits {
-	const char *name;     /* in JSON, ActOn= and fingerprints, so it cannot change */
+	const char *name;     /* in JSON, the journal and ActOn=, so it cannot change */
 	const char *headline; /* for the first line of a report */
 	const char *advice;   /* what to do next */
 };

@@ -51,3 +51,9 @@ static inline bool pool_is_wanted(const struct pool *pool)
 {
 	return pool->is_full && (pool->queued || pool->unread_channels || pool->waiters.count);
 }
+
+/* Its servers or, where none is known, the waiters that stand in for them. */
+static inline const struct tid_list *pool_members(const struct pool *pool)
+{
+	return pool->servers.count ? &pool->servers : &pool->waiters;
+}

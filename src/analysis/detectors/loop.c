@@ -30,8 +30,7 @@ static uint64_t key_of(const struct observed *thread)
 /* For how long a watcher has found it in this loop. That it ran before says nothing of where. */
 static uint64_t time_watched(const struct analysis *analysis, const struct observed *thread)
 {
-	const struct standstill *earlier =
-		analysis->standstills ? map_get(&analysis->standstills->earlier, key_of(thread)) : NULL;
+	const struct standstill *earlier = standstill_earlier(analysis->standstills, key_of(thread));
 	return earlier && earlier->mark == thread->activity.last.sign.mark ? earlier->age_us : 0;
 }
 

@@ -120,7 +120,7 @@ static bool is_one_of_a_series(const struct heap_reading *heap)
 
 static const struct standstill *seen_before(const struct analysis *analysis)
 {
-	return analysis->standstills ? map_get(&analysis->standstills->earlier, KEY) : NULL;
+	return standstill_earlier(analysis->standstills, KEY);
 }
 
 static bool is_old(const struct analysis *analysis)
