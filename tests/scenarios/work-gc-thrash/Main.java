@@ -1,3 +1,5 @@
+import java.io.*;
+
 public class Main {
     static Object[] cache;
     static volatile Object reserve, scratch;
@@ -22,8 +24,12 @@ public class Main {
             scratch = new byte[4096];
     }
 
-    public static void main(String[] args) {
-        Runnable ready = Scene::ready, query = Main::query;
+    public static void main(String[] args) throws IOException {
+        // Once the heap is full this thread may never get memory again, so announcing must need none.
+        OutputStream out = new FileOutputStream(FileDescriptor.out);
+        byte[] ready = "READY\n".getBytes();
+        out.write(ready, 0, 0);
+        Runnable rest = () -> Scene.sleep(Long.MAX_VALUE), query = Main::query;
         Scene.start("query", () -> insist(query));
         Scene.sleep(100);
         reserve = new byte[500][4000];
@@ -34,6 +40,7 @@ public class Main {
             reserve = null;
         }
         full = true;
-        insist(ready);
+        out.write(ready, 0, ready.length);
+        insist(rest);
     }
 }
