@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 export PYTHONDONTWRITEBYTECODE=1
 
 build_packages=(gcc libc6-dev meson ninja-build pkg-config python3 scdoc libunwind-dev libdw-dev libelf-dev
-    libsystemd-dev libjson-c-dev libiberty-dev uthash-dev zlib1g-dev liblzma-dev libacl1-dev)
+    libsystemd-dev libjson-c-dev libiberty-dev uthash-dev zlib1g-dev liblzma-dev libacl1-dev libcapstone-dev)
 test_packages=(acl g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java systemd systemd-journal-remote
     util-linux procps time gdb valgrind graphviz debuginfod elfutils bash-completion curl zstd dwz
     python3-jpype libnetty-java libjetty9-java libtomcat10-embed-java libtomcat10-java libhikaricp-java libh2-java

@@ -67,6 +67,9 @@ enum call_kind {
  * procedure linkage table. */
 enum call_kind code_call_before(struct memory *memory, uint64_t return_address, uint64_t *ret_target);
 
+/* If that is a stub of the procedure linkage table, the slot that it jumps through; else 0. */
+uint64_t code_linkage_slot(struct memory *memory, uint64_t stub);
+
 bool code_is_signal_return(struct memory *memory, uint64_t pc);
 
 /* How many bytes the function at `start` sets aside for its variables on entry; 0 if that is not plain. */

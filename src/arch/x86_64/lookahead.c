@@ -33,18 +33,31 @@ static uint64_t plus(uint64_t value, int64_t offset)
 	return value ? value + offset : 0;
 }
 
-static uint64_t value_of(const struct path *path, int operand)
+static uint64_t register_value(const struct path *path, enum cpu_register reg)
 {
-	if (operand == OPERAND_SP)
+	if (reg == CPU_SP)
 		return path->sp;
-	return operand == OPERAND_FP ? path->fp : 0;
+	return reg == CPU_FP ? path->fp : 0;
 }
 
-static void assign(struct path *path, int operand, uint64_t value)
+static uint64_t value_of(const struct path *path, const struct operand *operand)
 {
-	if (operand == OPERAND_SP)
+	bool is_whole = operand->kind == OPERAND_REGISTER && operand->size == sizeof(uint64_t);
+	return is_whole ? register_value(path, operand->reg) : 0;
+}
+
+static uint64_t address_of(const struct path *path, const struct operand *operand)
+{
+	if (operand->kind != OPERAND_MEMORY || operand->index != NO_REGISTER)
+		return 0;
+	return plus(register_value(path, operand->reg), operand->number);
+}
+
+static void assign(struct path *path, const struct operand *operand, uint64_t value)
+{
+	if (operand_is(operand, CPU_SP))
 		path->sp = value;
-	else if (operand == OPERAND_FP)
+	else if (operand_is(operand, CPU_FP))
 		path->fp = value;
 }
 
@@ -56,101 +69,74 @@ static uint64_t load_fp(const struct search *search, const struct path *path, ui
 	return memory_u64(search->stack, address);
 }
 
-static void store(struct path *path, uint64_t address, int operand)
+static void store(struct path *path, uint64_t address, const struct operand *operand)
 {
-	if (operand != OPERAND_FP || !address || path->save_count == SAVES_MAX)
+	if (!operand_is(operand, CPU_FP) || !address || path->save_count == SAVES_MAX)
 		return;
 	path->saves[path->save_count].address = address;
 	path->saves[path->save_count++].value = path->fp;
 }
 
-static void push(struct path *path, int operand)
+static void push(struct path *path, const struct operand *operand)
 {
 	path->sp = plus(path->sp, -8);
 	path->highest_push = MAX(path->highest_push, path->sp);
 	store(path, path->sp, operand);
 }
 
-static void pop(const struct search *search, struct path *path, int operand)
+static void pop(const struct search *search, struct path *path, const struct operand *operand)
 {
 	uint64_t address = TAKE(path->sp, plus(path->sp, 8));
-	assign(path, operand, operand == OPERAND_FP ? load_fp(search, path, address) : 0);
+	assign(path, operand, operand_is(operand, CPU_FP) ? load_fp(search, path, address) : 0);
 }
 
-static void calculate(struct path *path, const struct instruction *instruction)
+static void pop_fp(const struct search *search, struct path *path)
 {
-	enum {
-		ADD = 0,
-		AND = 4,
-		SUBTRACT = 5,
-		COMPARISON = 7
-	};
-	int operation = instruction->reg & 7;
-	uint64_t value = instruction->wide ? value_of(path, instruction->rm) : 0;
-	if (operation == ADD)
-		assign(path, instruction->rm, plus(value, instruction->immediate));
-	else if (operation == SUBTRACT)
-		assign(path, instruction->rm, plus(value, -instruction->immediate));
-	else if (operation == AND)
-		assign(path, instruction->rm, value & instruction->immediate);
-	else if (operation != COMPARISON)
-		assign(path, instruction->rm, 0);
+	pop(search, path, &(struct operand){OPERAND_REGISTER, .reg = CPU_FP});
 }
 
 static void track_registers(const struct search *search, struct path *path,
                             const struct instruction *instruction)
 {
-	int reg = instruction->reg, rm = instruction->rm;
-	uint64_t address = plus(value_of(path, instruction->base), instruction->displacement);
-	switch (instruction->opcode) {
-	case 0x50 ... 0x57:
-		push(path, rm);
+	const struct operand *to = &instruction->operands[0], *from = &instruction->operands[1];
+	uint64_t old = from->kind == OPERAND_IMMEDIATE ? value_of(path, to) : 0;
+	uint64_t source = address_of(path, from);
+	switch (instruction->id) {
+	case X86_INS_PUSH:
+	case X86_INS_PUSHFQ:
+		push(path, to);
 		break;
-	case 0x68:
-	case 0x6a:
-	case 0x9c:
-		push(path, OPERAND_NONE);
+	case X86_INS_POP:
+	case X86_INS_POPFQ:
+		pop(search, path, to);
 		break;
-	case 0xff:
-		if ((reg & 7) == 6)
-			push(path, rm);
-		break;
-	case 0x58 ... 0x5f:
-	case 0x8f:
-		pop(search, path, rm);
-		break;
-	case 0x9d:
-		pop(search, path, OPERAND_NONE);
-		break;
-	case 0xc9: /* leave */
+	case X86_INS_LEAVE:
 		path->sp = path->fp;
-		pop(search, path, OPERAND_FP);
+		pop_fp(search, path);
 		break;
-	case 0x81:
-	case 0x83:
-		calculate(path, instruction);
+	case X86_INS_ADD:
+		assign(path, to, plus(old, from->number));
 		break;
-	case 0x89: /* mov from reg */
-		store(path, address, reg);
-		assign(path, rm, value_of(path, reg));
+	case X86_INS_SUB:
+		assign(path, to, plus(old, -from->number));
 		break;
-	case 0x8b: /* mov to reg */
-		assign(path, reg,
-		       reg == OPERAND_FP && address ? load_fp(search, path, address) : value_of(path, rm));
+	case X86_INS_AND:
+		assign(path, to, old & from->number);
 		break;
-	case 0x8d: /* lea */
-		assign(path, reg, address);
+	case X86_INS_MOV:
+		store(path, address_of(path, to), from);
+		assign(path, to,
+		       operand_is(to, CPU_FP) && source ? load_fp(search, path, source) : value_of(path, from));
 		break;
-	case 0x87: /* xchg */
-		assign(path, reg, 0);
-		assign(path, rm, 0);
+	case X86_INS_LEA:
+		assign(path, to, source);
 		break;
-	case 0x00 ... 0x37: /* arithmetic, in which bit 1 gives the direction */
-		if (reg != OPERAND_NONE && instruction->opcode & 1)
-			assign(path, instruction->opcode & 2 ? reg : rm, 0);
+	case X86_INS_CALL:
+	case X86_INS_RET:
 		break;
 	default:
-		break;
+		path->sp = instruction->written >> CPU_SP & 1 ? 0 : path->sp;
+		path->fp = instruction->written >> CPU_FP & 1 ? 0 : path->fp;
 	}
 }
 
@@ -176,7 +162,7 @@ static bool follow(struct search *search, struct path *path)
 	       search->instructions++ < INSTRUCTIONS_MAX &&
 	       instruction_read(search->code, path->pc, &instruction)) {
 		map_put(&search->visited, path->pc, search);
-		path->pc += instruction.length;
+		path->pc = instruction.next;
 		track_registers(search, path, &instruction);
 		search->lost_sp |= !path->sp;
 
@@ -186,10 +172,10 @@ static bool follow(struct search *search, struct path *path)
 		if ((flow == FLOW_CALL || flow == FLOW_POLL) && path->sp > search->framed.sp)
 			search->framed = *path;
 		if (flow == FLOW_BRANCH)
-			VECTOR_ADD(&search->branches, *path)->pc += instruction.immediate;
+			VECTOR_ADD(&search->branches, *path)->pc = instruction.operands[0].number;
 		if (flow == FLOW_JUMP)
-			path->pc += instruction.immediate;
-		if (flow == FLOW_COMPUTED_JUMP && !routine->dispatches)
+			path->pc = instruction.operands[0].number;
+		if (flow == FLOW_TRAP || (flow == FLOW_COMPUTED_JUMP && !routine->dispatches))
 			return false;
 		if (flow == FLOW_RETURN || flow == FLOW_COMPUTED_JUMP ||
 		    (flow == FLOW_JUMP && !within(routine, path->pc)))
@@ -215,7 +201,7 @@ bool lookahead_to_caller(struct memory *code, struct memory *stack, const struct
 	if (!found && search.framed.sp && !search.lost_sp && routine->frame_size) {
 		path = search.framed;
 		path.sp += routine->frame_size - 16;
-		pop(&search, &path, OPERAND_FP);
+		pop_fp(&search, &path);
 		found = true;
 	}
 	if (!found || path.sp < position->sp)

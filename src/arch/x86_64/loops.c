@@ -9,7 +9,7 @@
 #define INSTRUCTIONS_AHEAD_MAX 1024
 
 /* HotSpot keeps the current thread there, and loads the address to poll from it. */
-#define OPERAND_THREAD 15
+#define THREAD_REGISTER CPU_R15
 
 enum effect {
 	EFFECT_NONE,
@@ -19,44 +19,22 @@ enum effect {
 	EFFECT_UNKNOWN, /* it may trap, fence or enter the kernel */
 };
 
+static const x86_insn integer_work[] = {
+X86_INS_ADD, X86_INS_ADC, X86_INS_SUB, X86_INS_SBB, X86_INS_AND, X86_INS_OR, X86_INS_XOR, X86_INS_CMP, X86_INS_TEST, X86_INS_INC, X86_INS_DEC, X86_INS_NEG, X86_INS_NOT, X86_INS_MUL, X86_INS_IMUL, X86_INS_SHL, X86_INS_SHR, X86_INS_SAR, X86_INS_SAL, X86_INS_ROL, X86_INS_ROR, X86_INS_MOV, X86_INS_MOVABS, X86_INS_MOVZX, X86_INS_MOVSX, X86_INS_MOVSXD, X86_INS_CMOVA, X86_INS_CMOVAE, X86_INS_CMOVB, X86_INS_CMOVBE, X86_INS_CMOVE, X86_INS_CMOVNE, X86_INS_CMOVG, X86_INS_CMOVGE, X86_INS_CMOVL, X86_INS_CMOVLE, X86_INS_CMOVS, X86_INS_CMOVNS, X86_INS_CMOVP, X86_INS_CMOVNP,
+};
+
 static enum effect effect_of(const struct instruction *instruction)
 {
-	int operation = instruction->reg & 7;
-	if (instruction->locked)
+	if (instruction->is_locked || instruction->id == X86_INS_INVALID)
 		return EFFECT_UNKNOWN;
-	switch (instruction->opcode) {
-	case 0x90: /* nop, pause */
-	case OPCODE_0F(0x1f):
+	if (instruction->id == X86_INS_NOP || instruction->id == X86_INS_PAUSE)
 		return EFFECT_NONE;
-	case 0x8d: /* lea */
+	if (instruction->id == X86_INS_LEA)
 		return EFFECT_ADDRESS;
-	case 0x00 ... 0x3d: /* arithmetic */
-	case 0x63:
-	case 0x69:
-	case 0x6b:
-	case 0x80 ... 0x85:
-	case 0x88 ... 0x8b: /* mov */
-	case 0xb0 ... 0xbf:
-	case 0xc6 ... 0xc7:
-	case 0xc0 ... 0xc1: /* shifts */
-	case 0xd0 ... 0xd3:
-	case OPCODE_0F(0x40)... OPCODE_0F(0x4f): /* cmov */
-	case OPCODE_0F(0xaf):                    /* imul */
-	case OPCODE_0F(0xb6)... OPCODE_0F(0xb7): /* movzx */
-	case OPCODE_0F(0xbe)... OPCODE_0F(0xbf): /* movsx */
-		return EFFECT_INTEGER;
-	case 0xf6 ... 0xf7: /* all but the divisions */
-		return operation < 6 ? EFFECT_INTEGER : EFFECT_UNKNOWN;
-	case 0xfe ... 0xff: /* inc, dec */
-		return operation < 2 ? EFFECT_INTEGER : EFFECT_UNKNOWN;
-	case OPCODE_0F(0x10)... OPCODE_0F(0x17):
-	case OPCODE_0F(0x28)... OPCODE_0F(0x2f):
-	case OPCODE_0F(0x51)... OPCODE_0F(0x7f):
-	case OPCODE_VECTOR:
-		return EFFECT_FLOATING_POINT;
-	default:
-		return EFFECT_UNKNOWN;
-	}
+	for (size_t i = 0; i < ELEMENTS(integer_work); i++)
+		if (instruction->id == integer_work[i])
+			return EFFECT_INTEGER;
+	return instruction->is_vector ? EFFECT_FLOATING_POINT : EFFECT_UNKNOWN;
 }
 
 struct trace {
@@ -67,20 +45,22 @@ struct trace {
 
 static bool loads_poll_address(const struct instruction *instruction)
 {
-	return instruction->opcode == 0x8b && instruction->base == OPERAND_THREAD;
+	const struct operand *from = &instruction->operands[1];
+	return instruction->id == X86_INS_MOV && from->kind == OPERAND_MEMORY && from->reg == THREAD_REGISTER &&
+	       from->index == NO_REGISTER;
 }
 
-static bool add_access(struct trace *trace, const struct instruction *instruction)
+static bool add_access(struct trace *trace, const struct operand *memory)
 {
 	trace->loop.work = LOOP_CHANGES_ONE_VARIABLE;
-	if (instruction->indexed)
+	if (memory->index != NO_REGISTER)
 		return false;
 	/* With no base, it is a constant beside the code. */
-	if (instruction->base == OPERAND_SP || instruction->base == OPERAND_NONE)
+	if (memory->reg == CPU_SP || memory->reg == NO_REGISTER)
 		return true;
 	if (!TAKE(trace->has_variable, true))
-		trace->variable = instruction->displacement;
-	return trace->variable == instruction->displacement;
+		trace->variable = memory->number;
+	return trace->variable == memory->number;
 }
 
 /* Returns false if the instruction does more than a closed loop may. */
@@ -91,8 +71,8 @@ static bool add_work(struct trace *trace, const struct instruction *instruction)
 		return false;
 	if (effect == EFFECT_NONE || loads_poll_address(instruction))
 		return true;
-	if (effect != EFFECT_ADDRESS && instruction->rm == OPERAND_NONE)
-		return add_access(trace, instruction);
+	if (effect != EFFECT_ADDRESS && instruction_memory_operand(instruction))
+		return add_access(trace, instruction_memory_operand(instruction));
 	enum loop_work work =
 		effect == EFFECT_FLOATING_POINT ? LOOP_CHANGES_ONE_VARIABLE : LOOP_CHANGES_REGISTERS;
 	trace->loop.work = MAX(trace->loop.work, work);
@@ -108,11 +88,9 @@ bool code_is_closed_loop(struct memory *code, uint64_t pc, struct closed_loop *r
 		enum flow flow = instruction_flow(&instruction);
 		if (flow == FLOW_POLL)
 			trace.loop.poll = at;
-		else if (flow == FLOW_JUMP)
-			at += instruction.immediate;
-		else if (flow != FLOW_ON || !add_work(&trace, &instruction))
+		else if (flow != FLOW_JUMP && (flow != FLOW_ON || !add_work(&trace, &instruction)))
 			return false;
-		at += instruction.length;
+		at = flow == FLOW_JUMP ? (uint64_t)instruction.operands[0].number : instruction.next;
 		if (at == pc) {
 			*ret = trace.loop;
 			return true;
@@ -136,14 +114,13 @@ size_t code_stops_ahead(struct memory *code, const struct routine *routine, uint
 			continue;
 		map_put(&visited, at, &visited);
 
-		uint64_t next = at + instruction.length;
 		enum flow flow = instruction_flow(&instruction);
 		if (flow == FLOW_POLL || flow == FLOW_CALL)
-			stops[count++] = flow == FLOW_POLL ? at : next;
+			stops[count++] = flow == FLOW_POLL ? at : instruction.next;
 		if (flow == FLOW_BRANCH || flow == FLOW_JUMP)
-			VECTOR_ADD(&queue, next + instruction.immediate);
-		if (flow != FLOW_JUMP && flow != FLOW_COMPUTED_JUMP && flow != FLOW_RETURN)
-			VECTOR_ADD(&queue, next);
+			VECTOR_ADD(&queue, instruction.operands[0].number);
+		if (flow != FLOW_JUMP && flow != FLOW_COMPUTED_JUMP && flow != FLOW_RETURN && flow != FLOW_TRAP)
+			VECTOR_ADD(&queue, instruction.next);
 	}
 	return count;
 }

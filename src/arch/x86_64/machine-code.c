@@ -1,92 +1,86 @@
-/* The little that jhang reads of compiled code, by matching bytes. */
+/* Small questions about compiled code. */
 #include "arch/arch.h"
 
-#define ENDBR64 "\xf3\x0f\x1e\xfa"
+#include "arch/x86_64/instruction.h"
 
-static bool code_is(struct memory *memory, uint64_t address, const char *bytes, size_t size)
-{
-	char found[16];
-	return memory_read(memory, address, found, size) >= 0 && memcmp(found, bytes, size) == 0;
-}
-#define CODE_IS(memory, address, bytes) code_is(memory, address, bytes, sizeof(bytes) - 1)
+/* Runs with each instruction that begins in the range. */
+#define FOREACH_INSTRUCTION(each, memory, start, end) \
+	for (struct instruction each = {.next = (start)}; each.next < (end) && instruction_read(memory, each.next, &each);)
 
-/* What the 32-bit displacement that ends at `end` points to. */
-static uint64_t relative_to(struct memory *memory, uint64_t end)
+uint64_t code_linkage_slot(struct memory *memory, uint64_t stub)
 {
-	return end + (int64_t)memory_i32(memory, end - 4);
+	struct instruction instruction;
+	if (!instruction_read(memory, stub, &instruction) ||
+	    (instruction.id == X86_INS_ENDBR64 && !instruction_read(memory, instruction.next, &instruction)))
+		return 0;
+	return instruction.id == X86_INS_JMP ? operand_fixed_address(&instruction.operands[0]) : 0;
 }
 
 static uint64_t follow_linkage_stub(struct memory *memory, uint64_t target)
 {
-	uint64_t at = target;
-	if (CODE_IS(memory, at, ENDBR64))
-		at += 4;
-	if (CODE_IS(memory, at, "\xf2")) /* bnd */
-		at++;
-	return CODE_IS(memory, at, "\xff\x25") ? memory_u64(memory, relative_to(memory, at + 6)) : target;
-}
-
-/* The length of "call r/m64" from its opcode on, given the ModRM and SIB bytes. */
-static size_t indirect_call_length(uint8_t modrm, uint8_t sib)
-{
-	static const size_t displacement[] = {0, 1, 4, 0};
-	unsigned mode = modrm >> 6, base = modrm & 7;
-	bool has_sib = mode != 3 && base == 4;
-	bool absolute = mode == 0 && (has_sib ? sib & 7 : base) == 5;
-	return 2 + has_sib + (absolute ? 4 : displacement[mode]);
+	uint64_t slot = code_linkage_slot(memory, target);
+	return slot ? memory_u64(memory, slot) : target;
 }
 
 enum call_kind code_call_before(struct memory *memory, uint64_t return_address, uint64_t *ret_target)
 {
-	uint8_t code[8] = {0}, *end = code + 7;
+	/* The two forms of a direct call come first, since their last bytes can pass for another. */
+	static const uint8_t lengths[] = {5, 6, 2, 3, 4, 7};
+	const uint8_t direct_opcode = 0xe8, indirect_opcode = 0xff;
 	*ret_target = 0;
-	if (memory_read(memory, return_address - 7, code, 7) < 0)
-		return CALL_NONE;
+	for (size_t i = 0; i < ELEMENTS(lengths); i++) {
+		uint64_t start = return_address - lengths[i];
+		uint8_t opcode = memory_u8(memory, start);
+		struct instruction call;
+		if ((opcode != direct_opcode && opcode != indirect_opcode) ||
+		    !instruction_read(memory, start, &call) || call.id != X86_INS_CALL ||
+		    call.next != return_address)
+			continue;
 
-	uint64_t target = relative_to(memory, return_address);
-	uint8_t byte;
-	if (end[-5] == 0xe8 && memory_read(memory, target, &byte, 1) >= 0) {
-		*ret_target = follow_linkage_stub(memory, target);
-		return CALL_DIRECT;
-	}
-	if (end[-6] == 0xff && end[-5] == 0x15) {
-		*ret_target = memory_u64(memory, target);
-		return CALL_DIRECT;
-	}
-	for (const uint8_t *at = code; at <= end - 2; at++)
-		if (at[0] == 0xff && (at[1] >> 3 & 7) == 2 &&
-		    indirect_call_length(at[1], at[2]) == (size_t)(end - at))
+		const struct operand *target = &call.operands[0];
+		if (target->kind == OPERAND_IMMEDIATE) {
+			if (memory_read(memory, target->number, &(uint8_t){0}, 1) < 0)
+				continue;
+			*ret_target = follow_linkage_stub(memory, target->number);
+			return CALL_DIRECT;
+		}
+		if (!operand_fixed_address(target))
 			return CALL_INDIRECT;
+		*ret_target = memory_u64(memory, target->number);
+		return CALL_DIRECT;
+	}
 	return CALL_NONE;
 }
 
+/* The kernel and debuggers know it by these very bytes: mov $SYS_rt_sigreturn, %rax; syscall */
 bool code_is_signal_return(struct memory *memory, uint64_t pc)
 {
-	/* mov $SYS_rt_sigreturn, %rax; syscall */
-	return CODE_IS(memory, pc, "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05");
+	static const uint8_t trampoline[] = {0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05};
+	uint8_t found[sizeof(trampoline)];
+	return memory_read(memory, pc, found, sizeof(found)) >= 0 && memcmp(found, trampoline, sizeof(found)) == 0;
 }
 
 uint64_t code_locals_size(struct memory *memory, uint64_t start)
 {
-	for (uint64_t at = start; at < start + 64; at++) {
-		int64_t size = 0;
-		if (CODE_IS(memory, at, "\x48\x83\xec")) /* sub $imm8, %rsp */
-			size = memory_u8(memory, at + 3) <= INT8_MAX ? memory_u8(memory, at + 3) : 0;
-		else if (CODE_IS(memory, at, "\x48\x81\xec")) /* sub $imm32, %rsp */
-			size = memory_i32(memory, at + 3);
-		if (size > 0)
-			return size;
-	}
+	FOREACH_INSTRUCTION (each, memory, start, start + 64)
+		if (each.id == X86_INS_SUB && operand_is(&each.operands[0], CPU_SP) &&
+		    each.operands[1].kind == OPERAND_IMMEDIATE && each.operands[1].number > 0)
+			return each.operands[1].number;
 	return 0;
 }
 
 bool code_refers_to(struct memory *memory, uint64_t start, uint64_t end, uint64_t address)
 {
-	for (uint64_t at = start + 4; at <= end; at++) {
-		uint64_t named = relative_to(memory, at);
+	/* Where instructions begin is not known, so each byte is tried. */
+	for (uint64_t at = start; at < end; at++) {
+		struct instruction instruction;
+		const struct operand *operand = NULL;
+		if (instruction_read(memory, at, &instruction) && instruction.next <= end)
+			operand = instruction_memory_operand(&instruction);
+		uint64_t named = operand ? operand_fixed_address(operand) : 0;
 		/* A library's shared variable is reached through its slot in the offset table. */
-		if (named == address ||
-		    (CODE_IS(memory, at - 6, "\x8b") && memory_u64(memory, named) == address))
+		if (named && (named == address ||
+		              (instruction.id == X86_INS_MOV && memory_u64(memory, named) == address)))
 			return true;
 	}
 	return false;
@@ -94,21 +88,17 @@ bool code_refers_to(struct memory *memory, uint64_t start, uint64_t end, uint64_
 
 bool code_jumps_to(struct memory *memory, uint64_t start, uint64_t function)
 {
-	for (uint64_t at = start; start && at < start + 128; at++) {
-		uint8_t opcode = memory_u8(memory, at);
-		if ((opcode == 0xe9 &&
-		     follow_linkage_stub(memory, relative_to(memory, at + 5)) == function) ||
-		    (opcode == 0xeb && at + 2 + (int8_t)memory_u8(memory, at + 1) == function))
+	FOREACH_INSTRUCTION (each, memory, start, start ? start + 128 : 0)
+		if (instruction_flow(&each) == FLOW_JUMP &&
+		    follow_linkage_stub(memory, each.operands[0].number) == function)
 			return true;
-	}
 	return false;
 }
 
 uint64_t code_returned_address(struct memory *memory, uint64_t start)
 {
-	const uint64_t reach = 12, lea_length = 7;
-	for (uint64_t at = start; at < start + reach; at++)
-		if (CODE_IS(memory, at, "\x48\x8d\x05")) /* lea ...(%rip), %rax */
-			return relative_to(memory, at + lea_length);
+	FOREACH_INSTRUCTION (each, memory, start, start + 12)
+		if (each.id == X86_INS_LEA && operand_is(&each.operands[0], CPU_RAX))
+			return operand_fixed_address(&each.operands[1]);
 	return 0;
 }

@@ -1,3 +1,5 @@
+capstone_module = 'X86'
+
 sources += files(
   'instruction.c',
   'lookahead.c',
