@@ -45,6 +45,9 @@ static void follow_place(struct activity *activity, struct place place)
 static bool owner_has_changed(const struct activity *activity, const struct wait *now)
 {
 	const struct wait *last = &activity->last.wait;
+	/* Readers come and go while a writer sleeps on. */
+	if (now->owner_is_deduced && !wait_has(now, TRAIT_POLLS))
+		return false;
 	if (now->owner && activity->owner)
 		return now->owner != activity->owner;
 	return now->owner_state != OWNER_UNKNOWN && last->owner_state != OWNER_UNKNOWN &&
@@ -80,6 +83,14 @@ static struct sign follow_sign(struct activity *activity, const struct sample *s
 	}
 	activity->sign_samples += sample->sign.kind != SIGN_NONE;
 	return sample->sign;
+}
+
+static void follow_spin(struct activity *activity, const struct sample *sample)
+{
+	if (sample->waits && sample->wait.kind == WAIT_SPIN)
+		activity->spin_lock = sample->lock_identity;
+	else
+		activity->left_spin |= sample->waits || sample->frame_count;
 }
 
 static size_t count_shared_calls(const struct sample *a, const struct sample *b)
@@ -119,6 +130,7 @@ void activity_add(struct activity *activity, const struct sample *sample)
 	if (sample->has_io)
 		activity->bytes_moved = sample->io_bytes - activity->io_start;
 	follow_place(activity, sample->place);
+	follow_spin(activity, sample);
 	struct sign sign = follow_sign(activity, sample);
 	size_t shared_calls = count_shared_calls(last, sample);
 	activity->lasting_calls =
@@ -210,6 +222,8 @@ bool activity_was_woken(const struct activity *activity)
 static bool was_served(const struct activity *activity)
 {
 	const struct sample *last = &activity->last;
+	if (last->waits && last->wait.kind == WAIT_GPU)
+		return activity->wait_changed;
 	if (!last->waits || !wait_has(&last->wait, TRAIT_ENDS_WITH_DATA))
 		return false;
 	return !last->wait.timed ||
@@ -217,12 +231,18 @@ static bool was_served(const struct activity *activity)
 	        own_runs(activity) > 1 + 2 * activity_span_us(activity) / last->wait_limit_us);
 }
 
+bool activity_only_polls(const struct activity *activity)
+{
+	const struct sample *last = &activity->last;
+	return last->waits && wait_has(&last->wait, TRAIT_POLLS) && last->lock_epoch && !activity->wait_changed;
+}
+
 bool activity_only_waits(const struct activity *activity)
 {
 	const struct sample *last = &activity->last;
 	if (!last->waits || activity->wait_changed)
 		return false;
-	if (!activity_ran(activity))
+	if (!activity_ran(activity) || activity_only_polls(activity))
 		return true;
 	/* A loop that sleeps and retries stays well below 1% of a CPU. */
 	return (last->wait.timed || wait_has(&last->wait, TRAIT_RECHECKS)) && !activity->bytes_moved &&
@@ -244,7 +264,7 @@ enum progress activity_progress(const struct activity *activity, const struct th
 	bool ran_before = age && (activity->signal_runs ? MIN(age->still_us, age->quiet_us)
 	                                                : age->asleep_us) < recent_us;
 	bool moved_before = age && (age->quiet_us < recent_us || (!ran && age->still_us < recent_us));
-	if ((ran || ran_before) &&
+	if ((ran || ran_before) && !activity_only_polls(activity) &&
 	    (activity->bytes_moved || activity->moved || was_served(activity) || moved_before))
 		return PROGRESS_WORKING;
 	if (activity_is_starved(activity))

@@ -26,6 +26,7 @@ struct sample {
 	uint64_t lock_epoch;     /* if not 0, changes whenever the lock is released */
 	uint64_t wait_turn;      /* if not 0, changes whenever a thread starts a new wait on the object */
 	uint64_t wait_limit_us;  /* the timeout of a wait for I/O, or 0 */
+	uint64_t return_address; /* of a call that waits for a GPU */
 	uint64_t crash_mark;     /* not 0 in a crash, and the same for as long as that lasts */
 	uint64_t crash_locals;   /* a hash of the stack of the code that faulted */
 	bool handler_may_return; /* only a handler shows the crash, and it has not begun to end the process */
@@ -43,6 +44,8 @@ struct activity {
 	uint64_t queued_us; /* how long it is known to have waited for a CPU */
 	uint64_t crash_start_us, crash_start_cpu_ns; /* as of the first sample with the last crash mark */
 	bool wait_changed, turn_changed, crash_changed, moved;
+	uint64_t spin_lock; /* the last that it was seen to spin on, or 0 */
+	bool left_spin;     /* and some sample shows it elsewhere */
 	uint64_t latest_cpu_ns; /* between the last two samples */
 	bool repeated; /* the last two samples agree on the wait, its owner, its timeout and the crash */
 	pid_t owner;   /* the last that was known */
@@ -74,6 +77,8 @@ uint64_t activity_runs(const struct activity *activity);
 /* Whether it ran for anything but those signals. */
 bool activity_ran(const struct activity *activity);
 unsigned activity_cpu_percent(const struct activity *activity);
+/* Whether it stayed in one wait that it polls or spins in, so that what it ran was no work. */
+bool activity_only_polls(const struct activity *activity);
 /* Whether it stayed in one wait, and woke at most to try again: it neither computed nor moved data. */
 bool activity_only_waits(const struct activity *activity);
 /* Whether it wanted a CPU nearly all of the time, and got a fair share. */

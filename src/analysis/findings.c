@@ -16,6 +16,12 @@ static bool is_launcher(const struct thread *thread)
 	return thread->role == ROLE_VM && thread->wait && thread->wait->kind == WAIT_JOIN;
 }
 
+/* No plain wait lies under it that would be a stall by itself. */
+static bool only_code_shows_wait(const struct thread *thread)
+{
+	return wait_has(thread->wait, TRAIT_POLLS) && thread->wait->is_refined;
+}
+
 static void find_blocked(struct conclusion *conclusion)
 {
 	const struct waiters *waiters = &conclusion->waiters;
@@ -29,7 +35,7 @@ static void find_blocked(struct conclusion *conclusion)
 		thread_test *has_lasted = cause->detector->has_lasted;
 		bool is_stalled = waiter_is_stalled(waiters, i);
 		/* Without the cause, a wait behind a collector that works is one that may end. */
-		cause->holds_up_a_lock |= is_stalled && cause->kind != CAUSE_GC_THRASH;
+		cause->holds_up_a_lock |= is_stalled && cause->kind != CAUSE_GC_THRASH && !only_code_shows_wait(thread->thread);
 		if (has_lasted)
 			cause->is_old |= is_stalled || (is_blamed && has_lasted(waiters, i));
 		else

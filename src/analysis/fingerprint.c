@@ -42,8 +42,12 @@ uint64_t fingerprint_stack(const struct thread *thread, size_t first)
 
 uint64_t fingerprint_wait(const struct thread *thread)
 {
-	return hash_string(fingerprint_stack(thread, 0),
-	                   thread->wait ? wait_traits(thread->wait->kind)->name : NULL);
+	/* A hang keeps its fingerprint when jhang learns what a library has built on its plain wait. */
+	const struct wait *wait = thread->wait;
+	const char *kind = wait ? wait_traits(wait->kind)->name : NULL;
+	if (wait && wait->has_plain_kind && wait->kind != WAIT_SPIN)
+		kind = wait_traits(wait->plain_kind)->name;
+	return hash_string(fingerprint_stack(thread, 0), kind);
 }
 
 const char *fingerprint_text(struct arena *arena, uint64_t hash)

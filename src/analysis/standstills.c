@@ -47,6 +47,13 @@ void standstill_give_grace(struct standstills *standstills, uint64_t key)
 		noted->grace = GRACE_INSPECTIONS;
 }
 
+void standstill_end_at(struct standstills *standstills, uint64_t key, uint64_t address)
+{
+	struct standstill *noted = find_noted(standstills, key);
+	if (noted)
+		noted->ends_at = address;
+}
+
 void standstill_set_reported(struct standstills *standstills, uint64_t key)
 {
 	struct standstill *noted = find_noted(standstills, key);

@@ -11,6 +11,7 @@ struct standstill {
 	uint64_t key;    /* what stands still */
 	uint64_t mark;   /* its state */
 	uint64_t age_us; /* for how long inspections have found it so */
+	uint64_t ends_at; /* if not 0, it is over once that thread gets to this address */
 	pid_t tid;       /* a thread that the next inspection must look at to find it again, or 0 */
 	uint8_t grace;   /* how many inspections may fail to find it before it is forgotten */
 	bool reported;   /* it was a finding, and its mark has not changed since */
@@ -37,6 +38,8 @@ uint64_t standstill_note(struct standstills *standstills, uint64_t key, uint64_t
 /* For one that was just noted and is seen only now and then: lets it outlast a few inspections that miss it.
  */
 void standstill_give_grace(struct standstills *standstills, uint64_t key);
+/* The same key again: sets its `ends_at`. */
+void standstill_end_at(struct standstills *standstills, uint64_t key, uint64_t address);
 /* The same key again: remembers that it is a finding, until its mark changes. */
 void standstill_set_reported(struct standstills *standstills, uint64_t key);
 bool standstill_is_reported(const struct standstills *standstills, uint64_t key);

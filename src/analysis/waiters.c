@@ -30,7 +30,9 @@ static uint64_t lock_key(const struct sample *sample)
 static void note_busy_lock(struct waiters *waiters, const struct activity *activity)
 {
 	const struct sample *first = &activity->first;
-	if (!first->waits || !wait_has(&first->wait, TRAIT_LOCK | TRAIT_NATIVE_SIGNAL) || first->wait.timed ||
+	if (activity->spin_lock && activity->left_spin)
+		map_put(&waiters->busy_locks, activity->spin_lock, waiters);
+	if (!first->waits || wait_has(&first->wait, TRAIT_POLLS) || !wait_has(&first->wait, TRAIT_LOCK | TRAIT_NATIVE_SIGNAL) || first->wait.timed ||
 	    !lock_key(first))
 		return;
 	bool only_checks = wait_has(&first->wait, TRAIT_RECHECKS) && !activity->wait_changed;
@@ -187,7 +189,9 @@ bool waiter_is_suspect(const struct waiters *waiters, size_t index)
 	const struct wait *wait = waiter->thread->wait;
 	const struct rule_list *rules = waiters->analysis->rules;
 	bool is_in_cycle_of_futures = wait && wait->owner_runs_stage && waiters->links[index].on_cycle;
-	bool matters = wait && (wait_matters(waiter, wait) || is_in_cycle_of_futures) &&
+	/* A team's own threads are in no call from Java, but the one that they wait for may be. */
+	bool awaits_caller = wait && wait->kind == WAIT_BARRIER && owner && owner->in_foreign_call && owner->thread->wait;
+	bool matters = wait && (wait_matters(waiter, wait) || is_in_cycle_of_futures || awaits_caller) &&
 	               !(owner && queues_for_input(waiter->thread, owner->thread));
 	if (!waiter->activity.last.exiting && !matters && !(wait && rules_watch(rules, waiter->thread)))
 		return false;
@@ -214,6 +218,9 @@ bool waiter_has_lasted(const struct waiters *waiters, size_t index)
 	/* Among signals, a wait that has ended and begun again does not show in how often the thread ran. */
 	if (activity->signal_runs && activity_runs(activity) &&
 	    (wait->timed || (wait_has(wait, TRAIT_NATIVE_SIGNAL) && activity->turn_changed)))
+		return false;
+	/* A spin lock's word is the same whoever holds it. */
+	if (wait->kind == WAIT_SPIN && map_get(&waiters->busy_locks, lock_key(&activity->last)))
 		return false;
 	/* Each of these proves that nothing was released between two samples. */
 	if (activity->last.lock_epoch || has_lost_its_owner(wait) ||

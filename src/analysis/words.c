@@ -11,12 +11,16 @@ const char *word_clipped(struct arena *arena, const char *text)
 	return text_clip(arena, text, WORD_LENGTH_MAX);
 }
 
-const char *word_thread(struct arena *arena, const struct observed *observed)
+const char *word_name(struct arena *arena, const struct thread *thread)
 {
-	const struct thread *thread = observed->thread;
 	const char *name = thread->virtual_thread ?: thread->name;
 	return name ? arena_printf(arena, "\"%s\"", word_clipped(arena, name))
 	            : arena_printf(arena, "thread %d", thread->tid);
+}
+
+const char *word_thread(struct arena *arena, const struct observed *observed)
+{
+	return word_name(arena, observed->thread);
 }
 
 const char *word_threads(struct arena *arena, const struct observed_vector *threads, size_t limit)

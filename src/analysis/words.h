@@ -5,6 +5,7 @@
 
 /* A target's text, cut to a length that leaves room for the rest. */
 const char *word_clipped(struct arena *arena, const char *text);
+const char *word_name(struct arena *arena, const struct thread *thread);
 const char *word_thread(struct arena *arena, const struct observed *observed);
 /* "a", "b" and 3 more */
 const char *word_threads(struct arena *arena, const struct observed_vector *threads, size_t limit);

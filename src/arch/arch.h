@@ -1,4 +1,4 @@
-/* All that a CPU's folder must supply. Beside these functions, its cpu.h has the registers in DWARF's order,
+/* With step.h, all that a CPU's folder must supply. Beside these functions, its cpu.h has the registers in DWARF's order,
  * with CPU_PC, CPU_SP, CPU_FP and CPU_REGISTERS among them, and the constants that x86_64/cpu.h has. */
 #pragma once
 
@@ -14,6 +14,9 @@ extern const char *const cpu_register_names[CPU_REGISTERS];
 
 /* Those that a function's caller can rely on after the call. The list ends with CPU_REGISTERS. */
 extern const enum cpu_register cpu_preserved_registers[];
+
+/* Those that hold a call's arguments, in order. It ends in the same way. */
+extern const enum cpu_register cpu_argument_registers[];
 
 /* Turns the registers at a function's first instruction into its caller's. */
 bool registers_undo_call(struct memory *stack, struct registers *registers);

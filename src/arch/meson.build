@@ -17,6 +17,7 @@ libraries += declare_dependency(
 )
 
 sources += files(
+  'emulation.c',
   'machines.c',
   'syscalls.c',
 )

@@ -1,5 +1,6 @@
 #include "capture/perf.h"
 
+#include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -28,6 +29,12 @@ static size_t ring_size(void)
 	return getpagesize() + RING_DATA_SIZE;
 }
 
+static int open_for_thread(struct perf_event_attr *event, pid_t tid)
+{
+	long fd = syscall(SYS_perf_event_open, event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	return fd < 0 ? negative_errno() : (int)fd;
+}
+
 static int open_event(pid_t tid, bool user_mode_only)
 {
 	struct perf_event_attr event = {
@@ -43,8 +50,7 @@ static int open_event(pid_t tid, bool user_mode_only)
 	};
 	for (size_t i = 0; i < ELEMENTS(perf_registers); i++)
 		event.sample_regs_user |= UINT64_C(1) << perf_registers[i].number;
-	long fd = syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	return fd < 0 ? negative_errno() : (int)fd;
+	return open_for_thread(&event, tid);
 }
 
 int perf_request_open(pid_t tid, struct perf_request *ret)
@@ -92,4 +98,35 @@ bool perf_request_read(const struct perf_request *request, struct perf_sample *r
 	for (size_t i = 0; i < ELEMENTS(perf_registers); i++)
 		register_set(&ret->registers, perf_registers[i].own, record->registers[i]);
 	return true;
+}
+
+void tripwire_set(struct tripwire *tripwire, pid_t tid, uint64_t address)
+{
+	struct perf_event_attr event = {
+		.size = sizeof(event),
+		.type = PERF_TYPE_BREAKPOINT,
+		.bp_type = HW_BREAKPOINT_X,
+		.bp_addr = address,
+		.bp_len = CPU_BREAKPOINT_LENGTH,
+		.sample_period = 1,
+		.disabled = true,
+		.exclude_kernel = true,
+		.exclude_hv = true,
+	};
+	_cleanup_(closep) int fd = open_for_thread(&event, tid);
+	/* It is enabled for one hit, so a thread that passes often pays for it once. */
+	if (fd >= 0 && ioctl(fd, PERF_EVENT_IOC_REFRESH, 1) >= 0)
+		*tripwire = (struct tripwire){TAKE_FD(fd), true};
+}
+
+bool tripwire_was_hit(const struct tripwire *tripwire)
+{
+	uint64_t hits;
+	return read(tripwire->fd, &hits, sizeof(hits)) != sizeof(hits) || hits;
+}
+
+void tripwire_clear(struct tripwire *tripwire)
+{
+	if (TAKE(tripwire->is_set, false))
+		close(tripwire->fd);
 }

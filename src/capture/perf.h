@@ -24,3 +24,16 @@ void perf_request_close(struct perf_request *request);
 
 /* Returns false while there is no sample yet. */
 bool perf_request_read(const struct perf_request *request, struct perf_sample *ret);
+
+/* A breakpoint in a debug register that only notes when one thread first gets to an address. Nothing is
+ * written to the target, and the thread gets no signal. A zeroed one is not set. */
+struct tripwire {
+	int fd;
+	bool is_set;
+};
+
+/* It stays unset if the kernel refuses. */
+void tripwire_set(struct tripwire *tripwire, pid_t tid, uint64_t address);
+/* Also true if that cannot be told any more. */
+bool tripwire_was_hit(const struct tripwire *tripwire);
+void tripwire_clear(struct tripwire *tripwire);

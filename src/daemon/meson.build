@@ -31,6 +31,7 @@ sources += files(
   'watch/lifetime.c',
   'watch/surveys.c',
   'watch/tracker.c',
+  'watch/tripwires.c',
   'watch/watch.c',
   'watching.c',
 )

@@ -10,6 +10,8 @@
  * much of a CPU in that time, is not about to return. */
 #define HANDLER_TIME_US (500 * MSEC)
 #define HANDLER_CPU_US (50 * MSEC)
+/* A thread that spins cannot be seen to sleep. Its wait holds if its lock has not changed for this long. */
+#define POLLING_TIME_US (400 * MSEC)
 
 struct round {
 	struct looker *looker;
@@ -31,6 +33,9 @@ static bool wait_holds(const struct round *round, const struct inspected *thread
 	if (inspected_is_in(thread, &round->moved))
 		return false;
 	if (map_get(&round->asleep, thread->thread.model.tid) || stays_outside_monitor(round, thread))
+		return true;
+	if (activity_only_polls(&thread->observed.activity) &&
+	    activity_span_us(&thread->observed.activity) >= POLLING_TIME_US && !activity_is_starved(&thread->observed.activity))
 		return true;
 	/* A thread that polls has always run. Its wait holds if its owner slept through this look and the
 	 * last. */

@@ -95,6 +95,7 @@ int inspect_core(int fd, const struct inspect_options *options, struct report **
 
 	_cleanup_(inspection_done) struct inspection inspection;
 	inspection_init(&inspection, &core->target, options, report);
+	inspection.snapshot.keeps_stacks = true;
 	inspection_identify(&inspection);
 	take_threads(&inspection, core);
 	struct inspected *signalled = (struct inspected *)inspection.snapshot.threads.items[0];

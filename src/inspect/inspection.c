@@ -6,7 +6,9 @@
 #include "analysis/stuck.h"
 #include "base/text.h"
 #include "inspect/crowd.h"
+#include "inspect/leads.h"
 #include "inspect/survey.h"
+#include "locks/holders.h"
 #include "locks/libcs.h"
 #include "locks/waits.h"
 #include "stack/crash.h"
@@ -26,6 +28,7 @@ void inspection_done(struct inspection *inspection)
 {
 	free(inspection->analysis.threads.items);
 	free(inspection->followed.items);
+	returns_done(&inspection->returns);
 	tid_set_done(&inspection->followed_tids);
 	pool_histories_done(&inspection->analysis.pools);
 	snapshot_done(&inspection->snapshot);
@@ -87,6 +90,7 @@ static void add_sample(struct inspection *inspection, struct inspected *inspecte
 		.lock_epoch = thread->lock_epoch,
 		.wait_turn = thread->wait_turn,
 		.wait_limit_us = thread->wait_limit_us,
+		.return_address = thread->call_return.pc,
 		.crash_mark = crash.mark,
 		.crash_locals = crash.locals,
 		.handler_may_return = crash.may_return,
@@ -144,9 +148,13 @@ void inspection_sample(struct inspection *inspection, const struct tid_set *focu
 		if (!thread->fresh)
 			continue;
 		wait_decode(&context, &thread->thread);
+		returns_follow(&inspection->returns, &thread->return_watch, &thread->thread);
 		if (thread->thread.waits || !thread->thread.unmounted)
 			survey_thread(&context, &thread->thread);
 	}
+	FOREACH_INSPECTED (thread, inspection)
+		if (thread->fresh)
+			holders_deduce(&context, &thread->thread);
 	survey_process(&context, &inspection->analysis);
 	choose_owners(&inspection->snapshot);
 	FOREACH_WITH_UNMOUNTED (thread, inspection)
@@ -237,4 +245,5 @@ void inspection_conclude(struct inspection *inspection)
 	if (snapshot->virtual.in_use)
 		add_virtual_threads(inspection);
 	analysis_conclude(&inspection->analysis);
+	leads_find(snapshot);
 }

@@ -1,6 +1,7 @@
 #include "inspect/nominees.h"
 
 #include "analysis/focus.h"
+#include "locks/hotspot/exit.h"
 #include "locks/spin.h"
 
 #define CHAIN_LOOKS_MAX 16
@@ -69,15 +70,25 @@ static struct tid_set follow_nominees(struct looker *looker)
 	return focus;
 }
 
-/* Only its registers show whether a thread that has long been running is in a loop with no exit. */
+/* Only its registers show whether a thread that has long been running is in a loop with no exit, spins on a lock
+ * or waits for a GPU. */
 static void mark_long_runners(struct looker *looker)
 {
 	FOREACH_INSPECTED (thread, &looker->inspection) {
 		const struct thread_age *age = thread->observed.age;
 		thread->may_loop =
-			age && !age->sleeps && age->still_us >= looker->history->threshold_us &&
-			map_get(&looker->inspection.snapshot.java_by_tid, thread->thread.inner_tid);
+			age && !age->sleeps && age->still_us >= looker->history->threshold_us;
 	}
+}
+
+/* It does not stir when the thread that it waits for ends. */
+static void add_exit_waiter(struct snapshot *snapshot, struct tid_set *tids)
+{
+	_cleanup_(wait_context_done) struct wait_context context;
+	wait_context_init(&context, snapshot, monotonic_us());
+	const struct snapshot_thread *waiter = snapshot_find(snapshot, find_blocked_exit(&context).waiter);
+	if (waiter)
+		tid_set_add(tids, waiter->model.tid);
 }
 
 static struct tid_set survey(struct looker *looker)
@@ -86,6 +97,8 @@ static struct tid_set survey(struct looker *looker)
 	FOREACH_INSPECTED (thread, &looker->inspection)
 		if (!thread->taken_at && (!thread->observed.age || thread->observed.age->surveyed))
 			tid_set_add(&unseen, thread->thread.model.tid);
+	if (looker->inspection.snapshot.vm)
+		add_exit_waiter(&looker->inspection.snapshot, &unseen);
 	look(looker, &unseen, LOOK_VIRTUAL);
 	return focus_after_survey(&looker->inspection.analysis);
 }

@@ -3,6 +3,7 @@
 #include "analysis/focus.h"
 #include "inspect/backlog.h"
 #include "inspect/confirm.h"
+#include "inspect/holders.h"
 
 #define SAMPLES_PER_WINDOW 10
 
@@ -25,10 +26,10 @@ static void follow_suspects(struct looker *looker, uint64_t start_us, uint64_t w
 		bool is_last = i == SAMPLES_PER_WINDOW;
 		if (now > due && !is_last)
 			continue;
-		sleep_us(due - MIN(now, due));
-		enum look_flags flags = running_if_due(looker, i) | (is_last ? LOOK_ALL : 0);
+		returns_wait_until(&looker->inspection.returns, looker->live->target.memory, due);
+		enum look_flags flags = running_if_due(looker, i) | holders_ask_if_due(looker, false) | (is_last ? LOOK_ALL : 0);
 		_cleanup_(tid_set_done) struct tid_set suspects = focus_on_suspects(analysis);
-		if (!suspects.count && !is_last)
+		if (!suspects.count && !(flags & LOOK_ALL))
 			continue;
 		look_list(looker);
 		look(looker, &suspects, flags);
@@ -51,6 +52,8 @@ uint64_t window_watch(struct looker *looker, const struct tid_set *first_focus, 
 		(*thread)->activity = (struct activity){0};
 	pool_histories_done(&analysis->pools);
 	look(looker, first_focus, LOOK_ALL | running_if_due(looker, 0));
+	if (!window_us && holders_ask_if_due(looker, true))
+		look(looker, first_focus, LOOK_ALL | running_if_due(looker, 0));
 	uint64_t start = monotonic_us() + 1;
 	confirm_grave(looker, running_if_due(looker, 0), &round);
 	if (!window_us)
@@ -63,6 +66,9 @@ uint64_t window_watch(struct looker *looker, const struct tid_set *first_focus, 
 		follow_suspects(looker, start + watched_us, window_us);
 		watched_us += window_us;
 	} while (watched_us < longest_us && is_unsettled(looker));
+	/* Slow looks may have left no turn for it. */
+	if (holders_ask_if_due(looker, false))
+		look(looker, first_focus, LOOK_ALL | running_if_due(looker, SAMPLES_PER_WINDOW));
 	backlog_end(looker, backlog);
 	confirm_grave(looker, running_if_due(looker, SAMPLES_PER_WINDOW), &round);
 	if (looker->ended)

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "capture/kernel.h"
-#include "stack/snapshot.h"
+#include "paths/program.h"
 
 struct wait_context {
 	struct snapshot *snapshot;
 	struct memory *memory; /* the target's recent memory */
 	uint64_t now_us;       /* on the monotonic clock */
 	struct kernel_answers kernel;
+	struct program program;
 	VECTOR(struct topic *) topics;
 	struct arena arena;
 };

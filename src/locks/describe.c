@@ -10,6 +10,14 @@ void wait_set_owner(struct wait *wait, const struct snapshot_thread *owner)
 	wait->owner = owner ? owner->model.tid : 0;
 }
 
+void wait_set_deduced_owners(struct wait *wait, struct tid_list owners, pid_t followed)
+{
+	wait->owner_state = OWNER_THREAD;
+	wait->owner = followed;
+	wait->owners = owners.count > 1 ? owners : (struct tid_list){0};
+	wait->inferred = wait->owner_is_deduced = true;
+}
+
 void wait_set_process_owner(struct wait_context *context, struct wait *wait, pid_t pid)
 {
 	wait->owner_state = OWNER_PROCESS;

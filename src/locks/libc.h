@@ -14,6 +14,9 @@ struct libc {
 
 	/* Names a wait inside it, and its owner. */
 	void (*decode_futex)(struct futex_wait *futex);
+	/* For a thread that waits on one of its condition variables. Returns false if that is not found. */
+	bool (*condvar_mutex)(struct wait_context *context, const struct snapshot_thread *thread,
+	                      struct companion_mutex *ret);
 	/* The pthread_t of which that address is a field, or 0. */
 	uint64_t (*thread_around)(struct memory *memory, uint64_t field);
 	/* The tid of a pthread_t: 0 if the thread has ended, and -ENOENT if the address is no pthread_t. */

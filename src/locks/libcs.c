@@ -68,6 +68,16 @@ pid_t libc_thread_tid_around(struct modules *modules, uint64_t field)
 	return libc_thread_tid(modules, module, libc->thread_around(modules->target->memory, field));
 }
 
+bool libc_condvar_mutex(struct wait_context *context, const struct snapshot_thread *thread,
+                        struct companion_mutex *ret)
+{
+	if (thread->wait.kind != WAIT_CONDVAR || thread->wait.is_refined || !thread->stack.count ||
+	    !stack_frame_in_libc(thread->stack.items))
+		return false;
+	const struct libc *libc = libc_of(thread->stack.items[0].native->module);
+	return libc && libc->condvar_mutex && libc->condvar_mutex(context, thread, ret);
+}
+
 void libc_explain_abort(struct snapshot *snapshot, const struct snapshot_thread *thread, struct crash *crash)
 {
 	if (!crash || !streq(crash->signal, "SIGABRT"))

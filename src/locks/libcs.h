@@ -16,6 +16,10 @@ const char *libc_identify(struct modules *modules);
 pid_t libc_thread_tid(struct modules *modules, struct module *libc, uint64_t pthread);
 pid_t libc_thread_tid_around(struct modules *modules, uint64_t field);
 
+/* Returns false unless the thread waits on a condition variable of its C library whose mutex is found. */
+bool libc_condvar_mutex(struct wait_context *context, const struct snapshot_thread *thread,
+                        struct companion_mutex *ret);
+
 /* Gives an abort its reason, if the C library has kept one: a failed assert, or a damaged heap. `crash` may
  * be NULL. */
 void libc_explain_abort(struct snapshot *snapshot, const struct snapshot_thread *thread, struct crash *crash);

@@ -27,7 +27,7 @@ static bool no_thread_has(struct snapshot *snapshot, pid_t inner_tid)
 	return true;
 }
 
-static bool has_ended(struct wait_context *context, pid_t inner_tid)
+bool inner_tid_has_ended(struct wait_context *context, pid_t inner_tid)
 {
 	bool *ended;
 	if (!RECALL(context, "ended tids", inner_tid, ended))
@@ -76,7 +76,7 @@ static const char *set_owner(struct futex_wait *futex, pid_t tid)
 	wait_set_owner(futex->wait, snapshot_find(snapshot, tid));
 	if (futex->wait->owner)
 		return NULL;
-	if (live && !has_ended(futex->context, tid))
+	if (live && !inner_tid_has_ended(futex->context, tid))
 		return "its tid may be that of a thread which is not yet listed";
 	return shared ? set_owner_in_shared_memory(futex, mapping, tid)
 	              : set_ended_owner(futex, mapping, tid);

@@ -2,6 +2,9 @@
 
 #include "locks/futex-wait.h"
 
+/* For a tid that no thread of the snapshot has, in a live target. True only if that is certain. */
+bool inner_tid_has_ended(struct wait_context *context, pid_t inner_tid);
+
 /* Sets the owner from a tid that was read from the lock. One that cannot be found is unknown, unless it is
  * certain to have ended. */
 void futex_set_owner(struct futex_wait *futex, uint32_t inner_tid);

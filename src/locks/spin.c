@@ -5,12 +5,38 @@
 #include "base/text.h"
 #include "locks/decoders.h"
 #include "locks/describe.h"
+#include "locks/holders.h"
+#include "paths/spinning.h"
 #include "stack/query.h"
 #include "stack/recover.h"
 
 #define SPIN_FUNCTION "pthread_spin_lock"
 #define SCANNED_WORDS (4 * KIB)
 #define WORD_READS 100
+
+/* glibc unlocks with the code that initialises, so a symbol table may give either name. */
+static const struct lock_code pthread_code = {
+	STRINGS(SPIN_FUNCTION, "pthread_spin_trylock"),
+	STRINGS("pthread_spin_unlock", "pthread_spin_init"),
+};
+static const struct lock_code hand_made_code = {.word = WORD_CLEARED};
+
+/* A release changes the word, so a lock in use does not read the same for long. */
+static bool set_spin(struct wait_context *context, struct snapshot_thread *thread, const struct spin_word *word,
+                     const struct lock_code *code)
+{
+	struct memory *memory = context->snapshot->target->memory;
+	for (int i = 0; i < WORD_READS; i++)
+		if (memory_number(memory, word->address, word->size) != word->value)
+			return false;
+
+	thread->wait = (struct wait){.kind = WAIT_SPIN, .address = word->address};
+	thread->lock_epoch = hash_number(HASH_START, word->value) | 1;
+	thread->wait_limit_us = 0;
+	wait_name_variable(context, &thread->wait);
+	wait_set_unowned(thread, (struct unowned_lock){code, word->size, 1});
+	return true;
+}
 
 bool decode_spin(struct wait_context *context, struct snapshot_thread *thread)
 {
@@ -19,21 +45,17 @@ bool decode_spin(struct wait_context *context, struct snapshot_thread *thread)
 	    !streq(stack_frame_symbol(top), SPIN_FUNCTION) ||
 	    !register_known(&thread->registers, CPU_FIRST_ARGUMENT))
 		return false;
-
 	uint64_t lock = thread->registers.value[CPU_FIRST_ARGUMENT];
-	struct memory *memory = context->snapshot->target->memory;
-	/* Every release and every new attempt changes the word, so a lock in use does not read the same for
-	 * long. */
-	uint32_t word = memory_u32(memory, lock);
-	for (int i = 0; i < WORD_READS; i++)
-		if (memory_u32(memory, lock) != word)
-			return false;
+	struct spin_word word = {lock, memory_u32(context->snapshot->target->memory, lock), sizeof(uint32_t)};
+	return set_spin(context, thread, &word, &pthread_code);
+}
 
-	thread->wait = (struct wait){.kind = WAIT_SPIN, .address = lock};
-	thread->lock_identity = lock;
-	thread->lock_epoch = UINT64_C(1) << 32 | word;
-	wait_name_variable(context, &thread->wait);
-	return true;
+bool refine_hand_made_spin(struct wait_context *context, struct snapshot_thread *thread)
+{
+	struct spin_word word;
+	bool runs_or_naps = !thread->waits || (thread->wait.kind == WAIT_SLEEP && thread->wait.timed);
+	return runs_or_naps && thread->kept && thread_spins(&context->program, thread, &word) &&
+	       set_spin(context, thread, &word, &hand_made_code);
 }
 
 /* Where its native frames begin. */

@@ -2,6 +2,8 @@
 
 #include "locks/decoders.h"
 #include "locks/hotspot/held-monitors.h"
+#include "locks/libraries/refiners.h"
+#include "stack/query.h"
 
 /* If each waiter listed each holder, a report would grow with the square of the threads. */
 #define SHORT_LIST_MAX 64
@@ -30,6 +32,7 @@ static const struct {
 	{decode_monitor, IN_JVM | UNMOUNTED | BY_HEAP_ALONE},
 	{decode_park, IN_JVM | UNMOUNTED | BY_HEAP_ALONE},
 	{decode_sleep, IN_JVM | UNMOUNTED},
+	{decode_blocked_exit, IN_JVM},
 	{decode_spin, KERNEL_THREAD},
 	{decode_futex, KERNEL_THREAD},
 	{decode_file_lock, KERNEL_THREAD},
@@ -44,16 +47,40 @@ static void decode_as(struct wait_context *context, struct snapshot_thread *thre
 			continue;
 		thread->wait = (struct wait){0};
 		thread->lock_identity = thread->lock_epoch = thread->wait_turn = thread->wait_limit_us = 0;
+		thread->unowned = (struct unowned_lock){0};
 		thread->waits = decoders[i].decode(context, thread);
+	}
+}
+
+static wait_decoder *const refiners[] = {
+	refine_gpu_wait, refine_gil, refine_future, refine_openmp_barrier, refine_rust_lock,
+	refine_absl_lock, refine_nsync_lock, refine_futex_lock, refine_hand_made_spin,
+};
+
+static void refine(struct wait_context *context, struct snapshot_thread *thread)
+{
+	const struct stack_frame *caller = stack_first_outside_system(thread);
+	if (!caller || !stack_frame_in_application(caller))
+		return;
+	enum wait_kind plain_kind = thread->wait.kind;
+	for (size_t i = 0; i < ELEMENTS(refiners); i++) {
+		if (!refiners[i](context, thread))
+			continue;
+		thread->wait.is_refined = true;
+		thread->wait.has_plain_kind = TAKE(thread->waits, true);
+		thread->wait.plain_kind = plain_kind;
+		return;
 	}
 }
 
 void wait_decode(struct wait_context *context, struct snapshot_thread *thread)
 {
-	if (thread->unmounted)
+	if (thread->unmounted) {
 		decode_as(context, thread, UNMOUNTED);
-	else
-		decode_as(context, thread, context->snapshot->vm ? IN_JVM : WITHOUT_JVM);
+		return;
+	}
+	decode_as(context, thread, context->snapshot->vm ? IN_JVM : WITHOUT_JVM);
+	refine(context, thread);
 }
 
 void wait_decode_java(struct wait_context *context, struct snapshot_thread *thread)

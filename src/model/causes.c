@@ -26,6 +26,18 @@ static const struct cause_traits traits[CAUSE_KINDS] = {
 	[CAUSE_CHILD_BLOCKED] = {"child-blocked", "a child process waits for this JVM",
 		"Read the child's output and error streams, and close its input, before waitFor. "
 		"Or redirect them with ProcessBuilder."},
+	[CAUSE_LONE_SPIN] = {"lone-spin", "a thread spins on a lock that stays held",
+		"No thread is seen to be about to release it. "
+		"Look for a path that takes the lock and returns, or ends its thread, without releasing it."},
+	[CAUSE_GPU_WAIT] = {"gpu-wait", "a call that waits for the GPU does not return",
+		"Check the GPU and the kernel's log, and look for a GPU kernel that does not end or an event that is "
+		"never set. If its work takes this long, use a longer --window or Threshold=."},
+	[CAUSE_EXIT_BLOCKED] = {"exit-blocked", "the JVM waits to exit for a thread that has ended",
+		"Call DetachCurrentThread before that thread ends, or attach it with AttachCurrentThreadAsDaemon. "
+		"SIGTERM still ends the JVM."},
+	[CAUSE_INFERRED_CYCLE] = {"inferred-cycle", "threads wait in a cycle",
+		"An owner marked as inferred was deduced from the code that it has yet to run; its stack shows where. "
+		"Take the locks in one order, and hold none across a call back into Java."},
 	[CAUSE_BUSY] = {"busy", "a thread computes without a break",
 		"If it should have finished, check its input. A longer --window shows whether it moves on."},
 	[CAUSE_LONG_WAIT] = {"long-wait", "a task waits for an answer",

@@ -14,6 +14,10 @@ enum cause_kind {
 	CAUSE_GC_THRASH,
 	CAUSE_ENDLESS_LOOP,
 	CAUSE_CHILD_BLOCKED,
+	CAUSE_LONE_SPIN,
+	CAUSE_GPU_WAIT,
+	CAUSE_EXIT_BLOCKED,
+	CAUSE_INFERRED_CYCLE,
 	/* These are notes, unless a user's rule watches one of their threads. */
 	CAUSE_BUSY,
 	CAUSE_LONG_WAIT,

@@ -215,6 +215,6 @@ bool thread_serves_debugger(const struct thread *thread)
 
 bool thread_awaits_end_of_jvm(const struct thread *thread)
 {
-	return streq(thread->name, "DestroyJavaVM") && thread->wait &&
+	return streq(thread->name, EXIT_WAITER_NAME) && thread->wait &&
 	       !thread_find_frame(thread, IDIOM_JAVA_EXIT);
 }

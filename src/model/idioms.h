@@ -36,5 +36,6 @@ const struct frame *thread_find_frame(const struct thread *thread, enum idiom id
 bool thread_runs_periodic_tasks(const struct thread *thread);
 /* Such a thread lives for as long as a Java debugger is connected. */
 bool thread_serves_debugger(const struct thread *thread);
+#define EXIT_WAITER_NAME "DestroyJavaVM"
 /* It has this name from when `main` returns until the last non-daemon thread has ended. */
 bool thread_awaits_end_of_jvm(const struct thread *thread);

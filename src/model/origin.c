@@ -15,6 +15,16 @@ bool module_is_libc(const char *path)
 	                               "librt-2.", "ld-linux", "ld-2."));
 }
 
+bool module_is_openmp(const char *path)
+{
+	return starts_with_any(path_basename(path), STRINGS("libgomp", "libomp.", "libomp-", "libiomp"));
+}
+
+bool module_only_synchronises(const char *path)
+{
+	return module_is_openmp(path) || starts_with_any(path_basename(path), STRINGS("libabsl_", "libnsync"));
+}
+
 enum code_origin module_origin(const char *path)
 {
 	const char *name = path_basename(path);

@@ -3,6 +3,10 @@
 
 #include "model/report.h"
 
+bool module_is_openmp(const char *path);
+/* A library of locks and barriers, which waits only for its callers' sake. */
+bool module_only_synchronises(const char *path);
+
 enum code_origin module_origin(const char *path);
 /* Takes a method or class name with dots. */
 enum code_origin java_origin(const char *name);

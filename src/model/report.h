@@ -127,6 +127,12 @@ struct crash {
 	const char *log_file, *core_file;
 };
 
+/* Where to look next. It is no proof. */
+struct lead {
+	const char *summary;
+	struct tid_list threads;
+};
+
 struct finding {
 	enum finding_kind kind;
 	const char *summary;
@@ -142,6 +148,10 @@ struct finding {
 	enum progress progress;
 	const char *ignore_rule; /* the configuration line that would silence a stall */
 	const char *advice;
+	struct {
+		struct lead *items;
+		size_t count;
+	} leads;
 	struct crash *crash;
 };
 

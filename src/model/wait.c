@@ -23,7 +23,7 @@ static const struct wait_traits traits[WAIT_KINDS] = {
 	ROW(WAIT_FUTEX) = {"futex", {" on ", "futex", " ", "held by"},
 		STALLS_IN_FOREIGN_CALL, TRAIT_NATIVE_SIGNAL | TRAIT_NEEDS_A_THREAD},
 	ROW(WAIT_SPIN) = {"spin", {" for ", "spin lock", " ", "held by"},
-		STALLS_OUTSIDE_VM, TRAIT_LOCK | TRAIT_NEEDS_A_THREAD | TRAIT_NEVER_IDLE},
+		STALLS_OUTSIDE_VM, TRAIT_LOCK | TRAIT_NEEDS_A_THREAD | TRAIT_NEVER_IDLE | TRAIT_POLLS},
 	ROW(WAIT_MONITOR) = {"monitor", {" for ", "monitor", " ", "held by"},
 		STALLS_OUTSIDE_VM,
 		TRAIT_LOCK | TRAIT_NEEDS_A_THREAD | TRAIT_RECHECKS | TRAIT_ASKED_FOR_IN_JAVA | TRAIT_NEVER_IDLE,
@@ -54,6 +54,12 @@ static const struct wait_traits traits[WAIT_KINDS] = {
 		STALLS_NEVER, TRAIT_NEEDS_A_THREAD | TRAIT_ASKED_FOR_IN_JAVA},
 	ROW(WAIT_KERNEL) = {"kernel", {" in ", "the kernel", ": ", "held up by"},
 		STALLS_IF_UNINTERRUPTIBLE, TRAIT_NEVER_IDLE},
+	ROW(WAIT_GIL) = {"gil", {" for ", "Python's GIL", " ", "held by"},
+		STALLS_OUTSIDE_VM, TRAIT_LOCK | TRAIT_NEEDS_A_THREAD | TRAIT_NEVER_IDLE | TRAIT_POLLS},
+	ROW(WAIT_FUTURE) = {"future", {" for ", "std::future", " ", "to be completed by"},
+		STALLS_IN_FOREIGN_CALL, TRAIT_NATIVE_SIGNAL | TRAIT_NEEDS_A_THREAD},
+	ROW(WAIT_GPU) = {"gpu", {" for ", "the GPU", " in ", "held up by"},
+		STALLS_NEVER, TRAIT_NEVER_IDLE | TRAIT_POLLS},
 };
 // clang-format on
 

@@ -26,6 +26,9 @@ enum wait_kind {
 	WAIT_IO,
 	WAIT_SLEEP,
 	WAIT_KERNEL,
+	WAIT_GIL,
+	WAIT_FUTURE,
+	WAIT_GPU,
 	WAIT_KINDS,
 };
 
@@ -58,8 +61,19 @@ struct wait {
 	bool has_way_out;        /* other than its owners, as when a pool can grow, so it proves nothing */
 	bool owner_runs_stage;   /* of a future that does not record its runner */
 	bool anyone_may_release; /* as far as is known, so its owner need not be the one */
+	bool owner_is_deduced;   /* from the code that it has yet to run; so it is `inferred` too */
+	bool is_refined;         /* a library has built it on the wait of `plain_kind`, or on none */
+	bool has_plain_kind;
+	enum wait_kind plain_kind;
+	size_t call_frames; /* of a wait for a GPU: how many of the innermost frames are the driver's */
 	bool has_silence;
 	uint64_t silence_us; /* since its socket last moved data */
+};
+
+/* The mutex that a waiter on a condition variable has let go of. */
+struct companion_mutex {
+	struct wait mutex; /* as a wait for it would be */
+	bool is_held;
 };
 
 /* When a wait that lasts is a stall. */
@@ -93,6 +107,8 @@ enum wait_flag {
 	/* The waiter is shown as active though no owner is known, or as idle though one is. */
 	TRAIT_NEVER_IDLE = 1 << 9,
 	TRAIT_ALWAYS_IDLE = 1 << 10,
+	/* The waiter may run all the while, so only its lock_epoch shows whether the wait has lasted. */
+	TRAIT_POLLS = 1 << 11,
 };
 
 struct wait_traits {

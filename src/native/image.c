@@ -2,6 +2,7 @@
 
 #define PROGRAM_HEADERS_MAX 64
 #define EXPORTS_MAX (1024 * KIB)
+#define NAME_LENGTH_MAX (2 * KIB)
 #define STRINGS_MAX (128 * MIB)
 
 static const char *read_build_id(struct memory *memory, struct arena *arena, uint64_t at,
@@ -45,6 +46,8 @@ int image_read_headers(struct memory *memory, struct arena *arena, struct module
 		if (!module->end)
 			module->bias = module->start - (segment->p_vaddr - segment->p_offset);
 		module->end = MAX(module->end, module->bias + segment->p_vaddr + segment->p_memsz);
+		if (segment->p_flags & PF_W && !module->constants_end)
+			module->constants_end = module->bias + segment->p_vaddr;
 	}
 	for (const Elf64_Phdr *segment = segments; segment < end; segment++) {
 		uint64_t address = module->bias + segment->p_vaddr;
@@ -52,6 +55,8 @@ int image_read_headers(struct memory *memory, struct arena *arena, struct module
 			module->eh_frame_hdr = address;
 		else if (segment->p_type == PT_DYNAMIC)
 			module->dynamic = address;
+		else if (segment->p_type == PT_GNU_RELRO)
+			module->constants_end = address + segment->p_memsz;
 		else if (segment->p_type == PT_NOTE && !module->build_id)
 			module->build_id = read_build_id(memory, arena, address, segment);
 	}
@@ -77,7 +82,7 @@ const char *image_object_to_file(const void *module, const struct elf_file *file
 }
 
 struct dynamic_tables {
-	uint64_t symbols, strings, strings_size, hash, gnu_hash;
+	uint64_t symbols, strings, strings_size, hash, gnu_hash, imports, imports_size;
 };
 
 static struct dynamic_tables read_dynamic(struct memory *memory, const struct module *module)
@@ -100,6 +105,10 @@ static struct dynamic_tables read_dynamic(struct memory *memory, const struct mo
 			tables.hash = address;
 		else if (entry.d_tag == DT_GNU_HASH)
 			tables.gnu_hash = address;
+		else if (entry.d_tag == DT_JMPREL)
+			tables.imports = address;
+		else if (entry.d_tag == DT_PLTRELSZ)
+			tables.imports_size = entry.d_un.d_val;
 	}
 	return tables;
 }
@@ -161,4 +170,22 @@ void image_read_exports(struct memory *memory, struct arena *arena, struct modul
 			VECTOR_ADD(&module->exports, (struct symbol){strings + symbol->st_name,
 			                                             symbol->st_value, symbol->st_size});
 	}
+}
+
+const char *image_import_name(struct memory *memory, struct arena *arena, const struct module *module,
+                              uint64_t slot)
+{
+	struct dynamic_tables tables = read_dynamic(memory, module);
+	Elf64_Rela import;
+	for (size_t i = 0; i < MIN(tables.imports_size / sizeof(import), EXPORTS_MAX); i++) {
+		if (memory_read(memory, tables.imports + i * sizeof(import), &import, sizeof(import)) < 0)
+			break;
+		if (module->bias + import.r_offset != slot)
+			continue;
+		uint64_t symbol = tables.symbols + ELF64_R_SYM(import.r_info) * sizeof(Elf64_Sym);
+		char name[NAME_LENGTH_MAX];
+		bool is_named = memory_string(memory, tables.strings + memory_u32(memory, symbol), name, sizeof(name)) > 0;
+		return is_named ? arena_strdup(arena, name) : NULL;
+	}
+	return NULL;
 }

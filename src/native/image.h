@@ -7,6 +7,9 @@
 /* Fills in the extent, bias, tables and build id of the object whose header is at module->start. */
 int image_read_headers(struct memory *memory, struct arena *arena, struct module *module);
 void image_read_exports(struct memory *memory, struct arena *arena, struct module *module);
+/* The function that the loader puts into that slot of the linkage table on its first call, or NULL. */
+const char *image_import_name(struct memory *memory, struct arena *arena, const struct module *module,
+                              uint64_t slot);
 
 /* For binary_request.object, with a module as its context. */
 const char *image_object_to_file(const void *module, const struct elf_file *file);

@@ -229,6 +229,17 @@ static struct crash *read_crash(struct record_reader *reader, json_object *findi
 	return crash;
 }
 
+static void read_leads(struct arena *arena, json_object *leads, struct finding *finding)
+{
+	finding->leads.items = arena_alloc(arena, length_of(leads), sizeof(*finding->leads.items));
+	for (size_t i = 0; i < length_of(leads); i++) {
+		json_object *object = json_object_array_get_idx(leads, i);
+		struct lead *lead = &finding->leads.items[finding->leads.count++];
+		read_record(arena, lead_fields, object, lead);
+		lead->threads = read_tids(arena, json_member(object, "threads", json_type_array));
+	}
+}
+
 static void read_finding(struct record_reader *reader, json_object *object)
 {
 	struct report *report = reader->report;
@@ -241,6 +252,7 @@ static void read_finding(struct record_reader *reader, json_object *object)
 	}
 	finding.threads = read_tids(&report->arena, json_member(object, "threads", json_type_array));
 	finding.blocked = read_tids(&report->arena, json_member(object, "blocked", json_type_array));
+	read_leads(&report->arena, json_member(object, "leads", json_type_array), &finding);
 	if (finding.kind == FINDING_CRASH)
 		finding.crash = read_crash(reader, object);
 	VECTOR_ADD(&report->findings, finding);

@@ -62,6 +62,13 @@ const struct field finding_fields[] = {
 };
 #undef RECORD
 
+#define RECORD struct lead
+const struct field lead_fields[] = {
+	FIELD(summary, STRING),
+	{0},
+};
+#undef RECORD
+
 #define RECORD struct note
 const struct field note_fields[] = {
 	FIELD(cause, ENUM, .always = true, .names = &cause_kind_names),

@@ -113,6 +113,16 @@ static void add_tids(json_object *object, const char *key, const struct tid_list
 		append(array, json_object_new_int(*tid));
 }
 
+static void add_leads(json_object *object, const struct finding *finding)
+{
+	json_object *leads = finding->leads.count ? add_array(object, "leads") : NULL;
+	FOREACH (lead, finding->leads) {
+		json_object *each = json_from_record(lead_fields, lead);
+		add_tids(each, "threads", &lead->threads);
+		append(leads, each);
+	}
+}
+
 static void add_crash(json_object *object, const struct crash *crash)
 {
 	add_fields(object, crash_fields, crash);
@@ -140,6 +150,7 @@ static json_object *new_head(const struct report *report)
 		json_object *object = json_from_record(finding_fields, finding);
 		add_tids(object, "threads", &finding->threads);
 		add_tids(object, "blocked", &finding->blocked);
+		add_leads(object, finding);
 		if (finding->crash)
 			add_crash(object, finding->crash);
 		append(findings, object);

@@ -23,9 +23,9 @@ static void place_in_finding(struct outline *outline, const struct finding *find
 	}
 }
 
-static void place_in_note(struct outline *outline, const struct note *note)
+static void mark_noted(struct outline *outline, const struct tid_list *tids)
 {
-	FOREACH (tid, note->threads) {
+	FOREACH (tid, *tids) {
 		struct place *place = map_get(&outline->places, *tid);
 		if (place)
 			place->is_noted = true;
@@ -58,7 +58,10 @@ struct outline outline_of(const struct report *report, const struct render_optio
 	FOREACH (finding, report->findings)
 		place_in_finding(&outline, finding, false);
 	FOREACH (note, report->notes)
-		place_in_note(&outline, note);
+		mark_noted(&outline, &note->threads);
+	FOREACH (finding, report->findings)
+		FOREACH (lead, finding->leads)
+			mark_noted(&outline, &lead->threads);
 	return outline;
 }
 

@@ -194,8 +194,10 @@ static void print_finding(struct page *page, const struct finding *finding)
 		page_end_line(page);
 		print_waits(page, &finding->blocked, 4, BLOCKED_LINES);
 	}
-	if (finding->advice || finding->ignore_rule)
+	if (finding->leads.count || finding->advice || finding->ignore_rule)
 		page_end_line(page);
+	FOREACH (lead, finding->leads)
+		print_prose(page, "Lead", lead->summary);
 	print_prose(page, "Advice", finding->advice);
 	print_ignore_rule(page, finding);
 }

@@ -1,6 +1,7 @@
 sources += files(
   'calls.c',
   'crash.c',
+  'kept.c',
   'objects.c',
   'place.c',
   'query.c',

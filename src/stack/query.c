@@ -15,6 +15,27 @@ const struct stack_frame *stack_find_native(const struct snapshot_thread *thread
 	return NULL;
 }
 
+const struct stack_frame *stack_first_outside_system(const struct snapshot_thread *thread)
+{
+	FOREACH (frame, thread->stack)
+		if (!frame->native || !frame->native->module || frame->native->module->origin != ORIGIN_SYSTEM)
+			return frame;
+	return NULL;
+}
+
+size_t stack_depth_of_call(const struct snapshot_thread *thread, const char *const *parts)
+{
+	size_t depth = 0;
+	for (size_t i = 0; parts && i < thread->stack.count && thread->stack.items[i].native; i++) {
+		const struct native_site *site = thread->stack.items[i].native;
+		if (contains_any(site->symbol.name, parts))
+			depth = i + 1;
+		else if (contains_any(site->callee, parts))
+			depth = i;
+	}
+	return depth;
+}
+
 bool stack_has_java(const struct snapshot_thread *thread, size_t depth, enum idiom idiom)
 {
 	FOREACH (frame, thread->model.frames) {

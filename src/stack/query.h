@@ -14,9 +14,21 @@ static inline bool stack_frame_in_libc(const struct stack_frame *frame)
 	return frame->native && frame->native->module && frame->native->module->is_libc;
 }
 
+static inline bool stack_frame_in_application(const struct stack_frame *frame)
+{
+	return frame->native && frame->native->module && frame->native->module->origin == ORIGIN_APPLICATION;
+}
+
 /* The first frame, before any Java frame, whose symbol starts with one of the prefixes. */
 const struct stack_frame *stack_find_native(const struct snapshot_thread *thread,
                                             const char *const *prefixes);
+
+/* The first frame that is not the system's, or NULL. */
+const struct stack_frame *stack_first_outside_system(const struct snapshot_thread *thread);
+
+/* How many of the innermost frames, all native, lie in a call of a function whose name has one of the parts.
+ * A function that ends in a jump leaves no frame, and is known by its caller. `parts` may be NULL. */
+size_t stack_depth_of_call(const struct snapshot_thread *thread, const char *const *parts);
 
 /* Whether one of the innermost `depth` Java frames is such a method of the JDK's. */
 bool stack_has_java(const struct snapshot_thread *thread, size_t depth, enum idiom idiom);

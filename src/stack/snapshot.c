@@ -2,6 +2,7 @@
 
 void stack_forget(struct snapshot_thread *thread)
 {
+	kept_stack_free(TAKE_PTR(thread->kept));
 	free(thread->stack.items);
 	thread->stack = (typeof(thread->stack)){0};
 }
@@ -28,6 +29,8 @@ void snapshot_done(struct snapshot *snapshot)
 	map_done(&snapshot->by_inner_tid);
 	map_done(&snapshot->sites);
 	map_done(&snapshot->shared_frames);
+	map_done(&snapshot->deduced_locks);
+	map_done(&snapshot->looks_as_holder);
 	virtual_threads_done(&snapshot->virtual);
 	map_done(&snapshot->virtual_hints);
 	pollers_done(&snapshot->pollers);

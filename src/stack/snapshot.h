@@ -5,6 +5,7 @@
 #include "hotspot/pollers.h"
 #include "model/sign.h"
 #include "native/unwind.h"
+#include "stack/kept.h"
 
 /* One address in native code. Thousands of frames share a few dozen of them. */
 struct native_site {
@@ -12,6 +13,7 @@ struct native_site {
 	struct symbol symbol;
 	struct unwind_rule rule;
 	struct frame_vector frames; /* with its inlined calls, in an arena */
+	const char *callee; /* in the application's code, as stack_callee has it */
 	bool signal_return;
 };
 
@@ -39,6 +41,19 @@ struct unmounted_thread {
 	bool is_first_in_queue; /* of a lock, so that each release wakes it */
 };
 
+/* Where a call returns to. */
+struct return_point {
+	uint64_t pc, sp;
+};
+
+/* What a decoder knows of a lock that records no owner. */
+struct unowned_lock {
+	const struct lock_code *code; /* NULL for any other wait */
+	unsigned word_size;
+	unsigned holders_max;   /* as its state has it */
+	bool waits_for_writers; /* the waiter is a reader, and only the writers ahead of it wait for the holders */
+};
+
 struct snapshot_thread {
 	struct thread model; /* the wait is kept below until the report is made */
 	pid_t inner_tid;     /* in the target's pid namespace; 0 if unknown */
@@ -54,6 +69,8 @@ struct snapshot_thread {
 	uint64_t unmounted;
 	struct unmounted_thread *virtual;
 	VECTOR(struct stack_frame) stack;
+	struct return_point return_to_java; /* from its innermost native frames; 0 if the walk lost them */
+	struct kept_stack *kept; /* NULL if the walk kept none */
 
 	bool waits;
 	struct wait wait;
@@ -64,6 +81,8 @@ struct snapshot_thread {
 	/* If not 0, changes whenever it or another thread starts a new wait on that object. */
 	uint64_t wait_turn;
 	uint64_t wait_limit_us; /* the timeout of a wait for I/O, if it has one */
+	struct unowned_lock unowned;
+	struct return_point call_return; /* of a wait for a GPU */
 	struct sign sign;
 };
 
@@ -81,6 +100,8 @@ struct snapshot {
 	VECTOR(struct snapshot_thread *) threads;
 	struct map by_inner_tid;
 	struct map sites, shared_frames;
+	bool keeps_stacks; /* of all threads, as in kept.h; else only of those that may spin */
+	struct map deduced_locks, looks_as_holder; /* as locks/holders.c keeps them */
 	struct virtual_threads virtual;
 	/* What was found by searching that list, and is forgotten with it. */
 	struct map virtual_hints;

@@ -3,9 +3,11 @@
 #include <inttypes.h>
 
 #include "arch/arch.h"
+#include "arch/syscalls.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "hotspot/functions.h"
+#include "stack/query.h"
 #include "stack/recover.h"
 
 /* A Java stack that has overflowed the default size is about 20,000 frames deep. */
@@ -85,6 +87,8 @@ static const struct native_site *site_at(struct snapshot *snapshot, uint64_t pc,
 	uint64_t address = pc - (is_return_address && !site->signal_return);
 	site->module = modules_find(&snapshot->modules, address);
 	describe_site(snapshot, site, address);
+	if (is_return_address && site->module && site->module->origin == ORIGIN_APPLICATION)
+		site->callee = stack_callee(snapshot, pc);
 	map_put(&snapshot->sites, key, site);
 	return site;
 }
@@ -107,8 +111,7 @@ static bool is_program_entry(const struct snapshot_thread *thread)
 	return callee && starts_with(callee->symbol.name, "__libc_start_main");
 }
 
-/* Returns false at the end of what can be unwound. */
-static bool step_native(struct walk *walk)
+static bool unwind_native(struct walk *walk)
 {
 	struct snapshot *snapshot = walk->snapshot;
 	uint64_t pc = walk->registers.value[CPU_PC], sp = walk->registers.value[CPU_SP];
@@ -141,6 +144,32 @@ static bool step_native(struct walk *walk)
 	if (r < 0 || (r > 0 && walk->registers.value[CPU_SP] == sp && walk->registers.value[CPU_PC] == pc))
 		return fall_short(walk, "the stack is damaged: native frames are missing");
 	return r > 0;
+}
+
+/* Some that spin nap between their tries. */
+static bool may_spin(const struct snapshot_thread *thread)
+{
+	const struct syscall_traits *call = syscall_traits(thread->syscall.number);
+	return thread->state == 'R' || (call->wait == WAIT_SLEEP && call->limit);
+}
+
+/* Returns false at the end of what can be unwound. */
+static bool step_native(struct walk *walk)
+{
+	struct snapshot_thread *thread = walk->thread;
+	if (!walk->snapshot->keeps_stacks && !may_spin(thread))
+		return unwind_native(walk);
+
+	size_t index = thread->stack.count;
+	struct registers own = walk->registers;
+	bool has_caller = unwind_native(walk);
+	if (index == thread->stack.count || !stack_frame_in_application(&thread->stack.items[index]))
+		return has_caller;
+	thread->kept = thread->kept ?: xcalloc(1, sizeof(*thread->kept));
+	struct kept_frame *frame = kept_stack_add(thread->kept, index, &own);
+	if (frame && has_caller)
+		frame->caller_sp = walk->registers.value[CPU_SP];
+	return has_caller;
 }
 
 static bool step_java(struct walk *walk, struct java_cursor *cursor, const struct java_code *code)
@@ -309,6 +338,7 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 	struct walk walk = {snapshot, thread, stack, thread->registers, false, thread->java.anchor, true};
 	thread->stack.count = 0;
 	thread->model.stack_note = NULL;
+	kept_stack_free(TAKE_PTR(thread->kept));
 
 	bool copied = register_known(&walk.registers, CPU_PC);
 	/* It may be in code that has since replaced a compiler's scratch buffer, which would pass for a stub.
@@ -322,6 +352,9 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 	for (size_t runs = 0; runs < FRAMES_MAX; runs++) {
 		while (unwinding && !in_java_code(&walk))
 			unwinding = step_native(&walk);
+		if (runs == 0)
+			thread->return_to_java = unwinding ? (struct return_point){walk.registers.value[CPU_PC], walk.registers.value[CPU_SP]}
+			                                   : (struct return_point){0};
 		if (runs == 0 && thread->sampled)
 			walk.anchor = anchor_for_sample(&walk, unwinding);
 		if (unwinding && step_from_stub_to_native(&walk))
@@ -342,6 +375,8 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 	}
 	if (!copied && thread->stack.count && has_left_anchor(&walk))
 		thread->stack.count = 0;
+	if (thread->kept)
+		kept_stack_copy(thread->kept, stack);
 	return walk.whole;
 }
 

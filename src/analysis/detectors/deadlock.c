@@ -60,13 +60,22 @@ static bool awaits_second_read(const struct waiters *waiters, size_t index)
 	return cycle_state(waiters, index) == CYCLE_UNCONFIRMED;
 }
 
+static void blame(struct conclusion *conclusion, size_t start)
+{
+	conclusion_blame_cycle(conclusion, start);
+	struct cause *cause = conclusion->causes.items[conclusion->causes.count - 1];
+	FOREACH (member, cause->threads)
+		if ((*member)->thread->wait && (*member)->thread->wait->owner_is_deduced)
+			cause->kind = CAUSE_INFERRED_CYCLE;
+}
+
 static void find(struct conclusion *conclusion)
 {
 	/* A cycle through a thread that is already blamed belongs to that cause. */
 	conclusion_follow_chains(conclusion, NULL);
 	for (size_t i = 0; i < conclusion->waiters.count; i++)
 		if (conclusion->chains[i].on_cycle && cycle_state(&conclusion->waiters, i) == CYCLE_CONFIRMED)
-			conclusion_blame_cycle(conclusion, i);
+			blame(conclusion, i);
 }
 
 const struct detector deadlock_detector = {

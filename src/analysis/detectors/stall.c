@@ -70,7 +70,12 @@ static void add_stall(struct conclusion *conclusion, size_t index, size_t end)
 		conclusion_blame(conclusion, cause_for_end(conclusion, end), end);
 
 	struct cause *cause = conclusion->cause_of[end];
+	bool spins_alone = index == end && !cause->is_cycle && waiter->thread->wait &&
+	                   waiter->thread->wait->kind == WAIT_SPIN;
+	if (!spins_alone && cause->kind == CAUSE_LONE_SPIN)
+		cause->kind = CAUSE_NONE;
 	if (!cause->waiter) {
+		cause->kind = spins_alone ? CAUSE_LONE_SPIN : cause->kind;
 		cause->progress = cause->is_cycle ? progress_of_cycle(cause) : progress_of_end(waiters, end);
 		/* A thread that runs is somewhere else at each look, and those behind it are not. */
 		bool stood_still = cause->progress == PROGRESS_NONE ||

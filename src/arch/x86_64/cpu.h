@@ -32,3 +32,6 @@ enum cpu_register {
 
 /* What a function may use below its stack pointer. */
 #define CPU_RED_ZONE 128
+
+/* What perf events want to be told of a breakpoint on an instruction. */
+#define CPU_BREAKPOINT_LENGTH 8

@@ -1,6 +1,8 @@
 capstone_module = 'X86'
 
 sources += files(
+  'emulate.c',
+  'flags.c',
   'instruction.c',
   'lookahead.c',
   'loops.c',

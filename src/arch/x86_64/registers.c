@@ -24,6 +24,10 @@ const enum cpu_register cpu_preserved_registers[] = {
 	CPU_PC, CPU_SP, CPU_FP, CPU_RBX, CPU_R12, CPU_R13, CPU_R14, CPU_R15, CPU_REGISTERS,
 };
 
+const enum cpu_register cpu_argument_registers[] = {
+	CPU_RDI, CPU_RSI, CPU_RDX, CPU_RCX, CPU_R8, CPU_R9, CPU_REGISTERS,
+};
+
 /* A call pushes its return address, and does nothing else. */
 bool registers_undo_call(struct memory *stack, struct registers *registers)
 {

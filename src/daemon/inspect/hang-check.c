@@ -74,10 +74,16 @@ static int make_report(void *context, const struct symbol_options *symbols, stru
 	return 0;
 }
 
+static void update_tripwires(struct watch *watch)
+{
+	tripwires_update(&watch->tripwires, &watch->surveys, watch->service->options->method != CAPTURE_STOP_ONLY);
+}
+
 int hang_check_start(struct watch *watch, inspector_handler *done)
 {
 	struct inspect_options options = options_for(watch);
 	watch->inspector = (struct inspector){make_report, done, watch, inspect_deadline_us(&options)};
+	update_tripwires(watch);
 	tracker_nominate(&watch->tracker);
 	return inspector_start(&watch->inspector, &watch->service->workers);
 }
@@ -94,6 +100,7 @@ struct hang_news hang_check_conclude(struct watch *watch, const struct digest *d
 	struct tid_list undecided = digest_tids(digest, digest->undecided);
 	tracker_judge(&watch->tracker, &undecided);
 	surveys_update(&watch->surveys, &watch->tracker, digest);
+	update_tripwires(watch);
 	return news;
 }
 

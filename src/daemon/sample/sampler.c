@@ -100,6 +100,7 @@ static int sample_threads(struct tracker *tracker, int proc_fd, int fd_ceiling)
 		int r = sample_thread(tracker, thread, proc_fd, fd_ceiling);
 		if (r == -ESRCH) {
 			closep(&thread->schedstat_fd);
+			tracker->thread_ended_at = tracker->now;
 			continue;
 		}
 		if (r < 0) {

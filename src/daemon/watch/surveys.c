@@ -15,7 +15,7 @@ static bool any_thread_moved(const struct surveys *surveys, const struct tracker
 	FOREACH (thread, tracker->threads)
 		if (thread->still_since > surveys->last_at || thread->running_samples)
 			return true;
-	return false;
+	return tracker->thread_ended_at > surveys->last_at;
 }
 
 bool survey_is_due(const struct surveys *surveys, const struct tracker *tracker)

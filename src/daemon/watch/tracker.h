@@ -26,7 +26,7 @@ struct tracker {
 	uint64_t threshold_us;
 	uint64_t now, step; /* step: the real time between the last two passes */
 	uint64_t passed_at; /* the real time of the last pass */
-	uint64_t swept_at, nominated_at;
+	uint64_t swept_at, nominated_at, thread_ended_at;
 };
 
 /* Begins a pass of samples. A pass that comes late counts as one interval. */

@@ -73,6 +73,7 @@ void watch_free(struct watch *watch)
 	sd_event_source_disable_unref(watch->timer);
 	hangs_done(&watch->hangs);
 	surveys_done(&watch->surveys);
+	tripwires_done(&watch->tripwires);
 	settings_done(&watch->settings);
 	crash_site_close(&watch->site);
 	closep(&watch->proc_fd);

@@ -5,7 +5,7 @@
 #include "daemon/common/service.h"
 #include "daemon/watch/crash-site.h"
 #include "daemon/watch/hangs.h"
-#include "daemon/watch/surveys.h"
+#include "daemon/watch/tripwires.h"
 
 /* A pause that is not worth a line in the log: the process is new to us, not watched, or gone. */
 #define PAUSE_UNNAMED ""
@@ -22,6 +22,7 @@ struct watch {
 
 	struct tracker tracker;
 	struct surveys surveys;
+	struct tripwires tripwires;
 	struct hangs hangs;
 	const char *pause; /* why its threads' stillness means nothing just now, or NULL */
 	pid_t debugger;    /* as in the last digest */

@@ -5,3 +5,7 @@
 
 futex_decoder glibc_mutex, glibc_ownerless_mutex, glibc_rwlock, glibc_condvar, glibc_semaphore, glibc_barrier,
 	glibc_join, glibc_stdio_lock, glibc_malloc_lock, glibc_internal_lock, glibc_once;
+
+/* As struct libc describes it. */
+bool glibc_condvar_mutex(struct wait_context *context, const struct snapshot_thread *thread,
+                         struct companion_mutex *ret);

@@ -72,6 +72,7 @@ const struct libc glibc = {
 	.is = is_glibc,
 	.identify = identify,
 	.decode_futex = decode_futex,
+	.condvar_mutex = glibc_condvar_mutex,
 	.thread_around = glibc_thread_around,
 	.thread_tid = glibc_thread_tid,
 	.abort_message = abort_message,

@@ -40,7 +40,11 @@ struct glibc_rwlock {
 	uint32_t preference;
 };
 
-#define RWLOCK_WRITER_HOLDS 3 /* in `readers` */
+/* In `readers`. */
+#define RWLOCK_WRITE_PHASE 1
+#define RWLOCK_WRITER_HOLDS 3
+#define RWLOCK_ONE_READER 8
+
 #define RWLOCK_WORD_IN_USE 1
 #define RWLOCK_WRITE_PHASE_AWAITED 3 /* in `phase_word` */
 #define RWLOCK_SHARED_MAX 1
@@ -52,6 +56,13 @@ struct glibc_condvar {
 	uint8_t unused[32];
 	uint32_t words[2];
 };
+
+/* Since 2.25, on the stack of a thread that waits on one. */
+struct glibc_cancel_buffer {
+	uint64_t sequence, condvar, mutex;
+	int32_t private; /* 0 or FUTEX_SHARED */
+};
+#define FUTEX_SHARED 128
 
 /* Since 2.23. */
 struct glibc_barrier {

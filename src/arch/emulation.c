@@ -1,0 +1,133 @@
+#include "arch/emulation.h"
+
+#include "base/hash.h"
+
+struct value value_unknown(uint64_t seed)
+{
+	return (struct value){.symbol = hash_number(HASH_START, seed) | 1, .width = sizeof(uint64_t)};
+}
+
+void emulation_init(struct emulation *emulation, const struct registers *registers, uint64_t seed)
+{
+	*emulation = (struct emulation){.pc = registers->value[CPU_PC], .flags = value_unknown(seed)};
+	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++)
+		emulation->registers[i] = register_known(registers, i) ? value_of_number(registers->value[i])
+		                                                       : value_unknown(hash_number(seed, i));
+}
+
+bool emulation_is_on_stack(const struct emulation *emulation, const struct surroundings *surroundings,
+                           uint64_t address)
+{
+	uint64_t sp = value_address(emulation->registers[CPU_SP]);
+	return sp && address + CPU_RED_ZONE >= sp && address < surroundings->stack_end;
+}
+
+static bool overlaps(const struct emulated_store *store, uint64_t start, uint64_t end)
+{
+	return store->address < end && start < store->address + store->size;
+}
+
+struct value emulation_load(const struct emulation *emulation, const struct surroundings *surroundings,
+                            uint64_t address, unsigned size)
+{
+	bool is_spoilt = emulation->has_lost_stores;
+	for (size_t i = 0; i < emulation->store_count; i++) {
+		const struct emulated_store *store = &emulation->stores[i];
+		if (store->address == address && store->size >= size)
+			return store->value;
+		is_spoilt |= overlaps(store, address, address + size);
+	}
+	if (!is_spoilt && size <= sizeof(uint64_t))
+		return surroundings->load(surroundings, address, size);
+	return value_unknown(hash_number(surroundings->seed, emulation->pc));
+}
+
+static void add_store(struct emulation *emulation, struct emulated_store store)
+{
+	if (emulation->store_count < EMULATED_STORES_MAX)
+		emulation->stores[emulation->store_count++] = store;
+	else
+		emulation->has_lost_stores = true;
+}
+
+void emulation_drop_stores(struct emulation *emulation, uint64_t start, uint64_t end)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < emulation->store_count; i++)
+		if (!overlaps(&emulation->stores[i], start, end))
+			emulation->stores[kept++] = emulation->stores[i];
+	emulation->store_count = kept;
+}
+
+void emulation_store(struct emulation *emulation, const struct surroundings *surroundings, uint64_t address,
+                     unsigned size, struct value value)
+{
+	/* Elsewhere only a pointer can matter, and there is little room. */
+	if (size < sizeof(uint64_t) && !emulation_is_on_stack(emulation, surroundings, address))
+		return;
+	uint64_t end = address + size;
+	for (size_t i = 0; i < emulation->store_count; i++) {
+		struct emulated_store *old = &emulation->stores[i];
+		if (!overlaps(old, address, end) || (old->address == address && old->size == size))
+			continue;
+		/* The bytes of one that is partly overwritten must not show the target's memory again. */
+		end = MAX(end, old->address + old->size);
+		address = MIN(address, old->address);
+		value = value_unknown(hash_number(surroundings->seed, ~emulation->pc));
+	}
+	emulation_drop_stores(emulation, address, end);
+	add_store(emulation, (struct emulated_store){address, end - address, value});
+}
+
+bool value_join(struct value *into, struct value other, uint64_t seed)
+{
+	struct value unknown = value_unknown(seed);
+	if (value_equal(*into, unknown))
+		return false;
+	if (!value_equal(*into, other)) {
+		*into = unknown;
+		return true;
+	}
+	bool gains_source = other.source && !into->source;
+	into->source = into->source ?: other.source;
+	return gains_source;
+}
+
+static const struct emulated_store *find_same_store(const struct emulation *emulation,
+                                                    const struct emulated_store *store)
+{
+	for (size_t i = 0; i < emulation->store_count; i++)
+		if (emulation->stores[i].address == store->address && emulation->stores[i].size == store->size)
+			return &emulation->stores[i];
+	return NULL;
+}
+
+static bool join_stores(struct emulation *into, const struct emulation *other, uint64_t seed)
+{
+	bool changed = false;
+	for (size_t i = 0; i < into->store_count; i++) {
+		struct emulated_store *store = &into->stores[i];
+		const struct emulated_store *same = find_same_store(other, store);
+		uint64_t own_seed = hash_number(seed, store->address);
+		changed |= value_join(&store->value, same ? same->value : value_unknown(own_seed), own_seed);
+	}
+	for (size_t i = 0; i < other->store_count && !into->has_lost_stores; i++) {
+		struct emulated_store store = other->stores[i];
+		if (find_same_store(into, &store))
+			continue;
+		store.value = value_unknown(hash_number(seed, store.address));
+		add_store(into, store);
+		changed = true;
+	}
+	return changed;
+}
+
+bool emulation_join(struct emulation *into, const struct emulation *other, uint64_t seed)
+{
+	bool changed = value_join(&into->flags, other->flags, ~seed);
+	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++)
+		changed |= value_join(&into->registers[i], other->registers[i], seed + i);
+	changed |= join_stores(into, other, seed);
+	changed |= other->has_lost_stores && !TAKE(into->has_lost_stores, true);
+	return changed;
+}

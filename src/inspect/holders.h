@@ -1,0 +1,8 @@
+/* When to deduce the holders of a lock that records none. A healthy process is spared that work. */
+#pragma once
+
+#include "inspect/look.h"
+
+/* Asks for the holders of each such lock that a suspect has waited for since the window began, or with
+ * `at_once` of any. Returns LOOK_ALL if the next look must take stacks anew for that, and else 0. */
+enum look_flags holders_ask_if_due(struct looker *looker, bool at_once);

@@ -1,0 +1,88 @@
+#include "locks/holders.h"
+
+#include "base/hash.h"
+#include "locks/describe.h"
+
+void wait_set_unowned(struct snapshot_thread *thread, struct unowned_lock lock)
+{
+	thread->unowned = lock;
+	thread->lock_identity = thread->wait.address;
+}
+
+void holders_ask_for(struct snapshot *snapshot, const struct snapshot_thread *waiter)
+{
+	map_put(&snapshot->deduced_locks, waiter->wait.address, snapshot);
+}
+
+static bool holds(struct wait_context *context, const struct snapshot_thread *thread,
+                  const struct sought_lock *lock)
+{
+	if (!thread->kept)
+		return false;
+	uint64_t awaited = thread->waits && thread->unowned.code == lock->code ? thread->wait.address : 0;
+	struct {
+		bool is_known, holds;
+	} *answer;
+	MAP_RECALL(&thread->kept->answers, hash_number(lock->address, awaited), answer);
+	if (!answer->is_known && context->program.steps_left) {
+		answer->holds = thread_holds_lock(&context->program, thread, lock, awaited);
+		answer->is_known = context->program.steps_left > 0;
+	}
+	return answer->holds;
+}
+
+struct holders {
+	struct tid_list all;
+	pid_t longest; /* it has held the lock in the most looks, while other readers may come and go */
+	bool has_patient_writer;
+};
+
+static bool is_patient_writer(const struct snapshot_thread *thread, uint64_t lock)
+{
+	return thread->waits && thread->unowned.code && thread->wait.address == lock && !thread->wait.timed &&
+	       !thread->unowned.waits_for_writers;
+}
+
+static struct holders find_holders(struct wait_context *context, const struct sought_lock *lock)
+{
+	struct snapshot *snapshot = context->snapshot;
+	_cleanup_(vector_done) struct pid_vector tids = {0};
+	struct holders holders = {0};
+	unsigned most_looks = 0, *looks;
+	FOREACH (thread, snapshot->threads) {
+		pid_t tid = (*thread)->model.tid;
+		holders.has_patient_writer |= is_patient_writer(*thread, lock->address);
+		if (!holds(context, *thread, lock))
+			continue;
+		VECTOR_ADD(&tids, tid);
+		MAP_RECALL(&snapshot->looks_as_holder, hash_number(lock->address, tid), looks);
+		if (++*looks > most_looks) {
+			most_looks = *looks;
+			holders.longest = tid;
+		}
+	}
+	ARENA_KEEP(&snapshot->report->arena, holders.all, tids);
+	return holders;
+}
+
+void holders_deduce(struct wait_context *context, struct snapshot_thread *waiter)
+{
+	struct snapshot *snapshot = context->snapshot;
+	struct wait *wait = &waiter->wait;
+	const struct unowned_lock *lock = &waiter->unowned;
+	if (!waiter->waits || !lock->code ||
+	    (target_is_live(snapshot->target) && !map_get(&snapshot->deduced_locks, wait->address)))
+		return;
+
+	struct holders *holders;
+	if (!RECALL(context, "deduced holders", wait->address, holders))
+		*holders = find_holders(context, &(struct sought_lock){lock->code, wait->address, lock->word_size});
+	if (!holders->all.count) {
+		wait_doubt_owner(waiter, "it records none, and no thread's code is sure to release it");
+	} else if (holders->all.count > lock->holders_max) {
+		wait_doubt_owner(waiter, "more threads seem to hold it than its state allows");
+	} else {
+		wait_set_deduced_owners(wait, holders->all, holders->longest);
+		wait->has_way_out = lock->waits_for_writers && !holders->has_patient_writer;
+	}
+}

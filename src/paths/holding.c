@@ -1,0 +1,222 @@
+#include "paths/holding.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "paths/thread-code.h"
+#include "stack/query.h"
+
+#define FRAME_STEPS_MAX 20000
+/* A call whose argument lies this near below the lock is taken to get the object that has it. */
+#define OBJECT_SIZE_MAX 512
+
+/* A path's phase counts the releases that it owes for what it has taken since it was copied. One more than
+ * those shows that it held the lock then. Its noted value is the address of a lock that it has taken and that
+ * may be this one. */
+#define OWED_MAX 3
+#define PHASE_RELEASED (OWED_MAX + 1)
+
+/* What the paths from one frame do. */
+struct search {
+	struct thread_code code;
+	const struct sought_lock *lock;
+	bool releases, takes;
+	bool returns; /* or leaves, without that release */
+	bool is_lost, is_ambiguous;
+	unsigned owed; /* the most, of those that return */
+	struct map loop_phases;
+};
+
+static enum reaction owe(struct search *search, struct path *path)
+{
+	if (path->phase == PHASE_RELEASED)
+		return END_PATH;
+	/* Code that swaps a word tries again and again, and gets the lock once. */
+	path->phase = search->lock->code->word == WORD_CLEARED ? 1 : MIN(path->phase + 1, OWED_MAX);
+	return GO_ON;
+}
+
+static enum reaction take(struct search *search, struct path *path, struct value address)
+{
+	if (value_address(address) == search->lock->address) {
+		search->takes |= path->phase != PHASE_RELEASED;
+		return owe(search, path);
+	}
+	if (value_address(address) || (path->noted.width && value_equal(path->noted, address)))
+		return GO_ON;
+	return TAKE(path->noted, address).width ? owe(search, path) : GO_ON;
+}
+
+static enum reaction release(struct search *search, struct path *path, struct value address)
+{
+	bool is_sought = value_address(address) == search->lock->address;
+	if (path->noted.width && (is_sought || value_equal(path->noted, address))) {
+		path->noted = (struct value){0};
+	} else if (is_sought && path->phase == PHASE_RELEASED) {
+		return END_PATH;
+	} else if (is_sought) {
+		search->releases |= !path->phase;
+		path->phase = path->phase ? path->phase - 1 : PHASE_RELEASED;
+	}
+	return GO_ON;
+}
+
+static enum reaction visit_write(struct search *search, struct path *path, const struct write *write)
+{
+	const struct sought_lock *lock = search->lock;
+	if (lock->code->word == WORD_UNTOUCHED || write->size != lock->word_size)
+		return GO_ON;
+	bool is_known = value_is_known(write->operand, write->size);
+	uint64_t top_aligned = write->operand.number << (64 - 8 * write->size);
+	bool is_zero = is_known && !top_aligned, is_negative = is_known && top_aligned >> 63;
+
+	bool clears = write->kind == WRITE_CLEAR_BITS ||
+	              (is_zero && (write->kind == WRITE_STORE || write->kind == WRITE_SWAP));
+	bool subtracts = write->is_atomic && write->kind == WRITE_ADD && is_negative;
+	if (subtracts || (clears && lock->code->word == WORD_CLEARED))
+		return release(search, path, write->address);
+	/* Counters of references are the commonest atomic variables, and their addresses are often unknown. */
+	bool counts_elsewhere = write->kind == WRITE_ADD && !value_address(write->address);
+	return write->is_atomic && !is_zero && !counts_elsewhere ? take(search, path, write->address) : GO_ON;
+}
+
+static bool is_named(const char *name, const char *const *parts)
+{
+	return parts && contains_any(name, parts);
+}
+
+static enum reaction visit_call(struct search *search, struct path *path, const char *name)
+{
+	const struct lock_code *code = search->lock->code;
+	struct value argument = path->cpu.registers[cpu_argument_registers[0]];
+	if (is_named(name, code->releases))
+		return release(search, path, argument) ?: SKIP_CALL;
+	if (is_named(name, code->takes))
+		return take(search, path, argument) ?: SKIP_CALL;
+	return is_named(name, code->others) ? SKIP_CALL : GO_ON;
+}
+
+static bool is_given_the_object(const struct search *search, const struct path *path)
+{
+	uint64_t argument = value_address(path->cpu.registers[cpu_argument_registers[0]]);
+	return argument && search->lock->address - argument < OBJECT_SIZE_MAX;
+}
+
+/* A path that never returns shows only in this way that it may leave the release out. */
+static void visit_loop(struct search *search, const struct path *path)
+{
+	struct {
+		bool before_release, after_release;
+	} *reached;
+	MAP_RECALL(&search->loop_phases, path->cpu.pc, reached);
+	reached->before_release |= path->phase != PHASE_RELEASED;
+	reached->after_release |= path->phase == PHASE_RELEASED;
+	search->is_ambiguous |= reached->before_release && reached->after_release;
+}
+
+static void visit_end(struct search *search, const struct path *path, enum event_kind kind)
+{
+	if (path->phase == PHASE_RELEASED)
+		return;
+	search->returns |= kind != EVENT_LOST;
+	search->is_lost |= kind == EVENT_LOST;
+	search->owed = MAX(search->owed, MIN(path->phase + (path->noted.width != 0), OWED_MAX));
+}
+
+static enum reaction visit(struct explorer *explorer, struct path *path, const struct event *event)
+{
+	struct search *search = (struct search *)explorer;
+	switch (event->kind) {
+	case EVENT_WRITE:
+		return visit_write(search, path, &event->step->write);
+	case EVENT_CALL:
+		return visit_call(search, path, event->callee->name);
+	case EVENT_UNSEEN_CALL:
+		return is_given_the_object(search, path) ? owe(search, path) : GO_ON;
+	case EVENT_LOOP:
+		if (!event->depth)
+			visit_loop(search, path);
+		break;
+	case EVENT_LOST:
+		if (!event->depth)
+			visit_end(search, path, event->kind);
+		break;
+	case EVENT_RETURN:
+	case EVENT_LEAVE:
+		visit_end(search, path, event->kind);
+		break;
+	default:
+		break;
+	}
+	return GO_ON;
+}
+
+enum frame_verdict {
+	FRAME_HOLDS,
+	FRAME_PASSES, /* it returns without showing anything, so its caller decides */
+	FRAME_IN_DOUBT,
+};
+
+static enum frame_verdict judge(const struct search *search)
+{
+	if (!search->releases)
+		return search->returns || search->is_lost ? FRAME_PASSES : FRAME_IN_DOUBT;
+	/* Where it also takes the lock, a path that skips the taking and not the release may be no real one. */
+	bool is_certain = !search->returns && !search->is_lost && !search->is_ambiguous && !search->takes;
+	return is_certain ? FRAME_HOLDS : FRAME_IN_DOUBT;
+}
+
+/* `owed` is as the frame's callees leave it, and then as the frame does. */
+static enum frame_verdict judge_frame(const struct thread_code *code, const struct kept_frame *frame,
+                                      const struct sought_lock *lock, unsigned *owed)
+{
+	struct path start;
+	thread_code_start(code, frame, &start);
+	start.phase = *owed;
+	/* A callee may yet change a variable, so those decide only where the paths disagree without them. */
+	for (enum trust trust = TRUST_NOTHING; trust <= TRUST_THREAD; trust++) {
+		struct search search = {*code, lock};
+		search.code.explorer.trust = trust;
+		search.code.explorer.steps_left = FRAME_STEPS_MAX;
+		explore(&search.code.explorer, &start, frame->caller_sp);
+		map_done(&search.loop_phases);
+		enum frame_verdict verdict = judge(&search);
+		if (verdict != FRAME_IN_DOUBT) {
+			*owed = search.owed;
+			return code->explorer.program->steps_left ? verdict : FRAME_IN_DOUBT;
+		}
+	}
+	return FRAME_IN_DOUBT;
+}
+
+/* How many of the innermost frames lie in a call of the family's own functions. */
+static size_t count_family_frames(const struct snapshot_thread *thread, const struct lock_code *code)
+{
+	size_t depth = MAX(stack_depth_of_call(thread, code->takes), stack_depth_of_call(thread, code->releases));
+	return MAX(depth, stack_depth_of_call(thread, code->others));
+}
+
+bool thread_holds_lock(struct program *program, const struct snapshot_thread *thread,
+                       const struct sought_lock *lock, uint64_t awaited)
+{
+	if (!thread->kept)
+		return false;
+	struct thread_code code;
+	thread_code_init(&code, program, thread);
+	code.explorer.visit = visit;
+	code.trusted_pointer = lock->address;
+
+	size_t family_frames = count_family_frames(thread, lock->code);
+	unsigned owed = awaited ? awaited == lock->address : family_frames > 0;
+	FOREACH (frame, thread->kept->frames) {
+		if (frame->index < family_frames)
+			continue;
+		enum frame_verdict verdict = judge_frame(&code, frame, lock, &owed);
+		if (verdict == FRAME_PASSES)
+			continue;
+		log_debug("thread %d: %s %s", thread->model.tid,
+		          FRAME_LABEL(stack_frame_calls(&thread->stack.items[frame->index])->items[0]),
+		          verdict == FRAME_HOLDS ? "must release the lock" : "leaves in doubt whether it holds the lock");
+		return verdict == FRAME_HOLDS;
+	}
+	return false;
+}

@@ -1,0 +1,12 @@
+/* Whether a thread spins on a hand-made lock: with memory as it is, no path leaves its loop or changes anything,
+ * and with the lock's word released, it would go on. */
+#pragma once
+
+#include "paths/program.h"
+
+struct spin_word {
+	uint64_t address, value;
+	unsigned size;
+};
+
+bool thread_spins(struct program *program, const struct snapshot_thread *thread, struct spin_word *ret);
