@@ -10,9 +10,11 @@ test_packages=(acl g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java sy
     util-linux procps time gdb valgrind graphviz debuginfod elfutils bash-completion curl zstd dwz
     python3-jpype libnetty-java libjetty9-java libtomcat10-embed-java libtomcat10-java libhikaricp-java libh2-java
     libcommons-pool2-java libcommons-dbcp2-java libhttpclient-java libhttpclient5-java liblogback-java
-    liblog4j2-java libdisruptor-java)
+    liblog4j2-java libdisruptor-java libabsl-dev libnsync-dev rustc libpython3.11 libomp-dev pocl-opencl-icd
+    ocl-icd-opencl-dev)
 guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs debhelper dpkg-dev build-essential)
-lint_packages=(git g++ clang-format clang-tidy libcmocka-dev shellcheck pyflakes3 mandoc)
+lint_packages=(git g++ clang-format clang-tidy libcmocka-dev shellcheck pyflakes3 mandoc libabsl-dev libnsync-dev
+    libomp-dev ocl-icd-opencl-dev)
 fuzz_packages=(clang libclang-rt-dev)
 command -v javac >/dev/null && jdk_packages=() || jdk_packages=(default-jdk-headless)
 

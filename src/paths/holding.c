@@ -1,5 +1,7 @@
 #include "paths/holding.h"
 
+#include <inttypes.h>
+
 #include "base/log.h"
 #include "base/text.h"
 #include "paths/thread-code.h"
@@ -213,9 +215,9 @@ bool thread_holds_lock(struct program *program, const struct snapshot_thread *th
 		enum frame_verdict verdict = judge_frame(&code, frame, lock, &owed);
 		if (verdict == FRAME_PASSES)
 			continue;
-		log_debug("thread %d: %s %s", thread->model.tid,
+		log_debug("thread %d: %s %s release the lock at 0x%" PRIx64, thread->model.tid,
 		          FRAME_LABEL(stack_frame_calls(&thread->stack.items[frame->index])->items[0]),
-		          verdict == FRAME_HOLDS ? "must release the lock" : "leaves in doubt whether it holds the lock");
+		          verdict == FRAME_HOLDS ? "must" : "need not", lock->address);
 		return verdict == FRAME_HOLDS;
 	}
 	return false;

@@ -60,6 +60,9 @@ def finding_faults(wanted, findings, names):
         yield f"the summary lacks {wanted['summary']!r}: {findings[0]['summary']}"
     if findings[0].get("cause") != wanted.get("cause"):
         yield f"the cause is {findings[0].get('cause')}, not {wanted.get('cause')}: {findings[0]['summary']}"
+    leads = [lead["summary"] for lead in findings[0].get("leads", [])]
+    if "leads" in wanted and not (len(leads) == len(wanted["leads"]) and all(map(re.search, wanted["leads"], leads))):
+        yield f"the leads are {leads}, not like {wanted['leads']}"
     for key in ("progress", "signal", "code", "fault_address"):
         if key in wanted and findings[0].get(key) != wanted[key]:
             yield f"{key} is {findings[0].get(key)}, not {wanted[key]}"
@@ -83,6 +86,7 @@ def thread_faults(scenario, wanted, thread, names):
     seen = {
         "wait": wait.get("kind"),
         "owner": names.get(wait.get("owner")),
+        "inferred": wait.get("inferred", False),
         "timed": wait.get("timed", False),
         "virtual_thread": thread.get("virtual_thread"),
         "pool": thread.get("pool"),

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from .java import default_jdk
 from .process import background, descendants, scratch_folder, stat_fields
-from .settings import CACHE, ROOT
+from .settings import CACHE, ROOT, SUPPORT
 
 SCENARIOS = ROOT / "tests/scenarios"
 COMMON = SCENARIOS / "common"
@@ -36,12 +36,24 @@ def cached_build(key, inputs, command):
     return folder
 
 
-def compile_native(source, output, flags, compiler=None):
+def compile_native(source, output, flags, compiler=None, link=()):
     """Returns the path of the compiled file."""
     include = default_jdk().include
     command = [compiler or ("g++" if source.suffix == ".cpp" else "gcc"), *CFLAGS, *flags]
-    command += [*(f"-I{folder}" for folder in (COMMON, include, include / "linux")), source, "-o", output]
+    command += [*(f"-I{folder}" for folder in (COMMON, include, include / "linux")), source, "-o", output, *link]
     return cached_build(command, [source, *sorted(COMMON.glob("*.h"))], command) / output
+
+
+def compile_rust(source, output, flags=(), compiler="rustc"):
+    command = [compiler, "--edition=2021", "-O", "-g", *flags, source, "-o", output]
+    return cached_build(command, [source], command) / output
+
+
+def python_environment(version):
+    """What a program needs to load that version of CPython."""
+    home = subprocess.run([SUPPORT / "python", version], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+    library = f"libpython{version}.so.1.0"
+    return {"PYTHONHOME": home, "LIBPYTHON": library if home == "/usr" else f"{home}/lib/{library}"}
 
 
 def thread_states(pid):
@@ -103,8 +115,11 @@ class Scenario:
         for path in self.build_classes(jdk or default_jdk()).iterdir():
             shutil.copy(path, folder)
         flags = ["-shared", *self.expect.get("cflags", [])]
+        compiler, link = self.expect.get("compiler"), self.expect.get("link", [])
         for source in self.sources(".c", ".cpp"):
-            shutil.copy(compile_native(source, f"lib{source.stem}.so", flags, self.expect.get("compiler")), folder)
+            shutil.copy(compile_native(source, f"lib{source.stem}.so", flags, compiler, link), folder)
+        for source in self.sources(".rs"):
+            shutil.copy(compile_rust(source, f"lib{source.stem}.so", ["--crate-type=cdylib"]), folder)
 
     def command(self, jdk, java_flags=(), arguments=()):
         """What starts it, in the folder that it was installed into."""
@@ -132,7 +147,8 @@ class Scenario:
             self.install(folder, jdk)
             os.chmod(folder, 0o1777)
             argv = [*prefix, *self.command(jdk, java_flags, arguments)]
-            env = {**self.expect.get("env", {}), **(env or {})}
+            python = python_environment(self.expect["python"]) if "python" in self.expect else {}
+            env = {**python, **self.expect.get("env", {}), **(env or {})}
             with background(*argv, cwd=folder, env=env, sandbox=sandbox) as jvm:
                 jvm.wait_for("READY", timeout=180)
                 jvm.pid, jvm.folder = find_jvm(jvm.pid), folder

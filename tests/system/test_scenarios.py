@@ -76,7 +76,7 @@ def add_tests(case, choice, prefixes=""):
 
 
 add_tests(Dump, jdks())
-add_tests(NoLibcSymbols, [default_jdk()], ("native-", "crash-", "healthy-native"))
+add_tests(NoLibcSymbols, [default_jdk()], ("native-", "foreign-", "crash-", "healthy-native"))
 # The layout of the heap makes no difference to the daemon.
 add_tests(Watch, jdks("JHANG_WATCH_JDKS" if "JHANG_WATCH_JDKS" in os.environ else "JHANG_JDKS"),
-          ("native-", "java-", "mixed-", "vm-", "crash-", "work-", "healthy-"))
+          ("native-", "java-", "mixed-", "vm-", "crash-", "work-", "foreign-", "healthy-"))
