@@ -234,7 +234,8 @@ static bool was_served(const struct activity *activity)
 bool activity_only_polls(const struct activity *activity)
 {
 	const struct sample *last = &activity->last;
-	return last->waits && wait_has(&last->wait, TRAIT_POLLS) && last->lock_epoch && !activity->wait_changed;
+	return last->waits && wait_has(&last->wait, TRAIT_POLLS) && last->lock_epoch &&
+	       !activity->wait_changed;
 }
 
 bool activity_only_waits(const struct activity *activity)

@@ -44,8 +44,8 @@ struct activity {
 	uint64_t queued_us; /* how long it is known to have waited for a CPU */
 	uint64_t crash_start_us, crash_start_cpu_ns; /* as of the first sample with the last crash mark */
 	bool wait_changed, turn_changed, crash_changed, moved;
-	uint64_t spin_lock; /* the last that it was seen to spin on, or 0 */
-	bool left_spin;     /* and some sample shows it elsewhere */
+	uint64_t spin_lock;     /* the last that it was seen to spin on, or 0 */
+	bool left_spin;         /* and some sample shows it elsewhere */
 	uint64_t latest_cpu_ns; /* between the last two samples */
 	bool repeated; /* the last two samples agree on the wait, its owner, its timeout and the crash */
 	pid_t owner;   /* the last that was known */

@@ -35,7 +35,8 @@ static void find_blocked(struct conclusion *conclusion)
 		thread_test *has_lasted = cause->detector->has_lasted;
 		bool is_stalled = waiter_is_stalled(waiters, i);
 		/* Without the cause, a wait behind a collector that works is one that may end. */
-		cause->holds_up_a_lock |= is_stalled && cause->kind != CAUSE_GC_THRASH && !only_code_shows_wait(thread->thread);
+		cause->holds_up_a_lock |=
+			is_stalled && cause->kind != CAUSE_GC_THRASH && !only_code_shows_wait(thread->thread);
 		if (has_lasted)
 			cause->is_old |= is_stalled || (is_blamed && has_lasted(waiters, i));
 		else

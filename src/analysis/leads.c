@@ -17,7 +17,8 @@ const struct thread *finding_awaits_signal(const struct report *report, const st
 	if (finding->kind != FINDING_STALL || !finding->threads.count)
 		return NULL;
 	const struct thread *thread = report_thread(report, finding->threads.items[0]);
-	return thread && wait_has(thread->wait, TRAIT_NATIVE_SIGNAL) && thread->wait->owner_state == OWNER_UNKNOWN
+	return thread && wait_has(thread->wait, TRAIT_NATIVE_SIGNAL) &&
+	                       thread->wait->owner_state == OWNER_UNKNOWN
 	               ? thread
 	               : NULL;
 }
@@ -30,7 +31,8 @@ static const char *word_doing(struct report *report, const struct thread *thread
 		return arena_printf(arena, "%s%s", count == 1 ? "runs" : "run", word_place(arena, thread, 0));
 	const struct thread *owner = wait->owner ? report_thread(report, wait->owner) : NULL;
 	return arena_printf(arena, "%s%s (%s%s%s)", word_waits(count), word_place(arena, thread, 0),
-	                    word_wait(arena, wait), owner ? ", behind " : "", owner ? word_name(arena, owner) : "");
+	                    word_wait(arena, wait), owner ? ", behind " : "",
+	                    owner ? word_name(arena, owner) : "");
 }
 
 static struct lead mutex_lead(struct report *report, const struct companion_mutex *companion)
@@ -41,8 +43,9 @@ static struct lead mutex_lead(struct report *report, const struct companion_mute
 	                                 : arena_printf(arena, "at 0x%" PRIx64, mutex->address);
 	const struct thread *holder = mutex->owner ? report_thread(report, mutex->owner) : NULL;
 	if (!holder)
-		return (struct lead){arena_printf(arena, "its mutex %s is %s", name,
-		                                  companion->is_held ? "held, by no thread that is known" : "free")};
+		return (struct lead){
+			arena_printf(arena, "its mutex %s is %s", name,
+		                     companion->is_held ? "held, by no thread that is known" : "free")};
 	return (struct lead){arena_printf(arena, "its mutex %s is held by %s, which %s", name,
 	                                  word_name(arena, holder), word_doing(report, holder, 1)),
 	                     {arena_copy(arena, &holder->tid, 1, sizeof(pid_t)), 1}};
@@ -55,7 +58,8 @@ static const char *library_of(const struct thread *thread)
 		const struct frame *frame = *each;
 		if (frame->kind == FRAME_JAVA)
 			break;
-		if (frame->origin == ORIGIN_APPLICATION && frame->module && !module_only_synchronises(frame->module))
+		if (frame->origin == ORIGIN_APPLICATION && frame->module &&
+		    !module_only_synchronises(frame->module))
 			return frame->module;
 	}
 	return NULL;
@@ -88,9 +92,10 @@ static struct lead group_lead(struct report *report, const struct group *group, 
 {
 	struct arena *arena = &report->arena;
 	size_t listed = MIN(group->count, TIDS_PER_LEAD_MAX);
-	const char *others = group->count > 1 ? arena_printf(arena, " and %zu more are", group->count - 1) : " is";
-	return (struct lead){arena_printf(arena, "%s%s inside %s too, and %s", word_name(arena, group->first), others,
-	                                  library, word_doing(report, group->first, group->count)),
+	const char *others =
+		group->count > 1 ? arena_printf(arena, " and %zu more are", group->count - 1) : " is";
+	return (struct lead){arena_printf(arena, "%s%s inside %s too, and %s", word_name(arena, group->first),
+	                                  others, library, word_doing(report, group->first, group->count)),
 	                     {arena_copy(arena, group->tids, listed, sizeof(pid_t)), listed}};
 }
 
@@ -130,11 +135,13 @@ static void add_neighbours(struct report *report, const struct finding *finding,
 		VECTOR_ADD(leads, (struct lead){arena_printf(arena, "%s has %s", name,
 		                                             text_count(arena, unlisted, "more thread"))});
 	if (!groups.count)
-		VECTOR_ADD(leads, (struct lead){arena_printf(
-					  arena,
-					  "no other thread is inside %s%s: the signal was missed, its sender has ended, or "
-					  "the call that sends it has not been made",
-					  name, unseen ? ", as far as their stacks were read" : "")});
+		VECTOR_ADD(
+			leads,
+			(struct lead){arena_printf(
+				arena,
+				"no other thread is inside %s%s: the signal was missed, its sender has ended, or "
+				"the call that sends it has not been made",
+				name, unseen ? ", as far as their stacks were read" : "")});
 }
 
 void leads_add(struct report *report, struct finding *finding, const struct companion_mutex *mutex)

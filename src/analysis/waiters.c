@@ -32,7 +32,8 @@ static void note_busy_lock(struct waiters *waiters, const struct activity *activ
 	const struct sample *first = &activity->first;
 	if (activity->spin_lock && activity->left_spin)
 		map_put(&waiters->busy_locks, activity->spin_lock, waiters);
-	if (!first->waits || wait_has(&first->wait, TRAIT_POLLS) || !wait_has(&first->wait, TRAIT_LOCK | TRAIT_NATIVE_SIGNAL) || first->wait.timed ||
+	if (!first->waits || wait_has(&first->wait, TRAIT_POLLS) ||
+	    !wait_has(&first->wait, TRAIT_LOCK | TRAIT_NATIVE_SIGNAL) || first->wait.timed ||
 	    !lock_key(first))
 		return;
 	bool only_checks = wait_has(&first->wait, TRAIT_RECHECKS) && !activity->wait_changed;
@@ -190,7 +191,8 @@ bool waiter_is_suspect(const struct waiters *waiters, size_t index)
 	const struct rule_list *rules = waiters->analysis->rules;
 	bool is_in_cycle_of_futures = wait && wait->owner_runs_stage && waiters->links[index].on_cycle;
 	/* A team's own threads are in no call from Java, but the one that they wait for may be. */
-	bool awaits_caller = wait && wait->kind == WAIT_BARRIER && owner && owner->in_foreign_call && owner->thread->wait;
+	bool awaits_caller =
+		wait && wait->kind == WAIT_BARRIER && owner && owner->in_foreign_call && owner->thread->wait;
 	bool matters = wait && (wait_matters(waiter, wait) || is_in_cycle_of_futures || awaits_caller) &&
 	               !(owner && queues_for_input(waiter->thread, owner->thread));
 	if (!waiter->activity.last.exiting && !matters && !(wait && rules_watch(rules, waiter->thread)))

@@ -1,5 +1,6 @@
-/* With step.h, all that a CPU's folder must supply. Beside these functions, its cpu.h has the registers in DWARF's order,
- * with CPU_PC, CPU_SP, CPU_FP and CPU_REGISTERS among them, and the constants that x86_64/cpu.h has. */
+/* With step.h, all that a CPU's folder must supply. Beside these functions, its cpu.h has the registers in
+ * DWARF's order, with CPU_PC, CPU_SP, CPU_FP and CPU_REGISTERS among them, and the constants that
+ * x86_64/cpu.h has. */
 #pragma once
 
 #include <sys/user.h>

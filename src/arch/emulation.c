@@ -97,7 +97,8 @@ static const struct emulated_store *find_same_store(const struct emulation *emul
                                                     const struct emulated_store *store)
 {
 	for (size_t i = 0; i < emulation->store_count; i++)
-		if (emulation->stores[i].address == store->address && emulation->stores[i].size == store->size)
+		if (emulation->stores[i].address == store->address &&
+		    emulation->stores[i].size == store->size)
 			return &emulation->stores[i];
 	return NULL;
 }

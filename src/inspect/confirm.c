@@ -35,7 +35,8 @@ static bool wait_holds(const struct round *round, const struct inspected *thread
 	if (map_get(&round->asleep, thread->thread.model.tid) || stays_outside_monitor(round, thread))
 		return true;
 	if (activity_only_polls(&thread->observed.activity) &&
-	    activity_span_us(&thread->observed.activity) >= POLLING_TIME_US && !activity_is_starved(&thread->observed.activity))
+	    activity_span_us(&thread->observed.activity) >= POLLING_TIME_US &&
+	    !activity_is_starved(&thread->observed.activity))
 		return true;
 	/* A thread that polls has always run. Its wait holds if its owner slept through this look and the
 	 * last. */

@@ -38,7 +38,8 @@ enum look_flags holders_ask_if_due(struct looker *looker, bool at_once)
 	FOREACH_INSPECTED (thread, inspection) {
 		size_t index = waiters_index_of(&waiters, thread->thread.model.tid);
 		if (!waits_for_unowned_lock(thread) || index == CHAIN_END ||
-		    !(at_once || (thread->observed.activity.samples > 1 && waiter_has_lasted(&waiters, index))))
+		    !(at_once ||
+		      (thread->observed.activity.samples > 1 && waiter_has_lasted(&waiters, index))))
 			continue;
 		holders_ask_for(&inspection->snapshot, &thread->thread);
 		has_asked = true;

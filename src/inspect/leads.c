@@ -26,6 +26,7 @@ void leads_find(struct snapshot *snapshot)
 		const struct snapshot_thread *thread = waiter ? find_by_tid(snapshot, waiter->tid) : NULL;
 		struct companion_mutex mutex;
 		if (thread)
-			leads_add(report, finding, libc_condvar_mutex(&context, thread, &mutex) ? &mutex : NULL);
+			leads_add(report, finding,
+			          libc_condvar_mutex(&context, thread, &mutex) ? &mutex : NULL);
 	}
 }

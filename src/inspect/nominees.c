@@ -70,14 +70,13 @@ static struct tid_set follow_nominees(struct looker *looker)
 	return focus;
 }
 
-/* Only its registers show whether a thread that has long been running is in a loop with no exit, spins on a lock
- * or waits for a GPU. */
+/* Only its registers show whether a thread that has long been running is in a loop with no exit, spins on a
+ * lock or waits for a GPU. */
 static void mark_long_runners(struct looker *looker)
 {
 	FOREACH_INSPECTED (thread, &looker->inspection) {
 		const struct thread_age *age = thread->observed.age;
-		thread->may_loop =
-			age && !age->sleeps && age->still_us >= looker->history->threshold_us;
+		thread->may_loop = age && !age->sleeps && age->still_us >= looker->history->threshold_us;
 	}
 }
 

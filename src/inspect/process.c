@@ -76,9 +76,11 @@ static void warn_of_conditions(struct looker *looker)
 		            unread, why_unread(looker));
 	size_t doubts = returns_count_doubts(&inspection->returns);
 	if (doubts)
-		report_warn_partial(report,
-		                    "%zu of the threads were waiting for a GPU at every look. To tell whether their calls "
-		                    "return, jhang needs perf events or a CPU to itself", doubts);
+		report_warn_partial(
+			report,
+			"%zu of the threads were waiting for a GPU at every look. To tell whether their calls "
+			"return, jhang needs perf events or a CPU to itself",
+			doubts);
 	if (unidentified)
 		report_warn_partial(
 			report,

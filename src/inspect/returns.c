@@ -7,7 +7,8 @@
 
 static bool polling_was_close(const struct returns *returns)
 {
-	return returns->polled_us && 100 * returns->polled_cpu_us >= POLLING_CPU_PERCENT_MIN * returns->polled_us;
+	return returns->polled_us &&
+	       100 * returns->polled_cpu_us >= POLLING_CPU_PERCENT_MIN * returns->polled_us;
 }
 
 static void begin(struct returns *returns, struct return_watch *watch, const struct snapshot_thread *thread)
@@ -26,8 +27,8 @@ void returns_follow(struct returns *returns, struct return_watch *watch, struct 
 		begin(returns, watch, thread);
 	watch->has_returned |= watch->point.pc != thread->call_return.pc ||
 	                       (watch->tripwire.is_set && tripwire_was_hit(&watch->tripwire));
-	watch->is_in_doubt |=
-		!watch->tripwire.is_set && thread->schedstat.cpu_ns != watch->cpu_ns && !polling_was_close(returns);
+	watch->is_in_doubt |= !watch->tripwire.is_set && thread->schedstat.cpu_ns != watch->cpu_ns &&
+	                      !polling_was_close(returns);
 	thread->lock_epoch = 1 + (watch->has_returned || watch->is_in_doubt);
 }
 
@@ -40,7 +41,8 @@ static bool poll_once(struct returns *returns, struct memory *memory)
 		struct return_watch *watch = *each;
 		if (watch->tripwire.is_set || watch->has_returned || watch->is_in_doubt)
 			continue;
-		watch->has_returned = memory_u64(memory, watch->point.sp - sizeof(uint64_t)) != watch->point.pc;
+		watch->has_returned =
+			memory_u64(memory, watch->point.sp - sizeof(uint64_t)) != watch->point.pc;
 		any = true;
 	}
 	return any;

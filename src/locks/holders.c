@@ -22,7 +22,7 @@ static bool holds(struct wait_context *context, const struct snapshot_thread *th
 	uint64_t awaited = thread->waits && thread->unowned.code == lock->code ? thread->wait.address : 0;
 	struct {
 		bool is_known, holds;
-	} *answer;
+	} * answer;
 	MAP_RECALL(&thread->kept->answers, hash_number(lock->address, awaited), answer);
 	if (!answer->is_known && context->program.steps_left) {
 		answer->holds = thread_holds_lock(&context->program, thread, lock, awaited);
@@ -76,7 +76,8 @@ void holders_deduce(struct wait_context *context, struct snapshot_thread *waiter
 
 	struct holders *holders;
 	if (!RECALL(context, "deduced holders", wait->address, holders))
-		*holders = find_holders(context, &(struct sought_lock){lock->code, wait->address, lock->word_size});
+		*holders = find_holders(context,
+		                        &(struct sought_lock){lock->code, wait->address, lock->word_size});
 	if (!holders->all.count) {
 		wait_doubt_owner(waiter, "it records none, and no thread's code is sure to release it");
 	} else if (holders->all.count > lock->holders_max) {

@@ -22,8 +22,8 @@ static const struct lock_code pthread_code = {
 static const struct lock_code hand_made_code = {.word = WORD_CLEARED};
 
 /* A release changes the word, so a lock in use does not read the same for long. */
-static bool set_spin(struct wait_context *context, struct snapshot_thread *thread, const struct spin_word *word,
-                     const struct lock_code *code)
+static bool set_spin(struct wait_context *context, struct snapshot_thread *thread,
+                     const struct spin_word *word, const struct lock_code *code)
 {
 	struct memory *memory = context->snapshot->target->memory;
 	for (int i = 0; i < WORD_READS; i++)

@@ -53,7 +53,7 @@ static void decode_as(struct wait_context *context, struct snapshot_thread *thre
 }
 
 static wait_decoder *const refiners[] = {
-	refine_gpu_wait, refine_gil, refine_future, refine_openmp_barrier, refine_rust_lock,
+	refine_gpu_wait,  refine_gil,        refine_future,     refine_openmp_barrier, refine_rust_lock,
 	refine_absl_lock, refine_nsync_lock, refine_futex_lock, refine_hand_made_spin,
 };
 

@@ -22,7 +22,8 @@ bool module_is_openmp(const char *path)
 
 bool module_only_synchronises(const char *path)
 {
-	return module_is_openmp(path) || starts_with_any(path_basename(path), STRINGS("libabsl_", "libnsync"));
+	return module_is_openmp(path) ||
+	       starts_with_any(path_basename(path), STRINGS("libabsl_", "libnsync"));
 }
 
 enum code_origin module_origin(const char *path)

@@ -184,7 +184,8 @@ const char *image_import_name(struct memory *memory, struct arena *arena, const 
 			continue;
 		uint64_t symbol = tables.symbols + ELF64_R_SYM(import.r_info) * sizeof(Elf64_Sym);
 		char name[NAME_LENGTH_MAX];
-		bool is_named = memory_string(memory, tables.strings + memory_u32(memory, symbol), name, sizeof(name)) > 0;
+		bool is_named = memory_string(memory, tables.strings + memory_u32(memory, symbol), name,
+		                              sizeof(name)) > 0;
 		return is_named ? arena_strdup(arena, name) : NULL;
 	}
 	return NULL;

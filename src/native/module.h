@@ -12,7 +12,7 @@ struct module {
 	enum code_origin origin;
 	bool is_libc;
 	uint64_t start, end;
-	uint64_t constants_end; /* what lies before it does not change once the loader is done */
+	uint64_t constants_end;         /* what lies before it does not change once the loader is done */
 	uint64_t bias;                  /* added to the file's addresses */
 	uint64_t eh_frame_hdr, dynamic; /* addresses in the target, or 0 */
 

@@ -20,7 +20,7 @@ struct activation {
 	size_t steps_left;
 	struct map meetings;
 	VECTOR(struct meeting *) queue;
-	const struct path *at_call;     /* the caller's, with the pc that the call returns to; or NULL */
+	const struct path *at_call; /* the caller's, with the pc that the call returns to; or NULL */
 	struct activation *caller;
 	bool is_tail_call;
 };
@@ -68,7 +68,8 @@ static void forget_results(struct emulation *cpu, uint64_t seed)
 static void finish(struct activation *activation, struct path *path);
 
 /* Puts the path back where the call was made. Returns false if it does not go on there. */
-static bool resume(struct activation *caller, struct path *path, const struct path *at_call, bool is_tail_call)
+static bool resume(struct activation *caller, struct path *path, const struct path *at_call,
+                   bool is_tail_call)
 {
 	struct emulation *cpu = &path->cpu;
 	cpu->pc = at_call->cpu.pc;
@@ -124,15 +125,19 @@ static void enter(struct activation *caller, const struct path *at_call, uint64_
 /* Returns true if the path goes on at once, since the call is not followed. */
 static bool call(struct activation *activation, struct path *path, const struct step *step, bool is_tail_call)
 {
-	struct callee callee = program_callee(activation->explorer->program, value_address(step->target), step->slot);
-	enum reaction reaction = tell(activation, path, (struct event){EVENT_CALL, .step = step, .callee = &callee});
+	struct callee callee =
+		program_callee(activation->explorer->program, value_address(step->target), step->slot);
+	enum reaction reaction =
+		tell(activation, path, (struct event){EVENT_CALL, .step = step, .callee = &callee});
 	if (reaction >= END_PATH)
 		return false;
 	if (callee.kind == CALLEE_FAILS || callee.kind == CALLEE_LEAVES) {
-		tell(activation, path, (struct event){callee.kind == CALLEE_FAILS ? EVENT_FAILURE : EVENT_LEAVE});
+		tell(activation, path,
+		     (struct event){callee.kind == CALLEE_FAILS ? EVENT_FAILURE : EVENT_LEAVE});
 		return false;
 	}
-	if (reaction != SKIP_CALL && callee.kind == CALLEE_APPLICATION && activation->depth < CALL_DEPTH_MAX) {
+	if (reaction != SKIP_CALL && callee.kind == CALLEE_APPLICATION &&
+	    activation->depth < CALL_DEPTH_MAX) {
 		enter(activation, path, callee.address, is_tail_call);
 		return false;
 	}
@@ -193,10 +198,12 @@ static bool advance(struct activation *activation, struct path *path)
 {
 	struct surroundings *around = &activation->explorer->around;
 	around->seed = activation->seed;
-	struct step step = take_step(activation) ? emulation_step(&path->cpu, around) : (struct step){STEP_UNKNOWN};
+	struct step step =
+		take_step(activation) ? emulation_step(&path->cpu, around) : (struct step){STEP_UNKNOWN};
 	switch (step.kind) {
 	case STEP_ON:
-		return !step.write.kind || goes_on(activation, path, (struct event){EVENT_WRITE, .step = &step});
+		return !step.write.kind ||
+		       goes_on(activation, path, (struct event){EVENT_WRITE, .step = &step});
 	case STEP_SYSTEM_CALL:
 		return goes_on(activation, path, (struct event){EVENT_SYSTEM_CALL});
 	case STEP_CALL:

@@ -34,7 +34,7 @@ struct event {
 
 enum reaction {
 	GO_ON,
-	SKIP_CALL, /* go on after it, with no result */
+	SKIP_CALL, /* go on after it, with no result; for any other event, the same as GO_ON */
 	END_PATH,
 	END_ALL,
 };

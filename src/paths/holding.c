@@ -3,9 +3,8 @@
 #include <inttypes.h>
 
 #include "base/log.h"
-#include "base/text.h"
+#include "paths/scout.h"
 #include "paths/thread-code.h"
-#include "stack/query.h"
 
 #define FRAME_STEPS_MAX 20000
 /* A call whose argument lies this near below the lock is taken to get the object that has it. */
@@ -33,7 +32,8 @@ static enum reaction owe(struct search *search, struct path *path)
 	if (path->phase == PHASE_RELEASED)
 		return END_PATH;
 	/* Code that swaps a word tries again and again, and gets the lock once. */
-	path->phase = search->lock->code->word == WORD_CLEARED ? 1 : MIN(path->phase + 1, OWED_MAX);
+	enum word_release word = search->lock->code->word;
+	path->phase = word == WORD_CLEARED || word == WORD_SWAPPED_OUT ? 1 : MIN(path->phase + 1, OWED_MAX);
 	return GO_ON;
 }
 
@@ -62,41 +62,6 @@ static enum reaction release(struct search *search, struct path *path, struct va
 	return GO_ON;
 }
 
-static enum reaction visit_write(struct search *search, struct path *path, const struct write *write)
-{
-	const struct sought_lock *lock = search->lock;
-	if (lock->code->word == WORD_UNTOUCHED || write->size != lock->word_size)
-		return GO_ON;
-	bool is_known = value_is_known(write->operand, write->size);
-	uint64_t top_aligned = write->operand.number << (64 - 8 * write->size);
-	bool is_zero = is_known && !top_aligned, is_negative = is_known && top_aligned >> 63;
-
-	bool clears = write->kind == WRITE_CLEAR_BITS ||
-	              (is_zero && (write->kind == WRITE_STORE || write->kind == WRITE_SWAP));
-	bool subtracts = write->is_atomic && write->kind == WRITE_ADD && is_negative;
-	if (subtracts || (clears && lock->code->word == WORD_CLEARED))
-		return release(search, path, write->address);
-	/* Counters of references are the commonest atomic variables, and their addresses are often unknown. */
-	bool counts_elsewhere = write->kind == WRITE_ADD && !value_address(write->address);
-	return write->is_atomic && !is_zero && !counts_elsewhere ? take(search, path, write->address) : GO_ON;
-}
-
-static bool is_named(const char *name, const char *const *parts)
-{
-	return parts && contains_any(name, parts);
-}
-
-static enum reaction visit_call(struct search *search, struct path *path, const char *name)
-{
-	const struct lock_code *code = search->lock->code;
-	struct value argument = path->cpu.registers[cpu_argument_registers[0]];
-	if (is_named(name, code->releases))
-		return release(search, path, argument) ?: SKIP_CALL;
-	if (is_named(name, code->takes))
-		return take(search, path, argument) ?: SKIP_CALL;
-	return is_named(name, code->others) ? SKIP_CALL : GO_ON;
-}
-
 static bool is_given_the_object(const struct search *search, const struct path *path)
 {
 	uint64_t argument = value_address(path->cpu.registers[cpu_argument_registers[0]]);
@@ -108,7 +73,7 @@ static void visit_loop(struct search *search, const struct path *path)
 {
 	struct {
 		bool before_release, after_release;
-	} *reached;
+	} * reached;
 	MAP_RECALL(&search->loop_phases, path->cpu.pc, reached);
 	reached->before_release |= path->phase != PHASE_RELEASED;
 	reached->after_release |= path->phase == PHASE_RELEASED;
@@ -127,11 +92,15 @@ static void visit_end(struct search *search, const struct path *path, enum event
 static enum reaction visit(struct explorer *explorer, struct path *path, const struct event *event)
 {
 	struct search *search = (struct search *)explorer;
+	struct lock_use use = lock_use_in(search->lock, path, event);
+	if (use.kind == USE_TAKES)
+		return take(search, path, use.address) ?: SKIP_CALL;
+	if (use.kind == USE_RELEASES)
+		return release(search, path, use.address) ?: SKIP_CALL;
+	if (use.kind == USE_OTHER)
+		return SKIP_CALL;
+
 	switch (event->kind) {
-	case EVENT_WRITE:
-		return visit_write(search, path, &event->step->write);
-	case EVENT_CALL:
-		return visit_call(search, path, event->callee->name);
 	case EVENT_UNSEEN_CALL:
 		return is_given_the_object(search, path) ? owe(search, path) : GO_ON;
 	case EVENT_LOOP:
@@ -162,7 +131,8 @@ static enum frame_verdict judge(const struct search *search)
 {
 	if (!search->releases)
 		return search->returns || search->is_lost ? FRAME_PASSES : FRAME_IN_DOUBT;
-	/* Where it also takes the lock, a path that skips the taking and not the release may be no real one. */
+	/* Where it also takes the lock, a path that skips the taking and not the release may be no real one.
+	 */
 	bool is_certain = !search->returns && !search->is_lost && !search->is_ambiguous && !search->takes;
 	return is_certain ? FRAME_HOLDS : FRAME_IN_DOUBT;
 }
@@ -190,26 +160,20 @@ static enum frame_verdict judge_frame(const struct thread_code *code, const stru
 	return FRAME_IN_DOUBT;
 }
 
-/* How many of the innermost frames lie in a call of the family's own functions. */
-static size_t count_family_frames(const struct snapshot_thread *thread, const struct lock_code *code)
-{
-	size_t depth = MAX(stack_depth_of_call(thread, code->takes), stack_depth_of_call(thread, code->releases));
-	return MAX(depth, stack_depth_of_call(thread, code->others));
-}
-
 bool thread_holds_lock(struct program *program, const struct snapshot_thread *thread,
                        const struct sought_lock *lock, uint64_t awaited)
 {
-	if (!thread->kept)
+	const struct kept_frame *last = scout_for_release(program, thread, lock);
+	if (!last)
 		return false;
 	struct thread_code code;
 	thread_code_init(&code, program, thread);
 	code.explorer.visit = visit;
 	code.trusted_pointer = lock->address;
 
-	size_t family_frames = count_family_frames(thread, lock->code);
+	size_t family_frames = lock_code_frames(lock->code, thread);
 	unsigned owed = awaited ? awaited == lock->address : family_frames > 0;
-	FOREACH (frame, thread->kept->frames) {
+	for (const struct kept_frame *frame = thread->kept->frames.items; frame <= last; frame++) {
 		if (frame->index < family_frames)
 			continue;
 		enum frame_verdict verdict = judge_frame(&code, frame, lock, &owed);

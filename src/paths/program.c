@@ -5,7 +5,7 @@
 #include "native/image.h"
 
 /* About a second of work. */
-#define STEPS_MAX 500000
+#define STEPS_MAX 2000000
 
 void program_init(struct program *program, struct snapshot *snapshot)
 {
@@ -37,7 +37,8 @@ static uint64_t find_export(struct modules *modules, struct module *importer, co
 {
 	uint64_t address = module_export(modules, importer, name);
 	FOREACH (mapping, modules->target->maps.mappings) {
-		struct module *module = !address && mapping->executable ? modules_find(modules, mapping->start) : NULL;
+		struct module *module =
+			!address && mapping->executable ? modules_find(modules, mapping->start) : NULL;
 		if (module)
 			address = module_export(modules, module, name);
 	}
@@ -101,8 +102,8 @@ struct function_range program_function_at(struct program *program, uint64_t addr
 	const struct module *module = modules_find(&snapshot->modules, address);
 	struct unwind_rule rule = {0};
 	if (module)
-		rule = unwinder_find_rule(snapshot->unwinder, &snapshot->target->stable.memory, module, address,
-		                          &program->arena);
+		rule = unwinder_find_rule(snapshot->unwinder, &snapshot->target->stable.memory, module,
+		                          address, &program->arena);
 	*function = (struct function_range){rule.function_start, rule.function_end ?: UINT64_MAX};
 	return *function;
 }

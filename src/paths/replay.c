@@ -19,7 +19,8 @@ static struct value load_constant(const struct surroundings *around, uint64_t ad
 {
 	const struct explorer *explorer = (const struct explorer *)around;
 	uint64_t number = 0;
-	if (!program_is_constant(explorer->program, address) || memory_read(around->code, address, &number, size) < 0)
+	if (!program_is_constant(explorer->program, address) ||
+	    memory_read(around->code, address, &number, size) < 0)
 		return (struct value){0};
 	return value_of_number(number);
 }
@@ -82,7 +83,8 @@ static struct call replay_call(struct program *program, const struct snapshot_th
 		return call;
 
 	struct registers on_entry = {0};
-	if (callers && frame + 1 < kept->frames.items + kept->frames.count && frame[1].index == frame->index + 1) {
+	if (callers && frame + 1 < kept->frames.items + kept->frames.count &&
+	    frame[1].index == frame->index + 1) {
 		struct call outer = replay_call(program, thread, frame + 1, 0, callers - 1);
 		if (outer.callee == start)
 			on_entry = outer.registers;
@@ -92,7 +94,10 @@ static struct call replay_call(struct program *program, const struct snapshot_th
 
 	struct replay replay = {
 		{{&program->snapshot->target->stable.memory, load_constant, frame->caller_sp},
-	         program, TRUST_NOTHING, visit, STEPS_MAX},
+	         program,
+	         TRUST_NOTHING,
+	         visit,
+	         STEPS_MAX},
 		.return_address = frame->registers.value[CPU_PC],
 	};
 	struct path path = {0};

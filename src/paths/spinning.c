@@ -15,7 +15,8 @@ struct trial {
 	struct emulated_store last_reads[8];
 	size_t read_count;
 
-	struct spin_word word; /* the one variable, other than flags that are 0, that its branches depend on */
+	struct spin_word
+		word; /* the one variable, other than flags that are 0, that its branches depend on */
 	bool escapes, takes_word;
 	struct path returned;
 	bool has_returned;
@@ -62,7 +63,8 @@ static enum reaction visit_write(struct trial *trial, const struct path *path, c
 
 static bool only_pauses(const char *function)
 {
-	return contains_any(function, STRINGS("sched_yield", "pthread_yield", "thrd_yield", "nanosleep", "usleep"));
+	return contains_any(function,
+	                    STRINGS("sched_yield", "pthread_yield", "thrd_yield", "nanosleep", "usleep"));
 }
 
 static enum reaction visit(struct explorer *explorer, struct path *path, const struct event *event)

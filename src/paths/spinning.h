@@ -1,5 +1,5 @@
-/* Whether a thread spins on a hand-made lock: with memory as it is, no path leaves its loop or changes anything,
- * and with the lock's word released, it would go on. */
+/* Whether a thread spins on a hand-made lock: with memory as it is, no path leaves its loop or changes
+ * anything, and with the lock's word released, it would go on. */
 #pragma once
 
 #include "paths/program.h"

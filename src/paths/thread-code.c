@@ -19,7 +19,9 @@ static struct value load(const struct surroundings *around, uint64_t address, un
 	else if (memory_read(&program->snapshot->target->recent.memory, address, &value.number, size) < 0)
 		return (struct value){0};
 	bool is_trusted = code->trusted_pointer && value.number == code->trusted_pointer;
-	value.source = is_trusted || program_is_constant(program, address) ? 0 : address;
+	/* A function that calls nothing keeps variables below its stack pointer, where no sample reaches. */
+	bool is_own = address < kept->start && address + CPU_RED_ZONE >= kept->start;
+	value.source = is_trusted || is_own || program_is_constant(program, address) ? 0 : address;
 	return value;
 }
 
@@ -27,7 +29,8 @@ void thread_code_init(struct thread_code *code, struct program *program, const s
 {
 	const struct kept_stack *kept = thread->kept;
 	*code = (struct thread_code){
-		{{&program->snapshot->target->stable.memory, load, kept->start + kept->size}, program}, thread};
+		{{&program->snapshot->target->stable.memory, load, kept->start + kept->size}, program},
+		thread};
 }
 
 /* The lock that the frame passed to the C library, if the thread waits for that very lock; else 0. */
@@ -37,7 +40,8 @@ static uint64_t awaited_argument(const struct thread_code *code, const struct ke
 	if (!thread->waits || frame != thread->kept->frames.items)
 		return 0;
 	for (size_t i = 0; i < frame->index; i++)
-		if (!stack_frame_in_libc(&thread->stack.items[i]) || thread->stack.items[i].native->signal_return)
+		if (!stack_frame_in_libc(&thread->stack.items[i]) ||
+		    thread->stack.items[i].native->signal_return)
 			return 0;
 	const char *callee = thread->stack.items[frame->index].native->callee;
 	bool takes_lock = contains_any(callee, STRINGS("pthread_mutex_", "pthread_rwlock_", "pthread_spin_"));

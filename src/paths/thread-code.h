@@ -14,7 +14,8 @@ struct thread_code {
 };
 
 /* The thread must have a kept stack. The caller sets the explorer's trust, visitor and steps. */
-void thread_code_init(struct thread_code *code, struct program *program, const struct snapshot_thread *thread);
+void thread_code_init(struct thread_code *code, struct program *program,
+                      const struct snapshot_thread *thread);
 
 /* Where the frame goes on once its callees have returned. */
 void thread_code_start(const struct thread_code *code, const struct kept_frame *frame, struct path *ret);

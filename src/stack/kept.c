@@ -31,6 +31,7 @@ void kept_stack_free(struct kept_stack *kept)
 		return;
 	free(kept->frames.items);
 	free(kept->bytes);
+	map_done(&kept->releases);
 	map_done(&kept->answers);
 	free(kept);
 }

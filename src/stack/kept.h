@@ -19,7 +19,8 @@ struct kept_stack {
 	uint64_t start;
 	uint8_t *bytes;
 	size_t size;
-	struct map answers; /* for those who follow the code, to keep for as long as this copy lasts */
+	/* What was learnt from following the code, which holds for as long as this copy does. */
+	struct map releases, answers;
 };
 
 /* NULL once it has enough. */

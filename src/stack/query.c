@@ -18,7 +18,8 @@ const struct stack_frame *stack_find_native(const struct snapshot_thread *thread
 const struct stack_frame *stack_first_outside_system(const struct snapshot_thread *thread)
 {
 	FOREACH (frame, thread->stack)
-		if (!frame->native || !frame->native->module || frame->native->module->origin != ORIGIN_SYSTEM)
+		if (!frame->native || !frame->native->module ||
+		    frame->native->module->origin != ORIGIN_SYSTEM)
 			return frame;
 	return NULL;
 }

@@ -13,7 +13,7 @@ struct native_site {
 	struct symbol symbol;
 	struct unwind_rule rule;
 	struct frame_vector frames; /* with its inlined calls, in an arena */
-	const char *callee; /* in the application's code, as stack_callee has it */
+	const char *callee;         /* in the application's code, as stack_callee has it */
 	bool signal_return;
 };
 
@@ -51,7 +51,8 @@ struct unowned_lock {
 	const struct lock_code *code; /* NULL for any other wait */
 	unsigned word_size;
 	unsigned holders_max;   /* as its state has it */
-	bool waits_for_writers; /* the waiter is a reader, and only the writers ahead of it wait for the holders */
+	bool waits_for_writers; /* the waiter is a reader, and only the writers ahead of it wait for the
+	                           holders */
 };
 
 struct snapshot_thread {
@@ -70,7 +71,7 @@ struct snapshot_thread {
 	struct unmounted_thread *virtual;
 	VECTOR(struct stack_frame) stack;
 	struct return_point return_to_java; /* from its innermost native frames; 0 if the walk lost them */
-	struct kept_stack *kept; /* NULL if the walk kept none */
+	struct kept_stack *kept;            /* NULL if the walk kept none */
 
 	bool waits;
 	struct wait wait;

@@ -353,8 +353,10 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 		while (unwinding && !in_java_code(&walk))
 			unwinding = step_native(&walk);
 		if (runs == 0)
-			thread->return_to_java = unwinding ? (struct return_point){walk.registers.value[CPU_PC], walk.registers.value[CPU_SP]}
-			                                   : (struct return_point){0};
+			thread->return_to_java = unwinding
+			                                 ? (struct return_point){walk.registers.value[CPU_PC],
+			                                                         walk.registers.value[CPU_SP]}
+			                                 : (struct return_point){0};
 		if (runs == 0 && thread->sampled)
 			walk.anchor = anchor_for_sample(&walk, unwinding);
 		if (unwinding && step_from_stub_to_native(&walk))

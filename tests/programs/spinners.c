@@ -132,13 +132,17 @@ LOOP(relocks)
 	return NULL;
 }
 
-#define ROW(name) {#name, name}
+#define ROW(name)           \
+	{                   \
+#name, name \
+	}
 static const struct {
 	const char *name;
 	void *(*body)(void *);
 } loops[] = {
-	ROW(through_call), ROW(on_flag), ROW(on_bit), ROW(backs_off), ROW(naps), ROW(has_ticket),
-	ROW(polls_flag), ROW(awaits_work), ROW(awaits_round), ROW(has_deadline), ROW(counts_tries), ROW(relocks),
+	ROW(through_call), ROW(on_flag),      ROW(on_bit),       ROW(backs_off),
+	ROW(naps),         ROW(has_ticket),   ROW(polls_flag),   ROW(awaits_work),
+	ROW(awaits_round), ROW(has_deadline), ROW(counts_tries), ROW(relocks),
 };
 
 int main(int count, char **names)

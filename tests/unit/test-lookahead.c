@@ -35,9 +35,9 @@ static void instructions_have_their_lengths(void **state)
 		BYTES("\xc5\xf8\x77"),                             /* vzeroupper */
 		BYTES("\xc4\xe3\x7d\x39\xc1\x01"),                 /* vextracti128 $1, %ymm0, %xmm1 */
 		BYTES("\x62\xf1\xfe\x48\x6f\x44\x24\x01"),         /* vmovdqu64 64(%rsp), %zmm0 */
-		BYTES("\xc4\xe1\xfb\x92\xd1"), /* kmovq %rcx, %k2 */
+		BYTES("\xc4\xe1\xfb\x92\xd1"),                     /* kmovq %rcx, %k2 */
 		BYTES("\x62\xf3\x7d\x48\x25\x44\x24\x01\x96"), /* vpternlogd $0x96, 64(%rsp), %zmm0, %zmm0 */
-		BYTES("\x62\xf2\x7d\x48\xdc\xc1"), /* vaesenc %zmm1, %zmm0, %zmm0 */
+		BYTES("\x62\xf2\x7d\x48\xdc\xc1"),             /* vaesenc %zmm1, %zmm0, %zmm0 */
 		BYTES("\x66\x66\x0f\x1f\x84\x00\x00\x00\x00\x00"), /* nop */
 		BYTES("\x48\xc7\x04\x25\x01\x02\x03\x04\0\0\0\0"), /* movq $0, 0x4030201 */
 	};

@@ -12,8 +12,8 @@ static bool suspects(const struct waiters *waiters, size_t index)
 
 static bool is_blocked(const struct waiters *waiters, size_t index)
 {
-	return suspects(waiters, index) &&
-	       (waiters->analysis->report->capture.source == SOURCE_CORE || waiter_has_lasted(waiters, index));
+	return suspects(waiters, index) && (waiters->analysis->report->capture.source == SOURCE_CORE ||
+	                                    waiter_has_lasted(waiters, index));
 }
 
 static bool has_lasted(const struct waiters *waiters, size_t index)
@@ -36,10 +36,11 @@ static void find(struct conclusion *conclusion)
 static const char *summarise(struct arena *arena, const struct cause *cause)
 {
 	const char *name = cause->threads.items[0]->thread->wait->owner_name;
-	return arena_printf(arena,
-	                    "main has returned, and the JVM waits to exit for %s, which is no daemon and ended "
-	                    "without detaching",
-	                    name ? arena_printf(arena, "\"%s\"", word_clipped(arena, name)) : "a thread");
+	return arena_printf(
+		arena,
+		"main has returned, and the JVM waits to exit for %s, which is no daemon and ended "
+		"without detaching",
+		name ? arena_printf(arena, "\"%s\"", word_clipped(arena, name)) : "a thread");
 }
 
 const struct detector exit_detector = {

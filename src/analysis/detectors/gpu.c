@@ -9,8 +9,9 @@
 static bool suspects(const struct waiters *waiters, size_t index)
 {
 	const struct observed *waiter = waiters->threads[index];
-	return waiter->thread->wait && waiter->thread->wait->kind == WAIT_GPU && !waiter->activity.wait_changed &&
-	       !waiter->held && !rules_ignore(waiters->analysis->rules, waiter->thread);
+	return waiter->thread->wait && waiter->thread->wait->kind == WAIT_GPU &&
+	       !waiter->activity.wait_changed && !waiter->held &&
+	       !rules_ignore(waiters->analysis->rules, waiter->thread);
 }
 
 /* One that gets no CPU could not return if the GPU were done. */
@@ -30,7 +31,8 @@ static uint64_t key_of(const struct observed *waiter)
 static uint64_t time_watched(const struct analysis *analysis, const struct observed *waiter)
 {
 	const struct standstill *earlier = standstill_earlier(analysis->standstills, key_of(waiter));
-	uint64_t seen_us = earlier && earlier->mark == waiter->activity.last.lock_identity ? earlier->age_us : 0;
+	uint64_t seen_us =
+		earlier && earlier->mark == waiter->activity.last.lock_identity ? earlier->age_us : 0;
 	return MAX(seen_us, waiter->age ? waiter->age->asleep_us : 0);
 }
 
@@ -87,20 +89,21 @@ static bool is_callback_behind(const struct thread *other, const struct thread *
 static const char *summarise(struct arena *arena, const struct cause *cause)
 {
 	const struct thread *first = cause->threads.items[0]->thread;
-	const char *text = arena_printf(arena, "%s%s %s not returned from %s for %s",
-	                                word_threads(arena, &cause->threads, 2),
-	                                word_place(arena, first, first->wait->call_frames),
-	                                cause->threads.count == 1 ? "has" : "have",
-	                                word_clipped(arena, first->wait->object), word_span(arena, cause->duration_us));
+	const char *text = arena_printf(
+		arena, "%s%s %s not returned from %s for %s", word_threads(arena, &cause->threads, 2),
+		word_place(arena, first, first->wait->call_frames),
+		cause->threads.count == 1 ? "has" : "have", word_clipped(arena, first->wait->object),
+		word_span(arena, cause->duration_us));
 	FOREACH (other, cause->blocked)
 		FOREACH (waiter, cause->threads)
 			if (is_callback_behind((*other)->thread, (*waiter)->thread))
-				return arena_printf(arena,
-				                    "%s. The driver's thread %s (%d) runs a callback that waits for %s, "
-				                    "which %s (%d) holds: a circle, if the call waits for that callback",
-				                    text, word_thread(arena, *other), (*other)->thread->tid,
-				                    word_awaited(arena, (*other)->thread->wait), word_thread(arena, *waiter),
-				                    (*waiter)->thread->tid);
+				return arena_printf(
+					arena,
+					"%s. The driver's thread %s (%d) runs a callback that waits for %s, "
+					"which %s (%d) holds: a circle, if the call waits for that callback",
+					text, word_thread(arena, *other), (*other)->thread->tid,
+					word_awaited(arena, (*other)->thread->wait),
+					word_thread(arena, *waiter), (*waiter)->thread->tid);
 	return word_with_blocked(arena, text, &cause->blocked);
 }
 

@@ -47,8 +47,9 @@ static struct value address_of(struct run *run, const struct operand *operand)
 
 static struct value load(struct run *run, struct value address, unsigned size)
 {
-	struct value value = value_address(address) ? emulation_load(run->cpu, run->around, address.number, size)
-	                                            : (struct value){0};
+	struct value value = value_address(address)
+	                             ? emulation_load(run->cpu, run->around, address.number, size)
+	                             : (struct value){0};
 	return value.width ? value : unknown(run);
 }
 
@@ -79,7 +80,8 @@ static void set_register(struct run *run, const struct operand *operand, struct 
 		/* A write of 4 bytes clears the rest, and a smaller one leaves it. */
 		struct value low = derived(low_bytes(value.number, operand->size), value, value);
 		if (operand->size < 4 && value_is_known(*whole, WORD))
-			low = derived(low.number | (whole->number & ~low_bytes(UINT64_MAX, operand->size)), low, *whole);
+			low = derived(low.number | (whole->number & ~low_bytes(UINT64_MAX, operand->size)),
+			              low, *whole);
 		else if (operand->size < 4)
 			low.width = operand->size;
 		*whole = low;
@@ -126,7 +128,8 @@ static struct value compute(struct run *run, x86_insn operation, struct value a,
 	unsigned size = run->instruction.operands[0].size;
 	if (value_is_known(a, WORD) && value_is_known(b, WORD)) {
 		struct outcome outcome = calculate(operation, a.number, b.number, size);
-		bool is_shift = operation == X86_INS_SHL || operation == X86_INS_SHR || operation == X86_INS_SAR;
+		bool is_shift =
+			operation == X86_INS_SHL || operation == X86_INS_SHR || operation == X86_INS_SAR;
 		run->cpu->flags = is_shift ? unknown(run) : derived(outcome.flags, a, b);
 		return derived(outcome.result, a, b);
 	}
@@ -145,7 +148,8 @@ static void update(struct run *run, x86_insn operation, struct value by)
 	if (operation == X86_INS_ADD)
 		announce(run, WRITE_ADD, by);
 	else if (operation == X86_INS_SUB)
-		announce(run, WRITE_ADD, value_is_known(by, WORD) ? value_of_number(-by.number) : unknown(run));
+		announce(run, WRITE_ADD,
+		         value_is_known(by, WORD) ? value_of_number(-by.number) : unknown(run));
 	else if (operation == X86_INS_OR || operation == X86_INS_AND)
 		announce(run, operation == X86_INS_OR ? WRITE_SET_BITS : WRITE_CLEAR_BITS, by);
 	set(run, to, compute(run, operation, old, by));
@@ -214,7 +218,8 @@ static void extend_sign(struct run *run, const struct operand *to, const struct 
 {
 	struct value value = get(run, from);
 	set(run, to,
-	    value_is_known(value, WORD) ? derived(sign_extend(value.number, from->size), value, value) : unknown(run));
+	    value_is_known(value, WORD) ? derived(sign_extend(value.number, from->size), value, value)
+	                                : unknown(run));
 }
 
 static void spoil(struct run *run)
@@ -245,7 +250,8 @@ static bool run_conditional(struct run *run)
 	else if (use == CONDITION_SETS)
 		set(run, to, condition);
 	else /* A choice that another thread can change must not pass for certain. */
-		set(run, to, condition.symbol || condition.source ? unknown(run) : get(run, holds ? from : to));
+		set(run, to,
+		    condition.symbol || condition.source ? unknown(run) : get(run, holds ? from : to));
 	return true;
 }
 

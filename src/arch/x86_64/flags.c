@@ -58,7 +58,10 @@ static const struct {
 	unsigned flags;
 	x86_insn if_any[3], if_none[3]; /* in the order of enum condition_use */
 } conditions[] = {
-#define FORMS(name) {X86_INS_J##name, X86_INS_SET##name, X86_INS_CMOV##name}
+#define FORMS(name)                                                    \
+	{                                                              \
+		X86_INS_J##name, X86_INS_SET##name, X86_INS_CMOV##name \
+	}
 	{FLAG_ZERO, FORMS(E), FORMS(NE)},
 	{FLAG_CARRY, FORMS(B), FORMS(AE)},
 	{FLAG_CARRY | FLAG_ZERO, FORMS(BE), FORMS(A)},
@@ -75,7 +78,8 @@ enum condition_use condition_of(x86_insn id, unsigned flags, bool *ret_holds)
 		for (size_t use = 0; use < ELEMENTS(conditions[i].if_any); use++) {
 			if (id != conditions[i].if_any[use] && id != conditions[i].if_none[use])
 				continue;
-			*ret_holds = (id == conditions[i].if_any[use]) == ((flags & conditions[i].flags) != 0);
+			*ret_holds =
+				(id == conditions[i].if_any[use]) == ((flags & conditions[i].flags) != 0);
 			return CONDITION_JUMPS + use;
 		}
 	}

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 
 #define INSTRUCTION_MAX 15
+#define RECENT_INSTRUCTIONS 8191
 
 /* The first bytes of vector instructions. */
 enum {
@@ -46,9 +47,9 @@ static const cs_insn *disassemble(const uint8_t *bytes, size_t size, uint64_t ad
 {
 	static csh capstone;
 	static cs_insn *decoded;
-	if (!decoded && (cs_open(CS_ARCH_X86, CS_MODE_64, &capstone) != CS_ERR_OK ||
-	                 cs_option(capstone, CS_OPT_DETAIL, CS_OPT_ON) != CS_ERR_OK ||
-	                 !(decoded = cs_malloc(capstone))))
+	if (!decoded &&
+	    (cs_open(CS_ARCH_X86, CS_MODE_64, &capstone) != CS_ERR_OK ||
+	     cs_option(capstone, CS_OPT_DETAIL, CS_OPT_ON) != CS_ERR_OK || !(decoded = cs_malloc(capstone))))
 		out_of_memory();
 	return cs_disasm_iter(capstone, &bytes, &size, &address, decoded) ? decoded : NULL;
 }
@@ -106,7 +107,8 @@ static void convert(const cs_insn *decoded, struct instruction *ret)
 		const cs_x86_op *operand = &detail->x86.operands[i];
 		ret->operands[i] = convert_operand(operand, ret->next);
 		/* Capstone does not say of every instruction what it does to its first operand. */
-		if (operand->type == X86_OP_REG && (operand->access & CS_AC_WRITE || (!i && !operand->access)))
+		if (operand->type == X86_OP_REG &&
+		    (operand->access & CS_AC_WRITE || (!i && !operand->access)))
 			note_written(ret, operand->reg);
 	}
 	for (size_t i = 0; i < detail->regs_write_count; i++)
@@ -118,7 +120,8 @@ static void convert(const cs_insn *decoded, struct instruction *ret)
 
 static bool vector_has_immediate(unsigned map, uint8_t opcode)
 {
-	bool is_shuffle = (opcode >= 0x70 && opcode <= 0x73) || opcode == 0xc2 || (opcode >= 0xc4 && opcode <= 0xc6);
+	bool is_shuffle =
+		(opcode >= 0x70 && opcode <= 0x73) || opcode == 0xc2 || (opcode >= 0xc4 && opcode <= 0xc6);
 	return map == 3 || (map == 1 && is_shuffle);
 }
 
@@ -141,18 +144,41 @@ static bool skip_unknown_vector(const uint8_t bytes[static INSTRUCTION_MAX], uin
 	return true;
 }
 
+static bool decode(const uint8_t bytes[static INSTRUCTION_MAX], size_t size, uint64_t address,
+                   struct instruction *ret)
+{
+	*ret = (struct instruction){.is_vector = bytes[0] == VEX_SHORT || bytes[0] == VEX_LONG ||
+	                                         bytes[0] == EVEX};
+	const cs_insn *decoded = size ? disassemble(bytes, size, address) : NULL;
+	if (!decoded)
+		return ret->is_vector && skip_unknown_vector(bytes, address, ret);
+	convert(decoded, ret);
+	return true;
+}
+
 bool instruction_read(struct memory *memory, uint64_t address, struct instruction *ret)
 {
+	/* Many threads run the same code, and Capstone is the slowest part of following it. */
+	static struct {
+		uint64_t address;
+		uint8_t bytes[INSTRUCTION_MAX];
+		struct instruction instruction;
+	} recent[RECENT_INSTRUCTIONS];
+
 	uint8_t bytes[INSTRUCTION_MAX] = {0};
 	size_t size = sizeof(bytes);
 	/* The last instruction of a mapping may have nothing after it. */
 	while (size && memory_read(memory, address, bytes, size) < 0)
 		size--;
-	*ret = (struct instruction){.is_vector = bytes[0] == VEX_SHORT || bytes[0] == VEX_LONG || bytes[0] == EVEX};
-	const cs_insn *decoded = size ? disassemble(bytes, size, address) : NULL;
-	if (!decoded)
-		return ret->is_vector && skip_unknown_vector(bytes, address, ret);
-	convert(decoded, ret);
+	typeof(*recent) *known = &recent[address % ELEMENTS(recent)];
+	if (size && address && known->address == address && memcmp(known->bytes, bytes, sizeof(bytes)) == 0) {
+		*ret = known->instruction;
+		return true;
+	}
+	if (!decode(bytes, size, address, ret))
+		return false;
+	*known = (typeof(*recent)){address, .instruction = *ret};
+	memcpy(known->bytes, bytes, sizeof(bytes));
 	return true;
 }
 

@@ -22,7 +22,8 @@ struct operand {
 	enum cpu_register reg;   /* the register itself, or the base of an address */
 	enum cpu_register index; /* of an address */
 	int scale;
-	/* An immediate, a jump's target or a displacement. One from the instruction pointer has that added. */
+	/* An immediate, a jump's target or a displacement. One from the instruction pointer has that added.
+	 */
 	int64_t number;
 	bool is_opaque_address; /* it depends on more than these, as a thread-local one does */
 };

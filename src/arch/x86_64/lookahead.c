@@ -126,7 +126,8 @@ static void track_registers(const struct search *search, struct path *path,
 	case X86_INS_MOV:
 		store(path, address_of(path, to), from);
 		assign(path, to,
-		       operand_is(to, CPU_FP) && source ? load_fp(search, path, source) : value_of(path, from));
+		       operand_is(to, CPU_FP) && source ? load_fp(search, path, source)
+		                                        : value_of(path, from));
 		break;
 	case X86_INS_LEA:
 		assign(path, to, source);

@@ -20,7 +20,13 @@ enum effect {
 };
 
 static const x86_insn integer_work[] = {
-X86_INS_ADD, X86_INS_ADC, X86_INS_SUB, X86_INS_SBB, X86_INS_AND, X86_INS_OR, X86_INS_XOR, X86_INS_CMP, X86_INS_TEST, X86_INS_INC, X86_INS_DEC, X86_INS_NEG, X86_INS_NOT, X86_INS_MUL, X86_INS_IMUL, X86_INS_SHL, X86_INS_SHR, X86_INS_SAR, X86_INS_SAL, X86_INS_ROL, X86_INS_ROR, X86_INS_MOV, X86_INS_MOVABS, X86_INS_MOVZX, X86_INS_MOVSX, X86_INS_MOVSXD, X86_INS_CMOVA, X86_INS_CMOVAE, X86_INS_CMOVB, X86_INS_CMOVBE, X86_INS_CMOVE, X86_INS_CMOVNE, X86_INS_CMOVG, X86_INS_CMOVGE, X86_INS_CMOVL, X86_INS_CMOVLE, X86_INS_CMOVS, X86_INS_CMOVNS, X86_INS_CMOVP, X86_INS_CMOVNP,
+	X86_INS_ADD,   X86_INS_ADC,    X86_INS_SUB,   X86_INS_SBB,    X86_INS_AND,    X86_INS_OR,
+	X86_INS_XOR,   X86_INS_CMP,    X86_INS_TEST,  X86_INS_INC,    X86_INS_DEC,    X86_INS_NEG,
+	X86_INS_NOT,   X86_INS_MUL,    X86_INS_IMUL,  X86_INS_SHL,    X86_INS_SHR,    X86_INS_SAR,
+	X86_INS_SAL,   X86_INS_ROL,    X86_INS_ROR,   X86_INS_MOV,    X86_INS_MOVABS, X86_INS_MOVZX,
+	X86_INS_MOVSX, X86_INS_MOVSXD, X86_INS_CMOVA, X86_INS_CMOVAE, X86_INS_CMOVB,  X86_INS_CMOVBE,
+	X86_INS_CMOVE, X86_INS_CMOVNE, X86_INS_CMOVG, X86_INS_CMOVGE, X86_INS_CMOVL,  X86_INS_CMOVLE,
+	X86_INS_CMOVS, X86_INS_CMOVNS, X86_INS_CMOVP, X86_INS_CMOVNP,
 };
 
 static enum effect effect_of(const struct instruction *instruction)
@@ -46,8 +52,8 @@ struct trace {
 static bool loads_poll_address(const struct instruction *instruction)
 {
 	const struct operand *from = &instruction->operands[1];
-	return instruction->id == X86_INS_MOV && from->kind == OPERAND_MEMORY && from->reg == THREAD_REGISTER &&
-	       from->index == NO_REGISTER;
+	return instruction->id == X86_INS_MOV && from->kind == OPERAND_MEMORY &&
+	       from->reg == THREAD_REGISTER && from->index == NO_REGISTER;
 }
 
 static bool add_access(struct trace *trace, const struct operand *memory)
@@ -119,7 +125,8 @@ size_t code_stops_ahead(struct memory *code, const struct routine *routine, uint
 			stops[count++] = flow == FLOW_POLL ? at : instruction.next;
 		if (flow == FLOW_BRANCH || flow == FLOW_JUMP)
 			VECTOR_ADD(&queue, instruction.operands[0].number);
-		if (flow != FLOW_JUMP && flow != FLOW_COMPUTED_JUMP && flow != FLOW_RETURN && flow != FLOW_TRAP)
+		if (flow != FLOW_JUMP && flow != FLOW_COMPUTED_JUMP && flow != FLOW_RETURN &&
+		    flow != FLOW_TRAP)
 			VECTOR_ADD(&queue, instruction.next);
 	}
 	return count;

@@ -4,8 +4,9 @@
 #include "arch/x86_64/instruction.h"
 
 /* Runs with each instruction that begins in the range. */
-#define FOREACH_INSTRUCTION(each, memory, start, end) \
-	for (struct instruction each = {.next = (start)}; each.next < (end) && instruction_read(memory, each.next, &each);)
+#define FOREACH_INSTRUCTION(each, memory, start, end)     \
+	for (struct instruction each = {.next = (start)}; \
+	     each.next < (end) && instruction_read(memory, each.next, &each);)
 
 uint64_t code_linkage_slot(struct memory *memory, uint64_t stub)
 {
@@ -57,15 +58,16 @@ bool code_is_signal_return(struct memory *memory, uint64_t pc)
 {
 	static const uint8_t trampoline[] = {0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05};
 	uint8_t found[sizeof(trampoline)];
-	return memory_read(memory, pc, found, sizeof(found)) >= 0 && memcmp(found, trampoline, sizeof(found)) == 0;
+	return memory_read(memory, pc, found, sizeof(found)) >= 0 &&
+	       memcmp(found, trampoline, sizeof(found)) == 0;
 }
 
 uint64_t code_locals_size(struct memory *memory, uint64_t start)
 {
-	FOREACH_INSTRUCTION (each, memory, start, start + 64)
-		if (each.id == X86_INS_SUB && operand_is(&each.operands[0], CPU_SP) &&
-		    each.operands[1].kind == OPERAND_IMMEDIATE && each.operands[1].number > 0)
-			return each.operands[1].number;
+	FOREACH_INSTRUCTION(each, memory, start, start + 64)
+	if (each.id == X86_INS_SUB && operand_is(&each.operands[0], CPU_SP) &&
+	    each.operands[1].kind == OPERAND_IMMEDIATE && each.operands[1].number > 0)
+		return each.operands[1].number;
 	return 0;
 }
 
@@ -88,17 +90,22 @@ bool code_refers_to(struct memory *memory, uint64_t start, uint64_t end, uint64_
 
 bool code_jumps_to(struct memory *memory, uint64_t start, uint64_t function)
 {
-	FOREACH_INSTRUCTION (each, memory, start, start ? start + 128 : 0)
-		if (instruction_flow(&each) == FLOW_JUMP &&
-		    follow_linkage_stub(memory, each.operands[0].number) == function)
+	FOREACH_INSTRUCTION(each, memory, start, start ? start + 128 : 0)
+	{
+		const struct operand *target = &each.operands[0];
+		uint64_t slot = operand_fixed_address(target);
+		if (each.id == X86_INS_JMP && (slot || target->kind == OPERAND_IMMEDIATE) &&
+		    (slot ? memory_u64(memory, slot) : follow_linkage_stub(memory, target->number)) ==
+		            function)
 			return true;
+	}
 	return false;
 }
 
 uint64_t code_returned_address(struct memory *memory, uint64_t start)
 {
-	FOREACH_INSTRUCTION (each, memory, start, start + 12)
-		if (each.id == X86_INS_LEA && operand_is(&each.operands[0], CPU_RAX))
-			return operand_fixed_address(&each.operands[1]);
+	FOREACH_INSTRUCTION(each, memory, start, start + 12)
+	if (each.id == X86_INS_LEA && operand_is(&each.operands[0], CPU_RAX))
+		return operand_fixed_address(&each.operands[1]);
 	return 0;
 }

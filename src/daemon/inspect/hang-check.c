@@ -76,7 +76,8 @@ static int make_report(void *context, const struct symbol_options *symbols, stru
 
 static void update_tripwires(struct watch *watch)
 {
-	tripwires_update(&watch->tripwires, &watch->surveys, watch->service->options->method != CAPTURE_STOP_ONLY);
+	tripwires_update(&watch->tripwires, &watch->surveys,
+	                 watch->service->options->method != CAPTURE_STOP_ONLY);
 }
 
 int hang_check_start(struct watch *watch, inspector_handler *done)

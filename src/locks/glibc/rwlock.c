@@ -8,7 +8,8 @@
 #include "locks/owner-tid.h"
 
 static const struct lock_code rwlock_code = {
-	STRINGS("_rwlock_rdlock", "_rwlock_wrlock", "pthread_rwlock_try", "pthread_rwlock_timed", "pthread_rwlock_clock"),
+	STRINGS("_rwlock_rdlock", "_rwlock_wrlock", "pthread_rwlock_try", "pthread_rwlock_timed",
+                "pthread_rwlock_clock"),
 	STRINGS("pthread_rwlock_unlock"),
 };
 
@@ -38,12 +39,15 @@ bool glibc_rwlock(struct futex_wait *futex)
 	futex->wait->address = lock_address(futex);
 
 	struct glibc_rwlock rwlock;
-	bool is_read = memory_read(futex->context->memory, futex->wait->address, &rwlock, sizeof(rwlock)) >= 0;
+	bool is_read =
+		memory_read(futex->context->memory, futex->wait->address, &rwlock, sizeof(rwlock)) >= 0;
 	if (is_read && is_write_locked(&rwlock))
 		futex_set_other_owner(futex, rwlock.writer);
 	else if (is_read && !(rwlock.readers & RWLOCK_WRITE_PHASE) && rwlock.readers / RWLOCK_ONE_READER)
-		wait_set_unowned(futex->thread, (struct unowned_lock){&rwlock_code, .holders_max = rwlock.readers / RWLOCK_ONE_READER,
-		                                                     .waits_for_writers = futex_is_in(futex, STRINGS("rdlock"))});
+		wait_set_unowned(
+			futex->thread,
+			(struct unowned_lock){&rwlock_code, .holders_max = rwlock.readers / RWLOCK_ONE_READER,
+		                              .waits_for_writers = futex_is_in(futex, STRINGS("rdlock"))});
 	else
 		wait_doubt_owner(futex->thread, "it is changing hands, or its layout is not known");
 	return true;

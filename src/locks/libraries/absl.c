@@ -22,7 +22,8 @@ static const struct lock_code mutex_code = {
                 "LockWhen", "5Mutex8LockSlow", "5Mutex4lockEv", "5Mutex11lock_sharedEv", "5Mutex8try_lockEv",
                 "5Mutex15try_lock_sharedEv"),
 	STRINGS("5Mutex6UnlockEv", "5Mutex12ReaderUnlockEv", "5Mutex6unlockEv", "5Mutex13unlock_sharedEv"),
-	STRINGS("5Mutex5Await", "5Mutex11AwaitCommon", "5Mutex5Block", "AssertHeld", "AssertReaderHeld", "7CondVar"),
+	STRINGS("5Mutex5Await", "5Mutex11AwaitCommon", "5Mutex5Block", "AssertHeld", "AssertReaderHeld",
+                "7CondVar"),
 };
 
 static uint64_t last_waiter(struct memory *memory, uint64_t lock)
@@ -43,7 +44,8 @@ static bool awaits_condition(const struct snapshot_thread *thread)
 
 bool refine_absl_lock(struct wait_context *context, struct snapshot_thread *thread)
 {
-	if (!thread_waits_in(thread, WAIT_FUTEX) || !stack_depth_of_call(thread, STRINGS("AbslInternalPerThreadSemWait")))
+	if (!thread_waits_in(thread, WAIT_FUTEX) ||
+	    !stack_depth_of_call(thread, STRINGS("AbslInternalPerThreadSemWait")))
 		return false;
 	if (awaits_condition(thread)) {
 		thread->wait.kind = WAIT_CONDVAR;

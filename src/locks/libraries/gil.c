@@ -72,8 +72,8 @@ bool refine_gil(struct wait_context *context, struct snapshot_thread *thread)
 	if (!is_at_condvar && !thread_waits_in(thread, WAIT_MUTEX))
 		return false;
 	struct module *python = stack_first_outside_system(thread)->native->module;
-	uint64_t address = thread->wait.address -
-	                   (is_at_condvar ? offsetof(struct python_gil, condvar) : offsetof(struct python_gil, mutex));
+	uint64_t address = thread->wait.address - (is_at_condvar ? offsetof(struct python_gil, condvar)
+	                                                         : offsetof(struct python_gil, mutex));
 	struct python_gil gil;
 	if (!is_python(context, python) || memory_read(context->memory, address, &gil, sizeof(gil)) < 0 ||
 	    gil.locked != 1 || !gil.interval_us || gil.interval_us > UINT32_MAX || !gil.holder)

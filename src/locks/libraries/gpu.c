@@ -1,4 +1,5 @@
-/* A call that returns once a GPU has done its work. A driver may sleep in it, or spin through changing code. */
+/* A call that returns once a GPU has done its work. A driver may sleep in it, or spin through changing code.
+ */
 #include "base/text.h"
 #include "locks/libraries/refiners.h"
 #include "stack/query.h"
@@ -6,9 +7,20 @@
 /* Names go on with a version or a kind of stream, as in cuCtxSynchronize_v2. Copying and freeing wait for
  * earlier work too. */
 static const char *const calls[] = {
-	"cudaDeviceSynchronize", "cudaThreadSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize",
-	"cudaMemcpy", "cudaFree", "cuCtxSynchronize", "cuStreamSynchronize", "cuEventSynchronize", "cuMemcpy",
-	"cuMemFree", "clFinish", "clWaitForEvents", NULL,
+	"cudaDeviceSynchronize",
+	"cudaThreadSynchronize",
+	"cudaStreamSynchronize",
+	"cudaEventSynchronize",
+	"cudaMemcpy",
+	"cudaFree",
+	"cuCtxSynchronize",
+	"cuStreamSynchronize",
+	"cuEventSynchronize",
+	"cuMemcpy",
+	"cuMemFree",
+	"clFinish",
+	"clWaitForEvents",
+	NULL,
 };
 
 /* NULL if it is no such call. PoCL puts its own initials first. */
@@ -37,7 +49,8 @@ bool refine_gpu_wait(struct wait_context *context, struct snapshot_thread *threa
 		return false;
 
 	const struct stack_frame *caller = &thread->stack.items[depth];
-	thread->call_return = depth < natives ? (struct return_point){caller->pc, caller->base} : thread->return_to_java;
+	thread->call_return =
+		depth < natives ? (struct return_point){caller->pc, caller->base} : thread->return_to_java;
 	thread->wait = (struct wait){WAIT_GPU, arena_strdup(&context->snapshot->report->arena, call)};
 	for (size_t i = 0; i < depth; i++)
 		thread->wait.call_frames += stack_frame_calls(&thread->stack.items[i])->count;

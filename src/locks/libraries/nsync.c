@@ -59,7 +59,7 @@ bool refine_nsync_lock(struct wait_context *context, struct snapshot_thread *thr
 		return true;
 	}
 	wait_name_variable(context, &thread->wait);
-	wait_set_unowned(thread, (struct unowned_lock){&mutex_code,
-	                                               .holders_max = count_holders(memory_u32(context->memory, lock))});
+	wait_set_unowned(thread, (struct unowned_lock){&mutex_code, .holders_max = count_holders(memory_u32(
+									    context->memory, lock))});
 	return true;
 }

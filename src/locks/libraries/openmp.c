@@ -8,13 +8,14 @@
 
 /* The thread that starts a region waits inside this call for the others to finish it. */
 #define REGION_CALLS "GOMP_parallel", "__kmpc_fork_call"
-#define BARRIER_CALLS \
+#define BARRIER_CALLS                                                                                     \
 	"GOMP_barrier", "GOMP_loop_end", "GOMP_sections_end", "GOMP_single_copy_start", "__kmpc_barrier", \
 		"__kmpc_reduce", "__kmpc_copyprivate"
 
 static bool is_in_runtime(const struct stack_frame *frame)
 {
-	return frame && frame->native && frame->native->module && module_is_openmp(frame->native->module->path);
+	return frame && frame->native && frame->native->module &&
+	       module_is_openmp(frame->native->module->path);
 }
 
 static const struct stack_frame *stack_end(const struct snapshot_thread *thread)
@@ -38,7 +39,8 @@ static bool is_at_barrier(const struct snapshot_thread *thread)
 		return false;
 	const char *const *calls = STRINGS(REGION_CALLS, BARRIER_CALLS);
 	return starts_with_any(stack_frame_symbol(caller - 1), calls) ||
-	       (caller < stack_end(thread) && caller->native && starts_with_any(caller->native->callee, calls));
+	       (caller < stack_end(thread) && caller->native &&
+	        starts_with_any(caller->native->callee, calls));
 }
 
 /* Whether the runtime has called the code that it runs. */
@@ -82,7 +84,8 @@ static struct tid_list find_absent_members(struct snapshot *snapshot)
 
 bool refine_openmp_barrier(struct wait_context *context, struct snapshot_thread *thread)
 {
-	if ((!thread_waits_in(thread, WAIT_FUTEX) && !thread_waits_in(thread, WAIT_CONDVAR)) || !is_at_barrier(thread))
+	if ((!thread_waits_in(thread, WAIT_FUTEX) && !thread_waits_in(thread, WAIT_CONDVAR)) ||
+	    !is_at_barrier(thread))
 		return false;
 	thread->wait.kind = WAIT_BARRIER;
 	thread->wait.object = "OpenMP";
@@ -94,6 +97,7 @@ bool refine_openmp_barrier(struct wait_context *context, struct snapshot_thread 
 	if (absent->count)
 		wait_set_deduced_owners(&thread->wait, *absent, absent->items[0]);
 	else
-		wait_doubt_owner(thread, "several teams may be at work, or no member is seen outside the barrier");
+		wait_doubt_owner(thread,
+		                 "several teams may be at work, or no member is seen outside the barrier");
 	return true;
 }

@@ -27,13 +27,15 @@ static struct ring read_ring(struct wait_context *context, uint64_t first)
 	return ring;
 }
 
-static bool is_queued(struct wait_context *context, const struct lock_queue *queue, uint64_t lock, uint64_t futex)
+static bool is_queued(struct wait_context *context, const struct lock_queue *queue, uint64_t lock,
+                      uint64_t futex)
 {
 	struct ring *ring;
 	if (!RECALL(context, "rings of waiters", hash_number((uintptr_t)queue, lock), ring))
 		*ring = read_ring(context, queue->first_record(context->memory, lock));
 	FOREACH (record, *ring)
-		if ((int64_t)(*record - futex) >= queue->nearest && (int64_t)(*record - futex) <= queue->furthest)
+		if ((int64_t)(*record - futex) >= queue->nearest &&
+		    (int64_t)(*record - futex) <= queue->furthest)
 			return true;
 	return false;
 }

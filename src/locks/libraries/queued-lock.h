@@ -4,8 +4,8 @@
 #include "locks/context.h"
 
 struct lock_queue {
-	/* If that is a lock that is held, one record in the ring of its waiters; else 0. Each record begins with a
-	 * pointer to the next. */
+	/* If that is a lock that is held, one record in the ring of its waiters; else 0. Each record begins
+	 * with a pointer to the next. */
 	uint64_t (*first_record)(struct memory *memory, uint64_t lock);
 	/* Where a waiter's record lies, counted from its futex. */
 	int64_t nearest, furthest;

@@ -21,7 +21,7 @@ struct rust_rwlock {
 /* The bits of the state that count readers. A writer sets them all. */
 #define RWLOCK_HOLDERS 0x3fffffff
 
-static const struct lock_code mutex_code = {STRINGS(MUTEX_WAIT), .word = WORD_CLEARED};
+static const struct lock_code mutex_code = {STRINGS(MUTEX_WAIT), .word = WORD_SWAPPED_OUT};
 static const struct lock_code rwlock_code = {
 	STRINGS(READER_WAIT, WRITER_WAIT),
 	.others = STRINGS("6RwLock22wake_writer_or_readers"),
@@ -39,8 +39,8 @@ static void set_rwlock(struct wait_context *context, struct snapshot_thread *thr
 	uint32_t holders = memory_u32(context->memory, address) & RWLOCK_HOLDERS;
 	thread->wait = (struct wait){WAIT_RWLOCK, .address = address};
 	wait_name_variable(context, &thread->wait);
-	wait_set_unowned(thread,
-	                 (struct unowned_lock){&rwlock_code, sizeof(uint32_t), holders == RWLOCK_HOLDERS ? 1 : holders});
+	wait_set_unowned(thread, (struct unowned_lock){&rwlock_code, sizeof(uint32_t),
+	                                               holders == RWLOCK_HOLDERS ? 1 : holders});
 }
 
 bool refine_rust_lock(struct wait_context *context, struct snapshot_thread *thread)

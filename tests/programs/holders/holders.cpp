@@ -1,6 +1,6 @@
 /* Usage: holders LOCK BLOCK...
- * For each way to block, threads named holder-N each hold a lock for which waiter-N waits. Threads named bystander
- * use one more lock, which waiter-leaked waits for and nobody is left to release. */
+ * For each way to block, threads named holder-N each hold a lock for which waiter-N waits. Threads named
+ * bystander use one more lock, which waiter-leaked waits for and nobody is left to release. */
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
@@ -19,7 +19,12 @@ static int expected;
 static volatile bool never;
 
 /* Each way to block leaves other registers known. */
-enum Block { READ, SLEEP, MUTEX, CONDVAR };
+enum Block {
+	READ,
+	SLEEP,
+	MUTEX,
+	CONDVAR
+};
 
 template <Block way> static inline __attribute__((always_inline)) void block()
 {
@@ -40,7 +45,10 @@ template <Block way> static inline __attribute__((always_inline)) void block()
 template <class Lock> struct Object {
 	volatile long uses = 0;
 	Lock lock, neighbour;
-	virtual void enter() { lock.lock(); }
+	virtual void enter()
+	{
+		lock.lock();
+	}
 	virtual ~Object() = default;
 };
 
@@ -49,9 +57,18 @@ template <class Lock, Block way> struct Cast {
 	using Role = void (*)(Thing *);
 	static inline Thing global;
 
-	static NOINLINE void blocks() { block<way>(); }
-	static NOINLINE void takes(Thing *thing) { thing->lock.lock(); }
-	static NOINLINE void releases(Thing *thing) { thing->lock.unlock(); }
+	static NOINLINE void blocks()
+	{
+		block<way>();
+	}
+	static NOINLINE void takes(Thing *thing)
+	{
+		thing->lock.lock();
+	}
+	static NOINLINE void releases(Thing *thing)
+	{
+		thing->lock.unlock();
+	}
 
 	/* Holders */
 
@@ -207,9 +224,17 @@ template <class Lock, Block way> struct Cast {
 	static constexpr Role holders[] = {holds_global,           holds_by_guard,  holds_around_call,
 	                                   holds_through_wrappers, holds_if_needed, holds_in_loop};
 	static constexpr Role bystanders[] = {
-		has_used_it,         will_use_it,          did_not_need_it,           callee_drops_it,
-		callee_unlocks_its_guard, callee_will_take_it, wrapper_will_take_it, virtual_call_will_take_it,
-		holds_its_neighbour, never_returns,        awaits_condition,
+		has_used_it,
+		will_use_it,
+		did_not_need_it,
+		callee_drops_it,
+		callee_unlocks_its_guard,
+		callee_will_take_it,
+		wrapper_will_take_it,
+		virtual_call_will_take_it,
+		holds_its_neighbour,
+		never_returns,
+		awaits_condition,
 	};
 };
 
@@ -246,8 +271,10 @@ template <class Lock> static void stage(char **ways)
 	std::vector<Object<Lock> *> held;
 	for (; *ways; ways++) {
 		std::string way = *ways;
-		auto *start_all = way == "read" ? cast<Lock, READ> : way == "sleep" ? cast<Lock, SLEEP>
-		                  : way == "mutex" ? cast<Lock, MUTEX> : cast<Lock, CONDVAR>;
+		auto *start_all = way == "read"    ? cast<Lock, READ>
+		                  : way == "sleep" ? cast<Lock, SLEEP>
+		                  : way == "mutex" ? cast<Lock, MUTEX>
+		                                   : cast<Lock, CONDVAR>;
 		start_all(leaked, &held);
 	}
 	leaked->lock.lock();
@@ -262,7 +289,7 @@ int main(int count, char **arguments)
 		return 1;
 	taken.lock();
 	std::string lock = arguments[1];
-#define STAGE(type) \
+#define STAGE(type)        \
 	if (lock == #type) \
 	stage<type>(arguments + 2)
 	STAGE(PthreadReader);

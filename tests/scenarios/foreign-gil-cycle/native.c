@@ -25,6 +25,7 @@ JNIEXPORT void JNICALL Java_Main_runScript(JNIEnv *env, jclass main_class, jstri
 NATIVE(holdGilAndCallBack)
 {
 	int state = PYTHON(PyGILState_Ensure, int(void))();
-	(*env)->CallStaticVoidMethod(env, main_class, (*env)->GetStaticMethodID(env, main_class, "calledFromPython", "()V"));
+	(*env)->CallStaticVoidMethod(env, main_class,
+	                             (*env)->GetStaticMethodID(env, main_class, "calledFromPython", "()V"));
 	PYTHON(PyGILState_Release, void(int))(state);
 }

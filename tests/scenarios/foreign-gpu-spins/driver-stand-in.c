@@ -1,5 +1,6 @@
-/* A stand-in for NVIDIA's driver, and no part of it: it needs no GPU, and its "kernels" are only times. Like the
- * driver, it spins through changing code or sleeps on a semaphore, and runs callbacks on a thread of its own. */
+/* A stand-in for NVIDIA's driver, and no part of it: it needs no GPU, and its "kernels" are only times. Like
+ * the driver, it spins through changing code or sleeps on a semaphore, and runs callbacks on a thread of its
+ * own. */
 #include <sched.h>
 #include <semaphore.h>
 #include <stdbool.h>
@@ -15,8 +16,8 @@ static NOINLINE bool is_done(void)
 {
 	struct timespec now;
 	clock_gettime(CLOCK_REALTIME, &now);
-	return !callback_runs &&
-	       (now.tv_sec > done_at.tv_sec || (now.tv_sec == done_at.tv_sec && now.tv_nsec >= done_at.tv_nsec));
+	return !callback_runs && (now.tv_sec > done_at.tv_sec ||
+	                          (now.tv_sec == done_at.tv_sec && now.tv_nsec >= done_at.tv_nsec));
 }
 
 void cuLaunchKernel(long milliseconds)
