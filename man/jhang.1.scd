@@ -80,8 +80,8 @@ the id which that host recorded.
 	Inspects every JVM on the machine.
 
 *--window*=_SPAN_
-	How long to observe. The default is 1s, and up to 3s while a pool stands still
-	that may only be slow. With 0 there is a single look, which finds no stalls.
+	How long to observe. The default is 1s, and up to 3s while a pool or a wait for a GPU
+	stands still that may only be slow. With 0 there is a single look, which finds no stalls.
 	A span is written as in *systemd.time*(7): 500ms, 2s,
 	"1min 30s". A bare number means seconds.
 
@@ -192,7 +192,7 @@ These risks remain with a stop, and *--no-stop* rules them out:
 
 One cause gives one finding. Threads that queue behind it, directly or not, are
 listed as blocked. *jhang-causes*(7) describes the hangs that lie in no lock, and
-the notes.
+the notes. *jhang-native*(7) describes native locks that record no owner.
 
 *deadlock*
 	Waits form a cycle, and a second read showed that they all held at one instant.
@@ -219,11 +219,11 @@ however long it has waited for a CPU. What cannot be proved is a stall at most.
 A stall is:
 
 - a wait for something that has an owner, whatever the owner is doing;
-- an untimed condvar, semaphore, barrier, futex or join wait in third-party
-  native code that Java called;
+- an untimed condvar, semaphore, barrier, future, futex or join wait in
+  third-party native code that Java called;
 - uninterruptible sleep in the kernel;
 - a JVM that has begun to exit and does not get there;
-- or one of the causes in *jhang-causes*(7).
+- or one of the causes in *jhang-causes*(7) and *jhang-native*(7).
 
 Its progress tells slow from stuck: *none* if the thread at the end of the chain
 did not run, *spinning* if it ran but stayed in one place and moved no data,
@@ -256,10 +256,14 @@ for a monitor, not for the condvar that HotSpot builds it from. An owner marked
 as inferred was deduced, not read from the lock.
 
 *mutex*, *rwlock*, *spin*
-	Native locks, those of the loader, stdio and malloc among them.
+	Native locks, those of the loader, stdio and malloc among them, and those of
+	Abseil, nsync and Rust.
 
-*condvar*, *semaphore*, *barrier*, *futex*
+*condvar*, *semaphore*, *barrier*, *future*, *futex*
 	Native waits, which record no owner.
+
+*gil*, *gpu*
+	CPython's global interpreter lock, and a call that waits for a GPU.
 
 *once*
 	pthread_once, std::call_once, or the guard of a C++ static.
@@ -433,9 +437,9 @@ say.
   thread that forked, and counts as unknown.
 - A thread in *Object.wait* or *Condition.await* needs the lock back only once it
   is woken. Until then, a cycle through that lock shows as a stall.
-- A cycle through the readers of a pthread rwlock shows as a stall. So does a
-  ReentrantReadWriteLock that was abandoned by a reader other than its first or,
-  without virtual threads, its latest.
+- A cycle through a native lock whose holder cannot be inferred shows as a stall. So
+  does a ReentrantReadWriteLock that was abandoned by a reader other than its first
+  or, without virtual threads, its latest.
 - glibc forgets a priority-inheriting mutex that the kernel refuses as a deadlock,
   so jhang looks for it on the stack. If only a mutex that the thread holds is
   there, the thread is said to wait for itself. If none is, that is a stall.
@@ -498,5 +502,5 @@ jhang info --merge 9d2f4e6a1c9e7a5b
 
 # SEE ALSO
 
-*jhang-causes*(7), *jhang-explain*(1), *jhang-report*(5), *jhang.conf*(5),
+*jhang-causes*(7), *jhang-native*(7), *jhang-explain*(1), *jhang-report*(5), *jhang.conf*(5),
 *jhang.service*(8), *journalctl*(1), *coredumpctl*(1), *jstack*(1)

@@ -198,4 +198,4 @@ Enabled=yes
 
 # SEE ALSO
 
-*jhang*(1), *jhang-causes*(7), *jhang.service*(8), *jhang-report*(5)
+*jhang*(1), *jhang-causes*(7), *jhang-native*(7), *jhang.service*(8), *jhang-report*(5)
