@@ -8,7 +8,8 @@ jhang-causes - hangs in pools, queues, the collector, loops and child processes
 
 A finding of *jhang*(1) that is not about a plain lock has a _cause_. What deserves
 a look but may be healthy is a _note_. Both are read from the JVM's heap and from
-the kernel, with no agent and no configuration.
+the kernel, with no agent and no configuration. *jhang-native*(7) has the causes that lie
+in native code: *inferred-cycle*, *lone-spin*, *gpu-wait* and *exit-blocked*.
 
 One outage is one finding, and its cause is the one nearest the root. A server's
 pool behind a connection pool behind a silent socket is *resource-exhausted*: the
@@ -19,7 +20,7 @@ A cause is judged by progress, never by an unchanged stack. A library is known b
 its classes and fields, and a version in which they differ is passed over. If a
 collection moves the heap during a read, that read is repeated.
 
-All causes are stalls, except where *pool-starved* is a deadlock. A core file can
+The causes here are stalls, except where *pool-starved* is a deadlock. A core file can
 show that deadlock, *endless-loop* and *gc-thrash*.
 
 # POOLS AND QUEUES
@@ -158,4 +159,4 @@ and for pipes and Unix sockets, it is "at least" the thread's time asleep.
 
 # SEE ALSO
 
-*jhang*(1), *jhang.conf*(5), *jhang-report*(5), *jhang.service*(8)
+*jhang*(1), *jhang-native*(7), *jhang.conf*(5), *jhang-report*(5), *jhang.service*(8)

@@ -83,10 +83,15 @@ jhang reads such a report, and refuses one of a higher schema.
 *threads*
 	The tids at fault: a deadlock's cycle, in which each waits for the next; those
 	that wait for an abandoned lock; the end of a stall's chain; or the thread
-	that crashed. *jhang-causes*(7) says who is at fault for each cause.
+	that crashed. *jhang-causes*(7) and *jhang-native*(7) say who is at fault for each
+	cause.
 
 *blocked*
 	The tids that queue behind those, directly or not.
+
+*leads*
+	For a stall on a native wait that has no owner: where to look next. Each has a
+	*summary* for a person, and up to 16 *threads*. A lead is no proof.
 
 *duration_us*
 	It has lasted at least this long.

@@ -35,8 +35,8 @@ that was reported has recovered only once it moves, or nothing waits for it.
 
 A running thread is stopped only once a hang has been seen to last, or if it has run
 for a whole threshold with a call of *pthread_spin_lock*(3) on a stack that does not
-change. Any other Java thread that has run for that long is only sampled, to see
-whether its loop has an exit.
+change. Any other thread that has run for that long is only sampled, to see whether
+its loop has an exit, spins on a lock or waits for a GPU.
 
 More threads queuing behind a known cause are no new hang; a stall that turns
 into a deadlock is. A report's findings are the new hangs; those that were
@@ -189,8 +189,9 @@ _/run/jhang/reports_
 It needs Linux 5.3 or later, with CONFIG_SCHED_INFO.
 
 A hang in which every thread involved spins, and none blocks, is noticed only if
-one of them is in *pthread_spin_lock*(3), or as an *endless-loop* of
-*jhang-causes*(7).
+one of them spins on a lock or in a GPU driver, as in *jhang-native*(7), or as an
+*endless-loop* of *jhang-causes*(7). Except in *pthread_spin_lock*(3), that needs perf
+events.
 
 A crash is missed if it comes before the JVM is found, which takes up to 5
 seconds, or leaves no _hs_err_ log. *abort*(3) in native code leaves none, as after

@@ -223,7 +223,7 @@ static bool was_served(const struct activity *activity)
 {
 	const struct sample *last = &activity->last;
 	if (last->waits && last->wait.kind == WAIT_GPU)
-		return activity->wait_changed;
+		return activity->wait_changed || last->wait.may_have_returned;
 	if (!last->waits || !wait_has(&last->wait, TRAIT_ENDS_WITH_DATA))
 		return false;
 	return !last->wait.timed ||
@@ -235,7 +235,7 @@ bool activity_only_polls(const struct activity *activity)
 {
 	const struct sample *last = &activity->last;
 	return last->waits && wait_has(&last->wait, TRAIT_POLLS) && last->lock_epoch &&
-	       !activity->wait_changed;
+	       !activity->wait_changed && !last->wait.may_have_returned;
 }
 
 bool activity_only_waits(const struct activity *activity)

@@ -16,10 +16,17 @@ static bool is_launcher(const struct thread *thread)
 	return thread->role == ROLE_VM && thread->wait && thread->wait->kind == WAIT_JOIN;
 }
 
-/* No plain wait lies under it that would be a stall by itself. */
-static bool only_code_shows_wait(const struct thread *thread)
+/* Whether a thread of the cause would be in a stall that is not "working" even if that cause were unknown. */
+static bool stalls_anyway(const struct cause *cause, const struct observed *thread, bool is_stalled)
 {
-	return wait_has(thread->wait, TRAIT_POLLS) && thread->wait->is_refined;
+	const struct wait *wait = thread->thread->wait;
+	/* A wait behind a collector that works, or a driver that spins, is one that may end. */
+	if (cause->kind == CAUSE_GC_THRASH ||
+	    (cause->kind == CAUSE_GPU_WAIT && activity_ran(&cause->threads.items[0]->activity)))
+		return false;
+	if (wait && wait->kind == WAIT_GPU)
+		return wait->plain.is_open_ended && thread->in_foreign_call;
+	return is_stalled && (!wait || !wait->plain.differs || wait->plain.is_open_ended);
 }
 
 static void find_blocked(struct conclusion *conclusion)
@@ -34,9 +41,7 @@ static void find_blocked(struct conclusion *conclusion)
 			continue;
 		thread_test *has_lasted = cause->detector->has_lasted;
 		bool is_stalled = waiter_is_stalled(waiters, i);
-		/* Without the cause, a wait behind a collector that works is one that may end. */
-		cause->holds_up_a_lock |=
-			is_stalled && cause->kind != CAUSE_GC_THRASH && !only_code_shows_wait(thread->thread);
+		cause->holds_up_a_lock |= stalls_anyway(cause, thread, is_stalled);
 		if (has_lasted)
 			cause->is_old |= is_stalled || (is_blamed && has_lasted(waiters, i));
 		else

@@ -64,9 +64,12 @@ static const char *frame_pattern(struct arena *arena, const struct frame *frame)
 
 static const char *frame_rule(struct arena *arena, const struct thread *thread)
 {
-	FOREACH (frame, thread->frames)
-		if ((*frame)->origin == ORIGIN_APPLICATION && has_lasting_name(*frame))
-			return arena_printf(arena, "IgnoreFrame=%s", frame_pattern(arena, *frame));
+	/* A GPU's driver is in another frame next time, and serves every caller. */
+	for (size_t i = thread->wait ? thread->wait->call_frames : 0; i < thread->frames.count; i++) {
+		const struct frame *frame = thread->frames.items[i];
+		if (frame->origin == ORIGIN_APPLICATION && has_lasting_name(frame))
+			return arena_printf(arena, "IgnoreFrame=%s", frame_pattern(arena, frame));
+	}
 	return NULL;
 }
 

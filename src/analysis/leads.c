@@ -99,18 +99,22 @@ static struct lead group_lead(struct report *report, const struct group *group, 
 	                     {arena_copy(arena, group->tids, listed, sizeof(pid_t)), listed}};
 }
 
+/* The thread `told` has a lead already. */
 static void add_neighbours(struct report *report, const struct finding *finding, const char *library,
-                           struct lead_vector *leads)
+                           pid_t told, struct lead_vector *leads)
 {
 	_cleanup_(tid_set_done) struct tid_set stalled = {0};
 	_cleanup_(map_done) struct map by_place = {0};
 	_cleanup_(vector_done) struct group_vector groups = {0};
-	size_t unseen = 0;
+	size_t unseen = 0, inside = 0;
 	FOREACH (tid, finding->threads)
 		tid_set_add(&stalled, *tid);
 	FOREACH (thread, report->threads) {
 		unseen += thread->tid > 0 && thread->role != ROLE_VM && thread->stack_note;
 		if (tid_set_has(&stalled, thread->tid) || !is_inside(thread, library))
+			continue;
+		inside++;
+		if (thread->tid == told)
 			continue;
 		struct group *group;
 		if (!MAP_RECALL(&by_place, fingerprint_wait(thread), group)) {
@@ -134,7 +138,7 @@ static void add_neighbours(struct report *report, const struct finding *finding,
 	if (unlisted)
 		VECTOR_ADD(leads, (struct lead){arena_printf(arena, "%s has %s", name,
 		                                             text_count(arena, unlisted, "more thread"))});
-	if (!groups.count)
+	if (!inside)
 		VECTOR_ADD(
 			leads,
 			(struct lead){arena_printf(
@@ -151,6 +155,6 @@ void leads_add(struct report *report, struct finding *finding, const struct comp
 	if (mutex)
 		VECTOR_ADD(&leads, mutex_lead(report, mutex));
 	if (library)
-		add_neighbours(report, finding, library, &leads);
+		add_neighbours(report, finding, library, mutex ? mutex->mutex.owner : 0, &leads);
 	ARENA_KEEP(&report->arena, finding->leads, leads);
 }

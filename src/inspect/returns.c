@@ -27,9 +27,10 @@ void returns_follow(struct returns *returns, struct return_watch *watch, struct 
 		begin(returns, watch, thread);
 	watch->has_returned |= watch->point.pc != thread->call_return.pc ||
 	                       (watch->tripwire.is_set && tripwire_was_hit(&watch->tripwire));
-	watch->is_in_doubt |= !watch->tripwire.is_set && thread->schedstat.cpu_ns != watch->cpu_ns &&
-	                      !polling_was_close(returns);
-	thread->lock_epoch = 1 + (watch->has_returned || watch->is_in_doubt);
+	watch->is_in_doubt = !watch->tripwire.is_set && thread->schedstat.cpu_ns != watch->cpu_ns &&
+	                     !polling_was_close(returns);
+	thread->lock_epoch = 1 + watch->has_returned;
+	thread->wait.may_have_returned = watch->is_in_doubt;
 }
 
 /* The caller's next call puts another return address where this one's is. Returns false if nothing is left
@@ -39,7 +40,7 @@ static bool poll_once(struct returns *returns, struct memory *memory)
 	bool any = false;
 	FOREACH (each, returns->watches) {
 		struct return_watch *watch = *each;
-		if (watch->tripwire.is_set || watch->has_returned || watch->is_in_doubt)
+		if (watch->tripwire.is_set || watch->has_returned)
 			continue;
 		watch->has_returned =
 			memory_u64(memory, watch->point.sp - sizeof(uint64_t)) != watch->point.pc;

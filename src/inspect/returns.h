@@ -21,7 +21,7 @@ struct returns {
 };
 
 /* Call it for each thread whose wait was just decoded. It changes the lock_epoch of a wait for a GPU once the
- * call has returned, or may have. */
+ * call has returned. */
 void returns_follow(struct returns *returns, struct return_watch *watch, struct snapshot_thread *thread);
 
 /* Passes the time until then, on the monotonic clock. */

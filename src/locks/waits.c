@@ -62,14 +62,16 @@ static void refine(struct wait_context *context, struct snapshot_thread *thread)
 	const struct stack_frame *caller = stack_first_outside_system(thread);
 	if (!caller || !stack_frame_in_application(caller))
 		return;
-	enum wait_kind plain_kind = thread->wait.kind;
+	const struct wait *wait = &thread->wait;
+	struct plain_wait plain = {true, thread->waits, .kind = wait->kind};
+	plain.is_open_ended =
+		thread->waits && !wait->timed && wait_has(wait, TRAIT_LOCK | TRAIT_NATIVE_SIGNAL);
 	for (size_t i = 0; i < ELEMENTS(refiners); i++) {
-		if (!refiners[i](context, thread))
-			continue;
-		thread->wait.is_refined = true;
-		thread->wait.has_plain_kind = TAKE(thread->waits, true);
-		thread->wait.plain_kind = plain_kind;
-		return;
+		if (refiners[i](context, thread)) {
+			thread->waits = true;
+			thread->wait.plain = plain;
+			return;
+		}
 	}
 }
 

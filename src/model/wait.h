@@ -62,10 +62,15 @@ struct wait {
 	bool owner_runs_stage;   /* of a future that does not record its runner */
 	bool anyone_may_release; /* as far as is known, so its owner need not be the one */
 	bool owner_is_deduced;   /* from the code that it has yet to run; so it is `inferred` too */
-	bool is_refined;         /* a library has built it on the wait of `plain_kind`, or on none */
-	bool has_plain_kind;
-	enum wait_kind plain_kind;
-	size_t call_frames; /* of a wait for a GPU: how many of the innermost frames are the driver's */
+	/* What the wait would be taken for, if nothing were known of the library that has built it. */
+	struct plain_wait {
+		bool differs, exists;
+		bool is_open_ended; /* for a lock or a signal, with no timeout */
+		enum wait_kind kind;
+	} plain;
+	/* Of a wait for a GPU. */
+	size_t call_frames; /* how many of the innermost frames are the driver's */
+	bool may_have_returned;
 	bool has_silence;
 	uint64_t silence_us; /* since its socket last moved data */
 };

@@ -19,7 +19,7 @@ static bool stays_in_call(const struct waiters *waiters, size_t index)
 {
 	const struct activity *activity = &waiters->threads[index]->activity;
 	return suspects(waiters, index) && activity->samples > 1 && waiter_has_lasted(waiters, index) &&
-	       !activity_is_starved(activity);
+	       !activity->last.wait.may_have_returned && !activity_is_starved(activity);
 }
 
 static uint64_t key_of(const struct observed *waiter)

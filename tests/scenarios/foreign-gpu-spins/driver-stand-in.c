@@ -1,7 +1,6 @@
 /* A stand-in for NVIDIA's driver, and no part of it: it needs no GPU, and its "kernels" are only times. Like
  * the driver, it spins through changing code or sleeps on a semaphore, and runs callbacks on a thread of its
  * own. */
-#include <sched.h>
 #include <semaphore.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -51,5 +50,5 @@ void cuStreamSynchronize(void)
 	if (getenv("DRIVER_SLEEPS"))
 		sem_timedwait(&never, &done_at);
 	while (!is_done())
-		getppid();
+		continue;
 }
