@@ -11,10 +11,10 @@ struct standstill {
 	uint64_t key;     /* what stands still */
 	uint64_t mark;    /* its state */
 	uint64_t age_us;  /* for how long inspections have found it so */
-	uint64_t ends_at; /* if not 0, it is over once that thread gets to this address */
 	pid_t tid;        /* a thread that the next inspection must look at to find it again, or 0 */
 	uint8_t grace;    /* how many inspections may fail to find it before it is forgotten */
 	bool reported;    /* it was a finding, and its mark has not changed since */
+	uint64_t ends_at; /* if not 0, it is over once that thread gets to this address */
 };
 VECTOR_TYPE(standstill_vector, struct standstill);
 

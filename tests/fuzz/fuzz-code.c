@@ -52,10 +52,12 @@ static void ask_small_questions(struct memory *memory, uint64_t pc, uint64_t end
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct header header;
-	uint8_t page[MEMORY_PAGE] = {0};
+	uint8_t page[MEMORY_PAGE];
 	if (size < sizeof(header))
 		return 0;
 	memcpy(&header, data, sizeof(header));
+	/* It is no instruction, so a path that runs off the input ends at once. */
+	memset(page, 0xff, sizeof(page));
 	memcpy(page, data + sizeof(header), MIN(size - sizeof(header), sizeof(page)));
 	struct memory_overlay buffer = memory_overlay(NULL, START, page, sizeof(page));
 	struct target target = {.memory = &buffer.memory, .proc_fd = -1};

@@ -21,7 +21,7 @@ NATIVE(first)
 	pthread_mutex_lock(&buffers);
 	if (getenv("CALLBACK"))
 		call_back(recycle);
-	for (long milliseconds = strtol(getenv("KERNEL_MS"), NULL, 10);;) {
+	for (long milliseconds = strtol(getenv("KERNEL_MS") ?: "1", NULL, 10);;) {
 		launch(milliseconds);
 		synchronise(); // @wait
 	}

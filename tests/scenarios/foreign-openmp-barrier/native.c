@@ -18,7 +18,7 @@ static NOINLINE void do_share(const char *way)
 
 NATIVE(first)
 {
-	const char *way = getenv("STRAGGLER");
+	const char *way = getenv("STRAGGLER") ?: "comes";
 	pthread_mutex_lock(&results);
 	for (;;) {
 #pragma omp parallel num_threads(3)
