@@ -38,7 +38,7 @@ Rust's Mutex and RwLock
 
 *inferred-cycle*
 	A deadlock in which a holder, or the member that a barrier waits for, was
-	inferred in this way. A thread that spins counts once its lock has stayed the same
+	inferred. A thread that spins counts once its lock has stayed the same
 	for 0.4 s.
 
 *lone-spin*
@@ -46,7 +46,8 @@ Rust's Mutex and RwLock
 	and nobody waits behind it. A hand-made lock is known by its code: with memory as
 	it is, no path leaves the loop or changes anything, and with the word at 0 the
 	thread would take it atomically. Ticket locks count too, and the loop may yield or
-	nap. A loop that advances, has a deadline or polls for work is none.
+	nap. A loop that advances, has a deadline or polls for work is none, nor is one that
+	gets its lock between two looks.
 
 *gpu-wait*
 	A stall. A thread has not returned from one call that waits for a GPU, whether the
@@ -76,23 +77,26 @@ CUDA's driver
 OpenCL
 	clFinish and clWaitForEvents.
 
-A healthy thread is in the same call at every look, so jhang asks the kernel for a
-hardware breakpoint where the call returns, through *perf_event_open*(2). It counts one
-hit and sends no signal. The default window grows to 3 s while no return is seen. The
-daemon keeps the breakpoint between inspections, and reports a call that has lasted for
-a threshold since it first saw it.
+The default window grows to 3 s while no return is seen.
 
-Without such a breakpoint, a thread that has not run has not returned. For one that
-spins, *jhang dump* polls its stack for the whole window, which takes a CPU and can miss
-a caller that does next to nothing between two calls. If jhang gets no CPU to itself, a
-warning says that it cannot tell. The daemon does not poll.
+# WAITS THAT SPIN
+
+A healthy thread can be in the same call or loop at every look. So jhang asks the kernel
+for a hardware breakpoint at the wait's exit, through *perf_event_open*(2). It counts one
+hit and sends no signal. The daemon keeps the breakpoint between inspections, and reports
+a wait that has lasted for a threshold since it first saw it.
+
+Without such a breakpoint, a spin is judged by its samples alone, and a GPU's waiter that
+has not run has not returned. For one that spins, *jhang dump* polls its stack for the whole
+window, which takes a CPU and can miss a caller that does next to nothing between two calls.
+If jhang gets no CPU to itself, a warning says that it cannot tell. The daemon does not poll.
 
 # PYTHON
 
 CPython's global interpreter lock is a wait of the kind *gil*, from 3.7 on, as under
 JPype, Jep and PemJa. It has an owner, so a cycle through it is a plain deadlock. A GIL
 that changes hands is healthy. Before 3.11 the owner is marked as inferred, since
-Python records only its pthread_t.
+Python records only its pthread_t, and a cycle is an *inferred-cycle*.
 
 # FUTURES AND BARRIERS
 
@@ -123,8 +127,8 @@ Lead:    its mutex queue_lock is held by "producer", which waits in
 - It is also missed if the lock's address is only in a register that no frame has saved.
   That is common for a lock on the heap whose holder calls *read*(2) directly. A core has
   all registers.
-- jhang takes a call into Java, or into code that it cannot follow and that is not given
-  the lock's object, to leave the lock alone.
+- jhang takes Java code to leave the lock alone. The same goes for code that it cannot
+  follow, as through a large *switch*, unless that has a pointer to the lock's object.
 - The work for one look is bounded, at about a second. A later look goes on with it.
 - The daemon needs perf events to see a thread that spins on a hand-made lock or in a GPU
   driver.

@@ -155,15 +155,16 @@ if the report is known to be stored, as *jhang.service*(8) describes.
 *ActOnStalls=*yes|no
 	Whether *Action=* applies to stalls too. It never applies while a stall is
 	*working* or *starved* of CPU; one that was must first be found stuck in two
-	inspections in a row. Default: no.
+	inspections in a row. Nor does it apply to a stall whose only waits are for the GIL,
+	a hand-made spin lock, or, outside a call from Java, a barrier or a lock of Abseil,
+	nsync or Rust. Default: no.
 
 *ActOn=*_cause_...
 	The causes of *jhang-causes*(7) and *jhang-native*(7) to which *Action=* applies,
 	separated by spaces or commas, as in *ActOn=pool-starved gc-thrash*. They do not need
 	*ActOnStalls=*, but are spared in the same way while *working* or *starved*. A cause
 	that is not listed is acted on only under *ActOnStalls=*, and only if it also stalls a
-	thread on a lock or one that a rule watches. A hand-made spin lock and the GIL do not
-	count as such a lock. Default: none.
+	thread on a lock or one that a rule watches. Default: none.
 
 *AbortTimeout=*_span_
 	When to send SIGKILL to a JVM that has outlived SIGABRT and is not writing a

@@ -6,7 +6,7 @@
 static bool same_object(const struct sample *a, const struct sample *b)
 {
 	return a->waits == b->waits && a->wait.kind == b->wait.kind && a->lock_identity == b->lock_identity &&
-	       a->lock_epoch == b->lock_epoch &&
+	       a->lock_epoch == b->lock_epoch && a->exits == b->exits &&
 	       (a->lock_identity || same_text(a->wait.object, b->wait.object));
 }
 
@@ -91,6 +91,7 @@ static void follow_spin(struct activity *activity, const struct sample *sample)
 		activity->spin_lock = sample->lock_identity;
 	else
 		activity->left_spin |= sample->waits || sample->frame_count;
+	activity->left_spin |= sample->exits != activity->first.exits;
 }
 
 static size_t count_shared_calls(const struct sample *a, const struct sample *b)
@@ -222,8 +223,6 @@ bool activity_was_woken(const struct activity *activity)
 static bool was_served(const struct activity *activity)
 {
 	const struct sample *last = &activity->last;
-	if (last->waits && last->wait.kind == WAIT_GPU)
-		return activity->wait_changed || last->wait.may_have_returned;
 	if (!last->waits || !wait_has(&last->wait, TRAIT_ENDS_WITH_DATA))
 		return false;
 	return !last->wait.timed ||
@@ -265,6 +264,9 @@ enum progress activity_progress(const struct activity *activity, const struct th
 	bool ran_before = age && (activity->signal_runs ? MIN(age->still_us, age->quiet_us)
 	                                                : age->asleep_us) < recent_us;
 	bool moved_before = age && (age->quiet_us < recent_us || (!ran && age->still_us < recent_us));
+	/* Only a call that has lasted shows that a driver spins in vain, and that is a finding of its own. */
+	if (ran && activity->last.waits && wait_has(&activity->last.wait, TRAIT_AWAITS_DEVICE))
+		return PROGRESS_WORKING;
 	if ((ran || ran_before) && !activity_only_polls(activity) &&
 	    (activity->bytes_moved || activity->moved || was_served(activity) || moved_before))
 		return PROGRESS_WORKING;

@@ -26,7 +26,8 @@ struct sample {
 	uint64_t lock_epoch;     /* if not 0, changes whenever the lock is released */
 	uint64_t wait_turn;      /* if not 0, changes whenever a thread starts a new wait on the object */
 	uint64_t wait_limit_us;  /* the timeout of a wait for I/O, or 0 */
-	uint64_t return_address; /* of a call that waits for a GPU */
+	uint64_t exit_address;   /* where it gets to once a wait that it spins in ends */
+	unsigned exits;          /* changes whenever it has been there */
 	uint64_t crash_mark;     /* not 0 in a crash, and the same for as long as that lasts */
 	uint64_t crash_locals;   /* a hash of the stack of the code that faulted */
 	bool handler_may_return; /* only a handler shows the crash, and it has not begun to end the process */

@@ -27,7 +27,7 @@ static bool stays_in_application_call(const struct observed *observed)
 bool thread_is_busy(const struct analysis *analysis, const struct observed *thread)
 {
 	const struct activity *activity = &thread->activity;
-	bool awaits_gpu = activity->last.waits && activity->last.wait.kind == WAIT_GPU;
+	bool awaits_gpu = wait_has(thread->thread->wait, TRAIT_AWAITS_DEVICE);
 	return thread->thread->role != ROLE_VM && !awaits_gpu &&
 	       activity->first.time_us < analysis->window_start_us && activity->samples > 1 &&
 	       activity_is_busy(activity) && (is_in_one_match(activity) || stays_in_application_call(thread));

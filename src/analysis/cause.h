@@ -11,7 +11,7 @@ struct cause {
 	struct observed_vector threads, blocked;
 	bool is_cycle;
 	const struct pool_history *pool; /* the one at its root, or NULL */
-	bool holds_up_a_lock;            /* as in struct finding */
+	bool has_plain_stall;            /* as in struct finding */
 	const struct observed *waiter;   /* the one whose wait made it a stall; NULL if no wait did */
 	uint64_t fingerprint;
 	uint64_t duration_us;

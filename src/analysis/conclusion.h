@@ -28,6 +28,7 @@ struct detector {
 	/* For a hang that is no wait: whether a suspect has been in it through the window so far, and for a
 	 * watcher's threshold. NULL if waiters.h can tell. */
 	thread_test *has_lasted;
+	bool has_own_age; /* an old wait behind the hang does not show that the hang is as old */
 	/* Slow work looks like this kind of hang for a while, so it is worth a longer window: whether a
 	 * thread still does. May be NULL. */
 	thread_test *needs_longer_window;

@@ -5,6 +5,7 @@
 #include "analysis/fingerprint.h"
 #include "analysis/ignore-rule.h"
 #include "analysis/notes.h"
+#include "analysis/polling.h"
 #include "analysis/pool-wording.h"
 #include "base/hash.h"
 #include "base/log.h"
@@ -24,9 +25,9 @@ static bool stalls_anyway(const struct cause *cause, const struct observed *thre
 	if (cause->kind == CAUSE_GC_THRASH ||
 	    (cause->kind == CAUSE_GPU_WAIT && activity_ran(&cause->threads.items[0]->activity)))
 		return false;
-	if (wait && wait->kind == WAIT_GPU)
-		return wait->plain.is_open_ended && thread->in_foreign_call;
-	return is_stalled && (!wait || !wait->plain.differs || wait->plain.is_open_ended);
+	if (wait && wait->plain.is_refined)
+		return wait->plain.would_stall && (is_stalled || wait_has(wait, TRAIT_AWAITS_DEVICE));
+	return is_stalled;
 }
 
 static void find_blocked(struct conclusion *conclusion)
@@ -41,9 +42,10 @@ static void find_blocked(struct conclusion *conclusion)
 			continue;
 		thread_test *has_lasted = cause->detector->has_lasted;
 		bool is_stalled = waiter_is_stalled(waiters, i);
-		cause->holds_up_a_lock |= stalls_anyway(cause, thread, is_stalled);
+		cause->has_plain_stall |= stalls_anyway(cause, thread, is_stalled);
 		if (has_lasted)
-			cause->is_old |= is_stalled || (is_blamed && has_lasted(waiters, i));
+			cause->is_old |= (is_stalled && !cause->detector->has_own_age) ||
+			                 (is_blamed && has_lasted(waiters, i));
 		else
 			cause->is_old |= waiter_is_old(waiters, i);
 		if (!is_blamed)
@@ -69,7 +71,7 @@ static void add_finding(struct report *report, const struct conclusion *conclusi
 	finding->advice = cause_traits(cause->kind)->advice;
 	finding->summary = cause->summary ?: cause->detector->summarise(arena, cause);
 	finding->summary = summary_with_pools_behind(arena, conclusion, cause, finding->summary);
-	finding->holds_up_a_lock = cause->holds_up_a_lock;
+	finding->has_plain_stall = cause->has_plain_stall;
 	finding->fingerprint = fingerprint_text(
 		arena, hash_string(cause->fingerprint, name_of(&finding_kind_names, finding->kind)));
 	/* A rule for the VM's thread would silence every stall of the VM. */
@@ -103,6 +105,8 @@ void analysis_conclude(const struct analysis *analysis)
 		(*detector)->find(&conclusion);
 	}
 	find_blocked(&conclusion);
+	FOREACH (thread, analysis->threads)
+		polling_note(analysis, *thread);
 
 	_cleanup_(vector_done) VECTOR(struct cause *) causes = {0};
 	FOREACH (cause, conclusion.causes)

@@ -45,7 +45,7 @@ uint64_t fingerprint_wait(const struct thread *thread)
 	/* A hang keeps its fingerprint when jhang learns what a library has built on its plain wait. */
 	const struct wait *wait = thread->wait;
 	const char *kind = wait ? wait_traits(wait->kind)->name : NULL;
-	if (wait && wait->plain.exists && wait->kind != WAIT_SPIN)
+	if (wait && wait->plain.is_wait && wait->kind != WAIT_SPIN)
 		kind = wait_traits(wait->plain.kind)->name;
 	return hash_string(fingerprint_stack(thread, 0), kind);
 }

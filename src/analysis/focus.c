@@ -1,6 +1,7 @@
 #include "analysis/focus.h"
 
 #include "analysis/conclusion.h"
+#include "analysis/polling.h"
 
 static struct tid_set gather_chains(const struct analysis *analysis, thread_test *starts_chain)
 {
@@ -55,7 +56,9 @@ static bool is_unconfirmed(const struct waiters *waiters, size_t index)
 static bool is_suspect_in_survey(const struct waiters *waiters, size_t index)
 {
 	for (const struct detector *const *each = waiters->analysis->detectors; *each; each++)
-		if ((*each)->suspects(waiters, index) && ((*each)->cause || waiter_is_old(waiters, index)))
+		if ((*each)->suspects(waiters, index) &&
+		    ((*each)->cause || polling_is_timed(waiters->threads[index]) ||
+		     waiter_is_old(waiters, index)))
 			return true;
 	return false;
 }

@@ -27,6 +27,7 @@ sources += files(
   'ignore-rule.c',
   'leads.c',
   'notes.c',
+  'polling.c',
   'pool-history.c',
   'pool-servers.c',
   'pool-wording.c',

@@ -1,6 +1,7 @@
 #include "analysis/waiters.h"
 
 #include "analysis/idle.h"
+#include "analysis/polling.h"
 #include "base/log.h"
 
 static int compare_tid(const void *key, const void *element)
@@ -244,6 +245,8 @@ bool waiter_is_old(const struct waiters *waiters, size_t index)
 	uint64_t threshold = waiters->analysis->threshold_us;
 	if (!threshold || (age && (age->reported || age->asleep_us >= threshold)))
 		return true;
+	if (polling_is_timed(waiter))
+		return polling_age_us(waiters->analysis, waiter) >= threshold;
 	if (!age || age->still_us < threshold)
 		return false;
 	/* One that takes its turns between a watcher's samples is always seen in the same place too. So its
@@ -292,6 +295,8 @@ uint64_t waiter_time_in_wait(const struct waiters *waiters, size_t index)
 	uint64_t span = activity_span_us(activity);
 	if (!thread->age)
 		return span;
+	if (polling_is_timed(thread))
+		return span + polling_age_us(waiters->analysis, thread);
 	/* A poller wakes now and then, so its time in one place counts, not its time asleep. */
 	if (waiter_is_old(waiters, index))
 		return span + thread->age->still_us;

@@ -95,6 +95,7 @@ struct write {
 struct step {
 	enum step_kind kind;
 	struct value target;    /* of a branch, jump or call */
+	bool is_computed;       /* the target is not in the instruction */
 	uint64_t slot;          /* the fixed address that the target was read from, or 0 */
 	struct value condition; /* whether a branch is taken */
 	struct write write;

@@ -28,7 +28,7 @@ void inspection_done(struct inspection *inspection)
 {
 	free(inspection->analysis.threads.items);
 	free(inspection->followed.items);
-	returns_done(&inspection->returns);
+	exits_done(&inspection->exits);
 	tid_set_done(&inspection->followed_tids);
 	pool_histories_done(&inspection->analysis.pools);
 	snapshot_done(&inspection->snapshot);
@@ -90,7 +90,8 @@ static void add_sample(struct inspection *inspection, struct inspected *inspecte
 		.lock_epoch = thread->lock_epoch,
 		.wait_turn = thread->wait_turn,
 		.wait_limit_us = thread->wait_limit_us,
-		.return_address = thread->call_return.pc,
+		.exit_address = thread->wait_exit.pc,
+		.exits = inspected->exit_watch.exits,
 		.crash_mark = crash.mark,
 		.crash_locals = crash.locals,
 		.handler_may_return = crash.may_return,
@@ -148,7 +149,7 @@ void inspection_sample(struct inspection *inspection, const struct tid_set *focu
 		if (!thread->fresh)
 			continue;
 		wait_decode(&context, &thread->thread);
-		returns_follow(&inspection->returns, &thread->return_watch, &thread->thread);
+		exits_follow(&inspection->exits, &thread->exit_watch, &thread->thread);
 		if (thread->thread.waits || !thread->thread.unmounted)
 			survey_thread(&context, &thread->thread);
 	}

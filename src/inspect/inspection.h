@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "inspect/exits.h"
 #include "inspect/inspect.h"
-#include "inspect/returns.h"
 #include "inspect/stop-risk.h"
 #include "inspect/trace.h"
 #include "stack/snapshot.h"
@@ -18,7 +18,7 @@ struct inspected {
 	bool fresh;           /* taken, and not yet sampled */
 	bool gone, was_sampled, was_stopped;
 	struct stop_risk stop_risk;
-	struct return_watch return_watch;
+	struct exit_watch exit_watch;
 	bool may_spin; /* so its stack is wanted even in a look that leaves other running threads alone */
 	bool may_loop; /* the same, but only from a sample: it is not worth a stop */
 	/* Only of an unmounted thread, which a watcher's samples do not reach. */
@@ -41,7 +41,7 @@ static inline bool inspected_is_in(const struct inspected *thread, const struct 
 struct inspection {
 	struct snapshot snapshot;
 	struct analysis analysis;
-	struct returns returns;
+	struct exit_watches exits;
 	bool frozen;
 	/* Unmounted threads, as in follow.h. Those that are not `gone` are in the snapshot too. */
 	VECTOR(struct inspected *) followed;

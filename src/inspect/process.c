@@ -29,7 +29,7 @@ static int looker_open(struct looker *looker, pid_t pid, const struct inspect_op
 	proc_identify(looker->live->target.proc_fd, pid, &report->arena, &report->process);
 	inspection_init(&looker->inspection, &looker->live->target, options, report);
 	inspection_identify(&looker->inspection);
-	looker->inspection.returns = (struct returns){looker->may_sample, .may_poll = !options->history};
+	looker->inspection.exits = (struct exit_watches){looker->may_sample, .may_poll = !options->history};
 	looker->inspection.analysis.threshold_us = options->history ? options->history->threshold_us : 0;
 	looker->inspection.analysis.standstills = options->history ? &options->history->standstills : NULL;
 	if (options->rule_source)
@@ -74,7 +74,7 @@ static void warn_of_conditions(struct looker *looker)
 	if (unread)
 		report_warn(report, "%zu of the threads kept running, and their stacks are incomplete: %s",
 		            unread, why_unread(looker));
-	size_t doubts = returns_count_doubts(&inspection->returns);
+	size_t doubts = exits_count_doubts(&inspection->exits);
 	if (doubts)
 		report_warn_partial(
 			report,

@@ -26,7 +26,7 @@ static void follow_suspects(struct looker *looker, uint64_t start_us, uint64_t w
 		bool is_last = i == SAMPLES_PER_WINDOW;
 		if (now > due && !is_last)
 			continue;
-		returns_wait_until(&looker->inspection.returns, looker->live->target.memory, due);
+		exits_wait_until(&looker->inspection.exits, looker->live->target.memory, due);
 		enum look_flags flags = running_if_due(looker, i) | holders_ask_if_due(looker, false) |
 		                        (is_last ? LOOK_ALL : 0);
 		_cleanup_(tid_set_done) struct tid_set suspects = focus_on_suspects(analysis);

@@ -10,14 +10,16 @@ struct topic {
 void wait_context_init(struct wait_context *context, struct snapshot *snapshot, uint64_t now_us)
 {
 	*context = (struct wait_context){snapshot, &snapshot->target->recent.memory, now_us};
-	program_init(&context->program, snapshot);
+	program_init(&context->for_spins, snapshot);
+	program_init(&context->for_holders, snapshot);
 	memory_cache_forget(&snapshot->target->recent);
 }
 
 void wait_context_done(struct wait_context *context)
 {
 	kernel_answers_done(&context->kernel);
-	program_done(&context->program);
+	program_done(&context->for_spins);
+	program_done(&context->for_holders);
 	FOREACH (topic, context->topics)
 		map_done(&(*topic)->map);
 	free(context->topics.items);

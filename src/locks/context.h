@@ -9,7 +9,7 @@ struct wait_context {
 	struct memory *memory; /* the target's recent memory */
 	uint64_t now_us;       /* on the monotonic clock */
 	struct kernel_answers kernel;
-	struct program program;
+	struct program for_spins, for_holders; /* each has a budget of its own */
 	VECTOR(struct topic *) topics;
 	struct arena arena;
 };

@@ -24,9 +24,9 @@ static bool holds(struct wait_context *context, const struct snapshot_thread *th
 		bool is_known, holds;
 	} * answer;
 	MAP_RECALL(&thread->kept->answers, hash_number(lock->address, awaited), answer);
-	if (!answer->is_known && context->program.steps_left) {
-		answer->holds = thread_holds_lock(&context->program, thread, lock, awaited);
-		answer->is_known = context->program.steps_left > 0;
+	if (!answer->is_known && context->for_holders.steps_left) {
+		answer->holds = thread_holds_lock(&context->for_holders, thread, lock, awaited);
+		answer->is_known = context->for_holders.steps_left > 0;
 	}
 	return answer->holds;
 }

@@ -71,7 +71,7 @@ pid_t libc_thread_tid_around(struct modules *modules, uint64_t field)
 bool libc_condvar_mutex(struct wait_context *context, const struct snapshot_thread *thread,
                         struct companion_mutex *ret)
 {
-	if (thread->wait.kind != WAIT_CONDVAR || thread->wait.plain.differs || !thread->stack.count ||
+	if (thread->wait.kind != WAIT_CONDVAR || thread->wait.plain.is_refined || !thread->stack.count ||
 	    !stack_frame_in_libc(thread->stack.items))
 		return false;
 	const struct libc *libc = libc_of(thread->stack.items[0].native->module);

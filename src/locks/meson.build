@@ -31,6 +31,7 @@ sources += files(
   'inner-tid.c',
   'libcs.c',
   'libraries/absl.c',
+  'libraries/futex-lock.c',
   'libraries/future.c',
   'libraries/gil.c',
   'libraries/gpu.c',

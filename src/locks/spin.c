@@ -33,6 +33,7 @@ static bool set_spin(struct wait_context *context, struct snapshot_thread *threa
 	thread->wait = (struct wait){.kind = WAIT_SPIN, .address = word->address};
 	thread->lock_epoch = hash_number(HASH_START, word->value) | 1;
 	thread->wait_limit_us = 0;
+	thread->wait_exit = (struct return_point){word->exit};
 	wait_name_variable(context, &thread->wait);
 	wait_set_unowned(thread, (struct unowned_lock){code, word->size, 1});
 	return true;
@@ -47,6 +48,7 @@ bool decode_spin(struct wait_context *context, struct snapshot_thread *thread)
 		return false;
 	uint64_t lock = thread->registers.value[CPU_FIRST_ARGUMENT];
 	struct spin_word word = {lock, memory_u32(context->snapshot->target->memory, lock), sizeof(uint32_t)};
+	word.exit = thread->stack.count > 1 && top[1].native ? top[1].pc : 0;
 	return set_spin(context, thread, &word, &pthread_code);
 }
 
@@ -54,7 +56,7 @@ bool refine_hand_made_spin(struct wait_context *context, struct snapshot_thread 
 {
 	struct spin_word word;
 	bool runs_or_naps = !thread->waits || (thread->wait.kind == WAIT_SLEEP && thread->wait.timed);
-	return runs_or_naps && thread->kept && thread_spins(&context->program, thread, &word) &&
+	return runs_or_naps && thread->kept && thread_spins(&context->for_spins, thread, &word) &&
 	       set_spin(context, thread, &word, &hand_made_code);
 }
 

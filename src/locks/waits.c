@@ -48,6 +48,7 @@ static void decode_as(struct wait_context *context, struct snapshot_thread *thre
 		thread->wait = (struct wait){0};
 		thread->lock_identity = thread->lock_epoch = thread->wait_turn = thread->wait_limit_us = 0;
 		thread->unowned = (struct unowned_lock){0};
+		thread->wait_exit = (struct return_point){0};
 		thread->waits = decoders[i].decode(context, thread);
 	}
 }
@@ -64,8 +65,9 @@ static void refine(struct wait_context *context, struct snapshot_thread *thread)
 		return;
 	const struct wait *wait = &thread->wait;
 	struct plain_wait plain = {true, thread->waits, .kind = wait->kind};
-	plain.is_open_ended =
-		thread->waits && !wait->timed && wait_has(wait, TRAIT_LOCK | TRAIT_NATIVE_SIGNAL);
+	bool awaits_signal =
+		wait_has(wait, TRAIT_NATIVE_SIGNAL) && !wait->timed && stack_in_foreign_call(thread);
+	plain.would_stall = thread->waits && (wait_has(wait, TRAIT_LOCK) || awaits_signal);
 	for (size_t i = 0; i < ELEMENTS(refiners); i++) {
 		if (refiners[i](context, thread)) {
 			thread->waits = true;

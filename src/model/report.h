@@ -137,9 +137,9 @@ struct finding {
 	enum finding_kind kind;
 	const char *summary;
 	enum cause_kind cause;
-	/* Not stored: threads in it stall on a plain lock too, which is a hang whatever the cause behind it.
-	 */
-	bool holds_up_a_lock;
+	/* Not stored: a thread in it would be in a stall even if neither its cause nor any library were
+	 * known. */
+	bool has_plain_stall;
 	struct tid_list threads; /* a cycle is in order: each waits for the next */
 	struct tid_list blocked;
 	uint64_t duration_us;

@@ -59,7 +59,7 @@ static const struct wait_traits traits[WAIT_KINDS] = {
 	ROW(WAIT_FUTURE) = {"future", {" for ", "std::future", " ", "to be completed by"},
 		STALLS_IN_FOREIGN_CALL, TRAIT_NATIVE_SIGNAL | TRAIT_NEEDS_A_THREAD},
 	ROW(WAIT_GPU) = {"gpu", {" for ", "the GPU", " in ", "held up by"},
-		STALLS_NEVER, TRAIT_NEVER_IDLE | TRAIT_POLLS},
+		STALLS_NEVER, TRAIT_NEVER_IDLE | TRAIT_POLLS | TRAIT_AWAITS_DEVICE},
 };
 // clang-format on
 

@@ -61,11 +61,12 @@ struct wait {
 	bool has_way_out;        /* other than its owners, as when a pool can grow, so it proves nothing */
 	bool owner_runs_stage;   /* of a future that does not record its runner */
 	bool anyone_may_release; /* as far as is known, so its owner need not be the one */
-	bool owner_is_deduced;   /* from the code that it has yet to run; so it is `inferred` too */
+	bool owner_is_deduced;   /* from code or stacks, so that a cycle through it is an inferred one */
 	/* What the wait would be taken for, if nothing were known of the library that has built it. */
 	struct plain_wait {
-		bool differs, exists;
-		bool is_open_ended; /* for a lock or a signal, with no timeout */
+		bool is_refined;  /* else it is a plain wait itself, and the rest is not set */
+		bool is_wait;     /* else the thread would be taken to run */
+		bool would_stall; /* it is for a lock, or an untimed one for a signal in a call from Java */
 		enum wait_kind kind;
 	} plain;
 	/* Of a wait for a GPU. */
@@ -114,6 +115,8 @@ enum wait_flag {
 	TRAIT_ALWAYS_IDLE = 1 << 10,
 	/* The waiter may run all the while, so only its lock_epoch shows whether the wait has lasted. */
 	TRAIT_POLLS = 1 << 11,
+	/* A device works for the waiter meanwhile, so a CPU that it uses is neither its work nor wasted. */
+	TRAIT_AWAITS_DEVICE = 1 << 12,
 };
 
 struct wait_traits {

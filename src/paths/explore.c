@@ -4,7 +4,7 @@
 
 #define CALL_DEPTH_MAX 5
 #define FRAME_STEPS_MAX 4000
-#define CALLEE_STEPS_MAX 600
+#define CALLEE_STEPS_MAX 1000
 
 /* A place where paths meet, and what they agree on. */
 struct meeting {
@@ -31,6 +31,8 @@ static enum reaction tell(struct activation *activation, struct path *path, stru
 {
 	struct explorer *explorer = activation->explorer;
 	event.depth = activation->depth;
+	for (const struct activation *each = activation; each->caller; each = each->caller)
+		event.outermost_call = &each->at_call->cpu;
 	enum reaction reaction = explorer->has_ended ? END_ALL : explorer->visit(explorer, path, &event);
 	explorer->has_ended = reaction == END_ALL;
 	return reaction;
@@ -149,6 +151,11 @@ static bool call(struct activation *activation, struct path *path, const struct 
 	return resume(activation, path, &at_call, is_tail_call);
 }
 
+static bool is_decided(enum trust trust, struct value condition)
+{
+	return trust != TRUST_NOTHING && !condition.symbol && (trust == TRUST_MEMORY || !condition.source);
+}
+
 static void jump(struct activation *activation, struct path *path, const struct step *step)
 {
 	uint64_t from = path->cpu.pc - 1, target = value_address(step->target);
@@ -161,14 +168,14 @@ static void jump(struct activation *activation, struct path *path, const struct 
 		call(activation, path, step, true);
 		return;
 	}
+	/* A switch has other cases than the one that its variable now picks. */
+	if (step->is_computed && !is_decided(activation->explorer->trust, step->target)) {
+		lose(activation, path);
+		return;
+	}
 	path->cpu.pc = target;
 	if (!stays || target > from || goes_on(activation, path, (struct event){EVENT_LOOP}))
 		arrive(activation, path);
-}
-
-static bool is_decided(enum trust trust, struct value condition)
-{
-	return trust != TRUST_NOTHING && !condition.symbol && (trust == TRUST_MEMORY || !condition.source);
 }
 
 static void branch(struct activation *activation, struct path *path, const struct step *step)

@@ -30,6 +30,7 @@ struct event {
 	unsigned depth; /* of calls */
 	const struct step *step;
 	const struct callee *callee;
+	const struct emulation *outermost_call; /* as the first frame made it; NULL at depth 0 */
 };
 
 enum reaction {

@@ -7,8 +7,8 @@
 #include "paths/thread-code.h"
 
 #define FRAME_STEPS_MAX 20000
-/* A call whose argument lies this near below the lock is taken to get the object that has it. */
-#define OBJECT_SIZE_MAX 512
+/* The others mostly hold what an earlier call has left. */
+#define ARGUMENTS_CHECKED 2
 
 /* A path's phase counts the releases that it owes for what it has taken since it was copied. One more than
  * those shows that it held the lock then. Its noted value is the address of a lock that it has taken and that
@@ -62,10 +62,19 @@ static enum reaction release(struct search *search, struct path *path, struct va
 	return GO_ON;
 }
 
-static bool is_given_the_object(const struct search *search, const struct path *path)
+/* Whether one of those registers leads to the lock. */
+static bool has_the_object(const struct sought_lock *lock, const struct emulation *cpu,
+                           const enum cpu_register *registers, size_t count)
 {
-	uint64_t argument = value_address(path->cpu.registers[cpu_argument_registers[0]]);
-	return argument && search->lock->address - argument < OBJECT_SIZE_MAX;
+	for (size_t i = 0; i < count && registers[i] != CPU_REGISTERS; i++)
+		if (points_to_object_of(value_address(cpu->registers[registers[i]]), lock->address))
+			return true;
+	return false;
+}
+
+static bool is_given_the_object(const struct search *search, const struct emulation *at_call)
+{
+	return has_the_object(search->lock, at_call, cpu_argument_registers, ARGUMENTS_CHECKED);
 }
 
 /* A path that never returns shows only in this way that it may leave the release out. */
@@ -102,14 +111,17 @@ static enum reaction visit(struct explorer *explorer, struct path *path, const s
 
 	switch (event->kind) {
 	case EVENT_UNSEEN_CALL:
-		return is_given_the_object(search, path) ? owe(search, path) : GO_ON;
+		return is_given_the_object(search, &path->cpu) ? owe(search, path) : GO_ON;
 	case EVENT_LOOP:
 		if (!event->depth)
 			visit_loop(search, path);
 		break;
 	case EVENT_LOST:
-		if (!event->depth)
-			visit_end(search, path, event->kind);
+		if (event->depth)
+			return is_given_the_object(search, event->outermost_call) ? owe(search, path) : GO_ON;
+		if (has_the_object(search->lock, &path->cpu, cpu_preserved_registers, CPU_REGISTERS))
+			owe(search, path);
+		visit_end(search, path, event->kind);
 		break;
 	case EVENT_RETURN:
 	case EVENT_LEAVE:
@@ -169,7 +181,7 @@ bool thread_holds_lock(struct program *program, const struct snapshot_thread *th
 	struct thread_code code;
 	thread_code_init(&code, program, thread);
 	code.explorer.visit = visit;
-	code.trusted_pointer = lock->address;
+	code.lock = lock->address;
 
 	size_t family_frames = lock_code_frames(lock->code, thread);
 	unsigned owed = awaited ? awaited == lock->address : family_frames > 0;

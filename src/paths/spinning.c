@@ -18,6 +18,8 @@ struct trial {
 	struct spin_word
 		word; /* the one variable, other than flags that are 0, that its branches depend on */
 	bool escapes, takes_word;
+	uint64_t exit;                  /* where the last branch on the supposed word led */
+	const struct kept_frame *frame; /* the one that it is in */
 	struct path returned;
 	bool has_returned;
 };
@@ -57,8 +59,20 @@ static enum reaction visit_write(struct trial *trial, const struct path *path, c
 	uint64_t address = value_address(write->address);
 	if (!write->may_change || emulation_is_on_stack(&path->cpu, &trial->code.explorer.around, address))
 		return GO_ON;
-	trial->takes_word = write->is_atomic && address && address == trial->code.supposed.address;
-	return escape(trial);
+	if (trial->takes_word || !write->is_atomic || !address || address != trial->code.supposed.address)
+		return escape(trial);
+	trial->takes_word = true;
+	trial->exit = 0;
+	return GO_ON;
+}
+
+static enum reaction visit_branch(struct trial *trial, const struct path *path, const struct step *step)
+{
+	uint64_t source = step->condition.source;
+	if (!source || source != trial->code.supposed.address)
+		return depend_on(trial, source);
+	trial->exit = step->condition.number ? step->target.number : path->cpu.pc;
+	return trial->takes_word ? escape(trial) : GO_ON;
 }
 
 static bool only_pauses(const char *function)
@@ -74,7 +88,7 @@ static enum reaction visit(struct explorer *explorer, struct path *path, const s
 	case EVENT_WRITE:
 		return visit_write(trial, path, &event->step->write);
 	case EVENT_BRANCH:
-		return depend_on(trial, event->step->condition.source);
+		return visit_branch(trial, path, event->step);
 	case EVENT_LOOP:
 		return GO_ON;
 	case EVENT_CALL:
@@ -117,6 +131,7 @@ static void run_trial(struct trial *trial, const struct thread_code *code, const
 			break;
 		if (i)
 			return_to(code, frame, &path);
+		trial->frame = frame;
 		explore(&trial->code.explorer, &path, frame->caller_sp);
 		if (trial->escapes || !TAKE(trial->has_returned, false))
 			return;
@@ -132,30 +147,64 @@ static void suppose(struct trial *trial, struct thread_code code, const struct p
 	run_trial(trial, &code, start);
 }
 
+struct draw {
+	struct thread_code code;
+	uint64_t counter;
+	bool is_made;
+};
+
+static enum reaction visit_for_draw(struct explorer *explorer, struct path *path, const struct event *event)
+{
+	struct draw *draw = (struct draw *)explorer;
+	const struct write *write = event->kind == EVENT_WRITE ? &event->step->write : NULL;
+	if (write && write->is_atomic && write->kind == WRITE_ADD)
+		draw->is_made = !value_address(write->address) || write->address.number == draw->counter;
+	return draw->is_made ? END_ALL : GO_ON;
+}
+
+/* Whether the frame's function adds to what may be that counter. */
+static bool draws_ticket(const struct thread_code *code, const struct kept_frame *frame, uint64_t counter)
+{
+	struct draw draw = {*code, counter};
+	draw.code.explorer.trust = TRUST_NOTHING;
+	draw.code.explorer.visit = visit_for_draw;
+	draw.code.explorer.steps_left = STEPS_MAX;
+	struct registers on_entry = {0};
+	struct path path = {0};
+	register_set(&on_entry, CPU_PC, code->thread->stack.items[frame->index].native->rule.function_start);
+	emulation_init(&path.cpu, &on_entry, 0);
+	explore(&draw.code.explorer, &path, 0);
+	return draw.is_made;
+}
+
 /* A ticket lock has the next ticket beside the one that it serves. Its waiter goes on at one number between
  * them, and at none after. One that waits for any change would. */
 static bool waits_for_ticket(const struct thread_code *code, const struct path *start,
-                             const struct spin_word *word, uint64_t next_address)
+                             const struct kept_frame *frame, struct spin_word *word, uint64_t counter)
 {
 	struct memory *memory = &code->explorer.program->snapshot->target->recent.memory;
-	uint64_t next = memory_number(memory, next_address, word->size);
-	if (next <= word->value || next - word->value > TICKETS_MAX)
+	uint64_t next = memory_number(memory, counter, word->size);
+	if (next <= word->value || next - word->value > TICKETS_MAX || !draws_ticket(code, frame, counter))
 		return false;
 	struct trial trial;
 	for (uint64_t ticket = next; ticket > word->value; ticket--) {
 		suppose(&trial, *code, start, word, ticket);
+		word->exit = trial.exit;
 		if (trial.escapes)
 			return ticket != next;
 	}
 	return false;
 }
 
-static bool is_lock(const struct thread_code *code, const struct path *start, const struct spin_word *word)
+/* `frame` has the loop. This sets the word's exit. */
+static bool is_lock(const struct thread_code *code, const struct path *start, const struct kept_frame *frame,
+                    struct spin_word *word)
 {
 	struct trial trial;
 	suppose(&trial, *code, start, word, 0);
-	return trial.takes_word || waits_for_ticket(code, start, word, word->address + word->size) ||
-	       waits_for_ticket(code, start, word, word->address - word->size);
+	word->exit = trial.exit;
+	return trial.takes_word || waits_for_ticket(code, start, frame, word, word->address + word->size) ||
+	       waits_for_ticket(code, start, frame, word, word->address - word->size);
 }
 
 bool thread_spins(struct program *program, const struct snapshot_thread *thread, struct spin_word *ret)
@@ -173,7 +222,7 @@ bool thread_spins(struct program *program, const struct snapshot_thread *thread,
 		emulation_guess_flags(&start.cpu, guess);
 		run_trial(&trial, &code, &start);
 		*ret = trial.word;
-		if (!trial.escapes && ret->address && is_lock(&code, &start, ret))
+		if (!trial.escapes && ret->address && is_lock(&code, &start, trial.frame, ret))
 			return true;
 	}
 	return false;

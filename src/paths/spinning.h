@@ -7,6 +7,7 @@
 struct spin_word {
 	uint64_t address, value;
 	unsigned size;
+	uint64_t exit; /* where the thread gets to once it has the lock, or 0 */
 };
 
 bool thread_spins(struct program *program, const struct snapshot_thread *thread, struct spin_word *ret);

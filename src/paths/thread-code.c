@@ -4,6 +4,13 @@
 #include "paths/replay.h"
 #include "stack/query.h"
 
+/* A guard is a pointer to its lock, and then a byte that says whether it holds it: 0, 1, or in Rust 2. */
+static bool is_guard_flag(struct memory *stack, uint64_t address, unsigned size, uint64_t lock)
+{
+	return size == 1 && address % sizeof(uint64_t) == 0 && memory_u8(stack, address) <= 2 &&
+	       points_to_object_of(memory_u64(stack, address - sizeof(uint64_t)), lock);
+}
+
 static struct value load(const struct surroundings *around, uint64_t address, unsigned size)
 {
 	const struct thread_code *code = (const struct thread_code *)around;
@@ -11,17 +18,19 @@ static struct value load(const struct surroundings *around, uint64_t address, un
 	struct program *program = code->explorer.program;
 	struct memory_overlay stack = memory_overlay(NULL, kept->start, kept->bytes, kept->size);
 	struct value value = value_of_number(0);
-	if (memory_read(&stack.memory, address, &value.number, size) >= 0)
-		return value;
-
 	if (code->supposed.address == address && code->supposed.size == size)
 		value = code->supposed.value;
-	else if (memory_read(&program->snapshot->target->recent.memory, address, &value.number, size) < 0)
+	else if (memory_read(&stack.memory, address, &value.number, size) < 0 &&
+	         memory_read(&program->snapshot->target->recent.memory, address, &value.number, size) < 0)
 		return (struct value){0};
-	bool is_trusted = code->trusted_pointer && value.number == code->trusted_pointer;
+
 	/* A function that calls nothing keeps variables below its stack pointer, where no sample reaches. */
-	bool is_own = address < kept->start && address + CPU_RED_ZONE >= kept->start;
-	value.source = is_trusted || is_own || program_is_constant(program, address) ? 0 : address;
+	bool is_own = address + CPU_RED_ZONE >= kept->start && address < kept->start + kept->size;
+	bool is_certain =
+		code->lock ? points_to_object_of(value.number, code->lock) ||
+				     (is_own && is_guard_flag(&stack.memory, address, size, code->lock))
+			   : is_own;
+	value.source = is_certain || (!is_own && program_is_constant(program, address)) ? 0 : address;
 	return value;
 }
 

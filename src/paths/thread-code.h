@@ -9,9 +9,17 @@ struct thread_code {
 	const struct snapshot_thread *thread;
 	/* A variable that is taken to hold another value than it does, if its size is not 0. */
 	struct emulated_store supposed;
-	/* Reading this number from a variable counts as certain, so that a test for NULL is decided. */
-	uint64_t trusted_pointer;
+	/* If not 0, a variable counts as certain only if it points to this lock or belongs to a guard of it.
+	 * Any other on the stack may be one that the call in progress is about to fill. */
+	uint64_t lock;
 };
+
+/* Whether that may be the address of the lock, or of an object that has it. */
+static inline bool points_to_object_of(uint64_t pointer, uint64_t lock)
+{
+	const uint64_t object_size_max = 512;
+	return pointer && lock - pointer < object_size_max;
+}
 
 /* The thread must have a kept stack. The caller sets the explorer's trust, visitor and steps. */
 void thread_code_init(struct thread_code *code, struct program *program,

@@ -83,7 +83,7 @@ struct snapshot_thread {
 	uint64_t wait_turn;
 	uint64_t wait_limit_us; /* the timeout of a wait for I/O, if it has one */
 	struct unowned_lock unowned;
-	struct return_point call_return; /* of a wait for a GPU */
+	struct return_point wait_exit; /* where it gets to once a wait that it spins in ends; sp may be 0 */
 	struct sign sign;
 };
 

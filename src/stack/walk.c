@@ -375,8 +375,10 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 			break;
 		unwinding = walk_java(&walk, &cursor);
 	}
-	if (!copied && thread->stack.count && has_left_anchor(&walk))
+	if (!copied && thread->stack.count && has_left_anchor(&walk)) {
 		thread->stack.count = 0;
+		kept_stack_free(TAKE_PTR(thread->kept));
+	}
 	if (thread->kept)
 		kept_stack_copy(thread->kept, stack);
 	return walk.whole;

@@ -105,6 +105,42 @@ LOOP(awaits_round)
 	return NULL;
 }
 
+LOOP(awaits_state)
+{
+	static struct {
+		atomic_int state, workers;
+	} pool = {1, 4};
+	while (atomic_load(&pool.state) != 2)
+		usleep(1000);
+	return NULL;
+}
+
+/* It is caught spinning at nearly every look, and gets the lock in each of the hog's pauses. */
+static atomic_int hogged;
+
+static void *hog(void *unused)
+{
+	for (;;) {
+		while (!try_lock(&hogged))
+			continue;
+		usleep(30000);
+		atomic_store(&hogged, 0);
+		usleep(1);
+	}
+	return NULL;
+}
+
+LOOP(beside_hog)
+{
+	start_thread("hog", hog, NULL);
+	for (;;) {
+		while (!try_lock(&hogged))
+			continue;
+		atomic_store(&hogged, 0);
+	}
+	return NULL;
+}
+
 LOOP(has_deadline)
 {
 	for (time_t end = time(NULL) + 100000; !try_lock(&word) && time(NULL) < end;)
@@ -140,9 +176,9 @@ static const struct {
 	const char *name;
 	void *(*body)(void *);
 } loops[] = {
-	ROW(through_call), ROW(on_flag),      ROW(on_bit),       ROW(backs_off),
-	ROW(naps),         ROW(has_ticket),   ROW(polls_flag),   ROW(awaits_work),
-	ROW(awaits_round), ROW(has_deadline), ROW(counts_tries), ROW(relocks),
+	ROW(through_call), ROW(on_flag),    ROW(on_bit),       ROW(backs_off),    ROW(naps),
+	ROW(has_ticket),   ROW(polls_flag), ROW(awaits_work),  ROW(awaits_round), ROW(has_deadline),
+	ROW(counts_tries), ROW(relocks),    ROW(awaits_state), ROW(beside_hog),
 };
 
 int main(int count, char **names)

@@ -76,7 +76,7 @@ class Holders(unittest.TestCase):
 class Spinners(unittest.TestCase):
     busy = True
     ON_LOCKS = ["through_call", "on_flag", "on_bit", "backs_off", "naps", "has_ticket"]
-    OTHERS = ["polls_flag", "awaits_work", "awaits_round", "has_deadline", "counts_tries", "relocks"]
+    OTHERS = ["polls_flag", "awaits_work", "awaits_round", "awaits_state", "has_deadline", "counts_tries", "relocks"]
 
     def lone_spinners(self, names):
         """Yields, for each compiler and its flag, the threads that are found to spin."""
@@ -94,6 +94,10 @@ class Spinners(unittest.TestCase):
 
     def test_loops_that_poll_or_can_end_are_left_alone(self):
         for built_by, found in self.lone_spinners(self.OTHERS):
+            self.assertEqual(found, [], built_by)
+
+    def test_a_spinner_that_gets_its_lock_between_looks_is_left_alone(self):
+        for built_by, found in self.lone_spinners(["beside_hog"]):
             self.assertEqual(found, [], built_by)
 
 

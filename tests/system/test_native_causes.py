@@ -7,7 +7,7 @@ import unittest
 
 from support import JHANG, PROGRAMS, Scenario, compile_native, jhang, needs_root, run, wait_until
 from test_explain import SMALL_JVM, WITH_CORES, gcore
-from watching import NOBODY, THRESHOLD, WatchCase
+from watching import NOBODY, THRESHOLD, WatchCase, report_in
 
 READER_CYCLE = Scenario("foreign-reader-cycle")
 
@@ -98,5 +98,14 @@ class BusyDaemon(WatchCase):
         with Scenario("foreign-lone-spin").start(sandbox=self.box) as jvm:
             self.watch()
             self.assertEqual(self.expect("stall")["JHANG_CAUSE"], "lone-spin")
+            self.expect_no_more("stall")
+            self.assertTrue(jvm.running())
+
+    def test_short_gpu_calls_under_a_wanted_lock_are_work(self):
+        self.configure("Action=kill\nActOnStalls=yes\nActOn=gpu-wait")
+        with Scenario("healthy-gpu", arguments=["trainer", "scorer"]).start(sandbox=self.box) as jvm:
+            self.watch()
+            [finding] = report_in(self.expect("stall"))["findings"]
+            self.assertEqual((finding.get("cause"), finding["progress"]), (None, "working"))
             self.expect_no_more("stall")
             self.assertTrue(jvm.running())

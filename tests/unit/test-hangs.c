@@ -34,10 +34,11 @@ struct found {
 	pid_t cause, blocked;
 	enum progress progress;
 	enum cause_kind cause_kind;
-	bool holds_up_a_lock;
+	bool has_plain_stall;
 };
 
-static const struct found nothing = {0}, stall = {FINDING_STALL, "aa", 1, 2, PROGRESS_NONE};
+static const struct found nothing = {0},
+			  stall = {FINDING_STALL, "aa", 1, 2, PROGRESS_NONE, .has_plain_stall = true};
 
 static void expect_news(struct scene *scene, struct found found, size_t begun, size_t ended)
 {
@@ -47,7 +48,7 @@ static void expect_news(struct scene *scene, struct found found, size_t begun, s
 	finding->brief = (struct finding_brief){found.kind, found.progress, .report_id = "id"};
 	COPY_TEXT(finding->brief.fingerprint, found.fingerprint);
 	finding->cause = found.cause_kind;
-	finding->holds_up_a_lock = found.holds_up_a_lock;
+	finding->has_plain_stall = found.has_plain_stall;
 	finding->threads = digest_add_tids(digest, &found.cause, 1);
 	finding->blocked = digest_add_tids(digest, &found.blocked, 1);
 

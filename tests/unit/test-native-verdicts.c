@@ -16,7 +16,7 @@ static struct actor *add_poller(struct play *play, const char *name, enum wait_k
 	actor->now.lock_epoch = 1;
 	actor->now.runnable = true;
 	actor->now.wait.object = "awaited";
-	actor->now.wait.plain.differs = true;
+	actor->now.wait.plain.is_refined = true;
 	actor->step.place.here = 1;
 	burn_cpu(actor);
 	return actor;
@@ -34,7 +34,7 @@ static void a_spinner_is_lone_only_with_nobody_behind_it(void **state)
 	add_poller(&alone, "spinner", WAIT_SPIN);
 	assert_verdict(&alone, "stall/spinning spinner");
 	assert_int_equal(only_finding(&alone)->cause, CAUSE_LONE_SPIN);
-	assert_false(only_finding(&alone)->holds_up_a_lock);
+	assert_false(only_finding(&alone)->has_plain_stall);
 
 	PLAY(followed);
 	add_waiter(&followed, "victim", WAIT_MUTEX, 0x2000, add_poller(&followed, "spinner", WAIT_SPIN));
@@ -69,7 +69,7 @@ static void a_spinning_driver_is_no_work_and_no_ground_for_action(void **state)
 	add_waiter(&play, "scorer", WAIT_MUTEX, 0x2000, add_poller(&play, "trainer", WAIT_GPU));
 	assert_verdict(&play, "stall/none trainer < scorer");
 	assert_int_equal(only_finding(&play)->cause, CAUSE_GPU_WAIT);
-	assert_false(only_finding(&play)->holds_up_a_lock);
+	assert_false(only_finding(&play)->has_plain_stall);
 }
 
 static void gpu_calls_that_return_or_may_are_work(void **state)
@@ -79,11 +79,32 @@ static void gpu_calls_that_return_or_may_are_work(void **state)
 		struct actor *trainer = add_poller(&play, "trainer", WAIT_GPU);
 		add_waiter(&play, "scorer", WAIT_MUTEX, 0x2000, trainer);
 		take_look(&play);
-		trainer->now.lock_epoch += returns;
+		trainer->now.exits += returns;
 		trainer->now.wait.may_have_returned = !returns;
 		assert_verdict(&play, "stall/working trainer < scorer");
 		assert_int_equal(only_finding(&play)->cause, CAUSE_NONE);
 	}
+}
+
+static void a_deduced_holder_changes_no_fingerprint_and_lifts_no_rule(void **state)
+{
+	PLAY(unknown);
+	add_waiter(&unknown, "writer", WAIT_RWLOCK, LOCK, NULL);
+	assert_verdict(&unknown, "stall/none writer");
+
+	PLAY(known);
+	add_waiter(&known, "writer", WAIT_RWLOCK, LOCK, add_actor(&known, "reader", "scan"))
+		->now.wait.owner_is_deduced = true;
+	assert_verdict(&known, "stall/none reader < writer");
+	assert_string_equal(only_finding(&known)->fingerprint, only_finding(&unknown)->fingerprint);
+
+	PLAY(ignored);
+	struct actor *writer =
+		add_waiter(&ignored, "writer", WAIT_RWLOCK, LOCK, add_actor(&ignored, "reader", "scan"));
+	writer->now.wait.owner_is_deduced = true;
+	add_waiter(&ignored, "victim", WAIT_MUTEX, 0x2000, writer);
+	VECTOR_ADD(&ignored.rules, (struct rule){RULE_IGNORE_THREAD, "writer"});
+	assert_verdict(&ignored, "");
 }
 
 static void a_wait_keeps_the_fingerprint_of_its_plain_kind(void **state)
@@ -104,6 +125,7 @@ int main(void)
 		cmocka_unit_test(a_writer_stalls_though_its_readers_change),
 		cmocka_unit_test(a_spinning_driver_is_no_work_and_no_ground_for_action),
 		cmocka_unit_test(gpu_calls_that_return_or_may_are_work),
+		cmocka_unit_test(a_deduced_holder_changes_no_fingerprint_and_lifts_no_rule),
 		cmocka_unit_test(a_wait_keeps_the_fingerprint_of_its_plain_kind),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -180,7 +180,7 @@ static void a_lock_behind_a_queue_is_followed_to_the_consumer(void **state)
 	add_waiter(&play, "next", WAIT_MONITOR, 0xa000, producer);
 	assert_verdict(&play, "stall/none consumer < producer next");
 	assert_cause(&play, CAUSE_QUEUE_FULL, "\"log\"");
-	assert_true(play.report->findings.items[0].holds_up_a_lock);
+	assert_true(play.report->findings.items[0].has_plain_stall);
 }
 
 static void the_executor_nearer_the_root_has_the_finding(void **state)

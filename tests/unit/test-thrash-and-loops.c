@@ -148,7 +148,7 @@ static void a_ring_that_shows_for_an_instant_is_no_loop(void **state)
 	assert_verdict(&play, "");
 }
 
-static void a_loop_that_holds_up_a_lock_has_the_fingerprint_of_that_stall(void **state)
+static void a_loop_that_has_plain_stall_has_the_fingerprint_of_that_stall(void **state)
 {
 	PLAY(shown);
 	PLAY(unshown);
@@ -170,7 +170,7 @@ int main(void)
 		cmocka_unit_test(a_watcher_notes_thrash_before_it_reports_it),
 		cmocka_unit_test(threads_in_one_loop_are_one_finding),
 		cmocka_unit_test(a_ring_that_shows_for_an_instant_is_no_loop),
-		cmocka_unit_test(a_loop_that_holds_up_a_lock_has_the_fingerprint_of_that_stall),
+		cmocka_unit_test(a_loop_that_has_plain_stall_has_the_fingerprint_of_that_stall),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

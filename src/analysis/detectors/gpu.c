@@ -1,11 +1,11 @@
 /* A thread that does not return from one call that waits for a GPU. */
 #include "analysis/detectors/each.h"
 #include "analysis/fingerprint.h"
+#include "analysis/polling.h"
 #include "analysis/words.h"
 #include "base/hash.h"
 #include "base/text.h"
 
-/* Its lock_epoch changes with each return. */
 static bool suspects(const struct waiters *waiters, size_t index)
 {
 	const struct observed *waiter = waiters->threads[index];
@@ -22,24 +22,10 @@ static bool stays_in_call(const struct waiters *waiters, size_t index)
 	       !activity->last.wait.may_have_returned && !activity_is_starved(activity);
 }
 
-static uint64_t key_of(const struct observed *waiter)
-{
-	return hash_number(hash_string(HASH_START, "gpu-wait"), waiter->thread->tid);
-}
-
-/* For how long a watcher knows it to have been in this call. That it spun before says nothing of where. */
-static uint64_t time_watched(const struct analysis *analysis, const struct observed *waiter)
-{
-	const struct standstill *earlier = standstill_earlier(analysis->standstills, key_of(waiter));
-	uint64_t seen_us =
-		earlier && earlier->mark == waiter->activity.last.lock_identity ? earlier->age_us : 0;
-	return MAX(seen_us, waiter->age ? waiter->age->asleep_us : 0);
-}
-
 static bool has_lasted(const struct waiters *waiters, size_t index)
 {
 	return stays_in_call(waiters, index) &&
-	       time_watched(waiters->analysis, waiters->threads[index]) >= waiters->analysis->threshold_us;
+	       polling_age_us(waiters->analysis, waiters->threads[index]) >= waiters->analysis->threshold_us;
 }
 
 static void blame(struct conclusion *conclusion, size_t index)
@@ -47,23 +33,25 @@ static void blame(struct conclusion *conclusion, size_t index)
 	const struct analysis *analysis = conclusion->waiters.analysis;
 	const struct observed *waiter = conclusion->waiters.threads[index];
 	const struct sample *last = &waiter->activity.last;
-	standstill_note(analysis->standstills, key_of(waiter), last->lock_identity, waiter->thread->tid);
-	standstill_end_at(analysis->standstills, key_of(waiter), last->return_address);
-
 	uint64_t place = fingerprint_stack(waiter->thread, last->wait.call_frames);
 	struct cause *cause = conclusion_cause_for(conclusion, place);
 	cause->fingerprint = hash_string(place, wait_traits(WAIT_GPU)->name);
 	cause->progress = PROGRESS_NONE;
-	cause->duration_us =
-		MAX(cause->duration_us, activity_span_us(&waiter->activity) + time_watched(analysis, waiter));
+	cause->duration_us = MAX(cause->duration_us,
+	                         activity_span_us(&waiter->activity) + polling_age_us(analysis, waiter));
 	conclusion_blame(conclusion, cause, index);
 }
 
 static void find(struct conclusion *conclusion)
 {
-	for (size_t i = 0; i < conclusion->waiters.count; i++)
-		if (!conclusion->cause_of[i] && stays_in_call(&conclusion->waiters, i))
+	const struct waiters *waiters = &conclusion->waiters;
+	for (size_t i = 0; i < waiters->count; i++) {
+		/* A young call keeps a watcher from reporting those behind it as a stall of their own, unless
+		 * the thread is known to make one long call after another. */
+		if (!conclusion->cause_of[i] && stays_in_call(waiters, i) &&
+		    (has_lasted(waiters, i) || !polling_was_left(waiters->analysis, waiters->threads[i])))
 			blame(conclusion, i);
+	}
 }
 
 /* The library that has the thread's outermost code, which for a driver's own thread is the driver. */
@@ -113,6 +101,7 @@ const struct detector gpu_detector = {
 	.cause = CAUSE_GPU_WAIT,
 	.suspects = suspects,
 	.has_lasted = has_lasted,
+	.has_own_age = true,
 	.needs_longer_window = suspects,
 	.find = find,
 	.summarise = summarise,

@@ -47,14 +47,16 @@ static struct cause *cause_for_end(struct conclusion *conclusion, size_t end)
 	return cause;
 }
 
-/* Stored fingerprints do not go past a wait for a pool, for a stage of a future or for an unmounted thread.
- * So the first kernel thread in such a wait names the bug. NULL if the chain has none. */
+/* Stored fingerprints do not go past a wait for a pool, for a stage of a future, for an unmounted thread or
+ * for a deduced owner. So the first kernel thread in such a wait names the bug. NULL if the chain has none.
+ */
 static const struct observed *last_in_fingerprint(const struct conclusion *conclusion, size_t at, size_t end)
 {
 	for (; at != end && !conclusion->chains[end].on_cycle; at = conclusion->chains[at].next) {
 		const struct observed *thread = conclusion->waiters.threads[at];
 		const struct wait *wait = thread->thread->wait;
-		if (thread->thread->tid > 0 && (wait->owner < 0 || wait->pool || wait->owner_runs_stage))
+		if (thread->thread->tid > 0 &&
+		    (wait->owner < 0 || wait->pool || wait->owner_runs_stage || wait->owner_is_deduced))
 			return thread;
 	}
 	return NULL;
@@ -117,6 +119,15 @@ static const char *excuse(const struct waiters *waiters, const struct observed *
 	return NULL;
 }
 
+/* A rule for a waiter holds whether or not its lock's holder is found. */
+static bool leads_on(const struct waiters *waiters, size_t index)
+{
+	const struct thread *thread = waiters->threads[index]->thread;
+	return waiter_has_lasted(waiters, index) &&
+	       !((thread->wait->owner_is_deduced || thread->wait->plain.is_refined) &&
+	         rules_ignore(waiters->analysis->rules, thread));
+}
+
 static void find(struct conclusion *conclusion)
 {
 	const struct waiters *waiters = &conclusion->waiters;
@@ -125,7 +136,7 @@ static void find(struct conclusion *conclusion)
 	for (size_t i = 0; i < waiters->count; i++)
 		explained[i] = conclusion_explanation(conclusion, i);
 
-	conclusion_follow_chains(conclusion, waiter_has_lasted);
+	conclusion_follow_chains(conclusion, leads_on);
 	for (size_t i = 0; i < waiters->count; i++) {
 		if (explained[i] || !waiter_is_stalled(waiters, i))
 			continue;

@@ -50,6 +50,7 @@ static struct value load(struct run *run, struct value address, unsigned size)
 	struct value value = value_address(address)
 	                             ? emulation_load(run->cpu, run->around, address.number, size)
 	                             : (struct value){0};
+	value.source = value.source ?: address.source;
 	return value.width ? value : unknown(run);
 }
 
@@ -345,6 +346,7 @@ static void transfer(struct run *run, enum step_kind kind)
 {
 	run->step.kind = kind;
 	run->step.target = get(run, &run->instruction.operands[0]);
+	run->step.is_computed = run->instruction.operands[0].kind != OPERAND_IMMEDIATE;
 	run->step.slot = operand_fixed_address(&run->instruction.operands[0]);
 }
 

@@ -31,7 +31,7 @@ void digest_describe(struct digest *digest, const struct report *report)
 		COPY_TEXT(out->brief.fingerprint, finding->fingerprint);
 		COPY_TEXT(out->brief.summary, finding->summary);
 		out->cause = finding->cause;
-		out->holds_up_a_lock = finding->holds_up_a_lock;
+		out->has_plain_stall = finding->has_plain_stall;
 		out->threads = digest_add_tids(digest, finding->threads.items, finding->threads.count);
 		out->blocked = digest_add_tids(digest, finding->blocked.items, finding->blocked.count);
 		finding++;

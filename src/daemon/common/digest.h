@@ -27,7 +27,7 @@ struct digest_finding {
 	struct finding_brief brief;
 	struct tid_range threads, blocked;
 	enum cause_kind cause;
-	bool holds_up_a_lock;
+	bool has_plain_stall;
 };
 
 struct digest {

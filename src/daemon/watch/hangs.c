@@ -36,10 +36,10 @@ static enum motion motion_of(const struct hang *hang, const struct hangs *hangs,
 /* A stall on a lock is one whatever cause is found behind it. */
 static bool is_chosen_for_action(const struct hang *hang, const struct settings *settings)
 {
-	if (!hang->cause)
-		return hang->record.finding.kind != FINDING_STALL || settings->act_on_stalls;
-	return settings->act_on & UINT64_C(1) << hang->cause ||
-	       (hang->holds_up_a_lock && settings->act_on_stalls);
+	if (!hang->cause && hang->record.finding.kind != FINDING_STALL)
+		return true;
+	return (hang->cause && settings->act_on & UINT64_C(1) << hang->cause) ||
+	       (hang->has_plain_stall && settings->act_on_stalls);
 }
 
 static bool awaits_action(const struct hang *hang, const struct settings *settings)
@@ -139,7 +139,7 @@ static void note_finding(struct hang *hang, const struct digest *digest, const s
 		hang->doubts--;
 	hang->seen = true;
 	hang->cause = finding->cause;
-	hang->holds_up_a_lock = finding->holds_up_a_lock;
+	hang->has_plain_stall = finding->has_plain_stall;
 	hang->absorbed_by = 0;
 	hang->misses = 0;
 }

@@ -23,7 +23,7 @@ struct hang {
 	/* As of the last inspection that found it. No action rests on the record alone, so these are not
 	 * stored. */
 	enum cause_kind cause;
-	bool holds_up_a_lock;
+	bool has_plain_stall;
 	unsigned absorbed_by; /* the serial of a hang that it has become part of, or 0 */
 	size_t members;       /* how many threads it has claimed in the tracker */
 	unsigned misses;      /* inspections that have not found it, since the last that did */

@@ -1,4 +1,4 @@
-/* Between two inspections, only a tripwire shows that a thread which spins in one call has not left it. */
+/* Between two inspections, only a tripwire shows that a thread which spins in one wait has not left it. */
 #pragma once
 
 #include "capture/perf.h"
@@ -10,8 +10,8 @@ struct standstill_tripwire {
 };
 VECTOR_TYPE(tripwires, struct standstill_tripwire);
 
-/* Gives each standstill that ends at an address a tripwire there. One whose tripwire was hit, or cannot be
- * set, is forgotten. */
+/* Gives each standstill that ends at an address a tripwire there. One whose tripwire was hit loses its mark
+ * and its age. */
 void tripwires_update(struct tripwires *tripwires, struct surveys *surveys, bool may_use_perf);
 
 void tripwires_done(struct tripwires *tripwires);

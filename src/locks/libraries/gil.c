@@ -60,7 +60,7 @@ static void set_holder(struct wait_context *context, struct snapshot_thread *thr
 		if (!holder || (holder == thread && !has_come_from_python(thread, python)))
 			break;
 		wait_set_owner(&thread->wait, holder);
-		thread->wait.inferred = !has_tid;
+		thread->wait.inferred = thread->wait.owner_is_deduced = !has_tid;
 		return;
 	}
 	wait_doubt_owner(thread, "its thread state names no thread that can be the holder");

@@ -49,12 +49,13 @@ bool refine_gpu_wait(struct wait_context *context, struct snapshot_thread *threa
 		return false;
 
 	const struct stack_frame *caller = &thread->stack.items[depth];
-	thread->call_return =
+	thread->wait_exit =
 		depth < natives ? (struct return_point){caller->pc, caller->base} : thread->return_to_java;
 	thread->wait = (struct wait){WAIT_GPU, arena_strdup(&context->snapshot->report->arena, call)};
 	for (size_t i = 0; i < depth; i++)
 		thread->wait.call_frames += stack_frame_calls(&thread->stack.items[i])->count;
-	thread->lock_identity = thread->call_return.sp;
+	thread->lock_epoch = thread->wait_exit.pc;
+	thread->lock_identity = thread->wait_exit.sp;
 	thread->wait_turn = thread->wait_limit_us = 0;
 	return true;
 }

@@ -1,4 +1,4 @@
-/* The locks of Rust's standard library since 1.62, and any other made of a futex in the same way. */
+/* The locks of Rust's standard library since 1.62. */
 #include <stddef.h>
 
 #include "base/text.h"
@@ -10,9 +10,6 @@
 #define MUTEX_WAIT "5Mutex14lock_contended"
 #define READER_WAIT "6RwLock14read_contended"
 #define WRITER_WAIT "6RwLock15write_contended"
-
-/* A mutex's word is 0 if it is free, 1 if it is held, and this once a thread may sleep on it. */
-#define MUTEX_CONTENDED 2
 
 struct rust_rwlock {
 	uint32_t state;
@@ -27,11 +24,6 @@ static const struct lock_code rwlock_code = {
 	.others = STRINGS("6RwLock22wake_writer_or_readers"),
 	.word = WORD_COUNTED,
 };
-
-static void set_mutex(struct snapshot_thread *thread)
-{
-	wait_set_unowned(thread, (struct unowned_lock){&mutex_code, sizeof(uint32_t), 1});
-}
 
 static void set_rwlock(struct wait_context *context, struct snapshot_thread *thread, bool is_writer)
 {
@@ -49,7 +41,7 @@ bool refine_rust_lock(struct wait_context *context, struct snapshot_thread *thre
 		return false;
 	if (stack_depth_of_call(thread, mutex_code.takes)) {
 		thread->wait.kind = WAIT_MUTEX;
-		set_mutex(thread);
+		wait_set_unowned(thread, (struct unowned_lock){&mutex_code, sizeof(uint32_t), 1});
 	} else if (stack_depth_of_call(thread, rwlock_code.takes)) {
 		set_rwlock(context, thread, stack_depth_of_call(thread, STRINGS(WRITER_WAIT)));
 	} else if (stack_depth_of_call(thread, STRINGS("7Condvar4wait", "7Condvar21wait_optional_timeout"))) {
@@ -57,14 +49,5 @@ bool refine_rust_lock(struct wait_context *context, struct snapshot_thread *thre
 	} else {
 		return false;
 	}
-	return true;
-}
-
-/* Without names it stays a futex, since the value alone does not make it a lock. */
-bool refine_futex_lock(struct wait_context *context, struct snapshot_thread *thread)
-{
-	if (!thread_waits_in(thread, WAIT_FUTEX) || (uint32_t)thread->syscall.arguments[2] != MUTEX_CONTENDED)
-		return false;
-	set_mutex(thread);
 	return true;
 }

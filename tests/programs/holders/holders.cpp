@@ -213,6 +213,49 @@ template <class Lock, Block way> struct Cast {
 		}
 	}
 
+	static NOINLINE void takes_by_table(Thing *thing, int mode)
+	{
+		switch (mode) {
+#define CASE(number)                           \
+	case number:                           \
+		thing->lock.lock();            \
+		thing->uses = number * number; \
+		never = false;                 \
+		break
+			CASE(0);
+			CASE(1);
+			CASE(2);
+			CASE(3);
+			CASE(4);
+			CASE(5);
+			CASE(6);
+		default:
+			__builtin_unreachable();
+		}
+	}
+
+	static void switch_will_take_it(Thing *thing)
+	{
+		blocks();
+		takes_by_table(thing, arrivals % 7);
+		thing->lock.unlock();
+	}
+
+	static NOINLINE void receives(volatile char *order)
+	{
+		block<way>();
+		*order = never ? 'u' : 'q';
+	}
+
+	/* Its buffer still has the last order. */
+	static void obeys_orders(Thing *thing)
+	{
+		volatile char order = 'u';
+		receives(&order);
+		if (order == 'u')
+			thing->lock.unlock();
+	}
+
 	static void awaits_condition(Thing *thing)
 	{
 		static std::condition_variable_any changed;
@@ -235,6 +278,8 @@ template <class Lock, Block way> struct Cast {
 		holds_its_neighbour,
 		never_returns,
 		awaits_condition,
+		switch_will_take_it,
+		obeys_orders,
 	};
 };
 
