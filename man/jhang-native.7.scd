@@ -32,7 +32,7 @@ absl::Mutex, nsync_mu
 
 Rust's Mutex and RwLock
 	Since Rust 1.62. Without symbols a Mutex is shown as a futex, and still gets its
-	holder, as does any futex lock whose word is 2 while it is awaited.
+	holder, as does any futex lock whose waiter sleeps on a 2 and then tries a swap.
 
 # CAUSES
 
@@ -45,9 +45,10 @@ Rust's Mutex and RwLock
 	A stall. A thread spins on a lock whose word does not change, no holder is found,
 	and nobody waits behind it. A hand-made lock is known by its code: with memory as
 	it is, no path leaves the loop or changes anything, and with the word at 0 the
-	thread would take it atomically. Ticket locks count too, and the loop may yield or
-	nap. A loop that advances, has a deadline or polls for work is none, nor is one that
-	gets its lock between two looks.
+	thread would take it atomically. Ticket locks count too, and the loop may yield, or
+	nap for up to 10 ms. A loop that advances, has a deadline or polls for work is none,
+	nor is one that gets its lock between two looks. If a flag can end the loop, a cycle
+	through it is only a stall, and a loop that naps is left alone.
 
 *gpu-wait*
 	A stall. A thread has not returned from one call that waits for a GPU, whether the
@@ -75,7 +76,8 @@ CUDA's driver
 	cuMemcpy and cuMemFree.
 
 OpenCL
-	clFinish and clWaitForEvents.
+	clFinish, clWaitForEvents, and the forms of clEnqueueRead, clEnqueueWrite and
+	clEnqueueMap.
 
 The default window grows to 3 s while no return is seen.
 
@@ -127,8 +129,9 @@ Lead:    its mutex queue_lock is held by "producer", which waits in
 - It is also missed if the lock's address is only in a register that no frame has saved.
   That is common for a lock on the heap whose holder calls *read*(2) directly. A core has
   all registers.
-- jhang takes Java code to leave the lock alone. The same goes for code that it cannot
-  follow, as through a large *switch*, unless that has a pointer to the lock's object.
+- jhang takes Java code to leave the lock alone, and so too a call through a pointer that it
+  does not know, unless that is given the lock's object.
+- A frame with a *switch* between its call and the release is in doubt.
 - The work for one look is bounded, at about a second. A later look goes on with it.
 - The daemon needs perf events to see a thread that spins on a hand-made lock or in a GPU
   driver.

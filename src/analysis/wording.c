@@ -19,6 +19,9 @@ static const char *way_out(const struct cause *cause)
 	FOREACH (member, cause->threads)
 		if ((*member)->thread->wait->owner_runs_stage)
 			return ", unless another thread completes the future";
+	FOREACH (member, cause->threads)
+		if ((*member)->thread->wait->kind == WAIT_SPIN && (*member)->thread->wait->has_way_out)
+			return ", unless another thread sets the flag that ends the spin";
 	if (cause->threads.count == 1 && cause->threads.items[0]->thread->wait->anyone_may_release)
 		return ", unless another thread releases the lock";
 	return cause->progress == PROGRESS_STARVED ? ", but one is ready to run and gets no CPU"

@@ -23,12 +23,25 @@ const char *word_thread(struct arena *arena, const struct observed *observed)
 	return word_name(arena, observed->thread);
 }
 
+/* Native threads inherit their creator's name, so namesakes get their ids. */
+static const char *word_listed(struct arena *arena, const struct observed_vector *threads, size_t listed,
+                               size_t index)
+{
+	const struct thread *thread = threads->items[index]->thread;
+	const char *name = word_name(arena, thread);
+	for (size_t i = 0; i < listed && thread->tid > 0; i++)
+		if (i != index && streq(name, word_thread(arena, threads->items[i])))
+			return arena_printf(arena, "%s (%d)", name, thread->tid);
+	return name;
+}
+
 const char *word_threads(struct arena *arena, const struct observed_vector *threads, size_t limit)
 {
-	const char *text = word_thread(arena, threads->items[0]);
-	for (size_t i = 1; i < MIN(threads->count, limit); i++)
+	size_t listed = MIN(threads->count, limit);
+	const char *text = word_listed(arena, threads, listed, 0);
+	for (size_t i = 1; i < listed; i++)
 		text = arena_printf(arena, "%s%s%s", text, i + 1 == threads->count ? " and " : ", ",
-		                    word_thread(arena, threads->items[i]));
+		                    word_listed(arena, threads, listed, i));
 	return threads->count > limit ? arena_printf(arena, "%s and %zu more", text, threads->count - limit)
 	                              : text;
 }

@@ -84,6 +84,6 @@ void holders_deduce(struct wait_context *context, struct snapshot_thread *waiter
 		wait_doubt_owner(waiter, "more threads seem to hold it than its state allows");
 	} else {
 		wait_set_deduced_owners(wait, holders->all, holders->longest);
-		wait->has_way_out = lock->waits_for_writers && !holders->has_patient_writer;
+		wait->has_way_out |= lock->waits_for_writers && !holders->has_patient_writer;
 	}
 }

@@ -1,11 +1,14 @@
 /* Spin locks, whose waiters run. */
 #include "locks/spin.h"
 
+#include <time.h>
+
 #include "base/hash.h"
 #include "base/text.h"
 #include "locks/decoders.h"
 #include "locks/describe.h"
 #include "locks/holders.h"
+#include "locks/syscall.h"
 #include "paths/spinning.h"
 #include "stack/query.h"
 #include "stack/recover.h"
@@ -30,7 +33,8 @@ static bool set_spin(struct wait_context *context, struct snapshot_thread *threa
 		if (memory_number(memory, word->address, word->size) != word->value)
 			return false;
 
-	thread->wait = (struct wait){.kind = WAIT_SPIN, .address = word->address};
+	thread->wait = (struct wait){
+		.kind = WAIT_SPIN, .address = word->address, .has_way_out = word->has_other_exit};
 	thread->lock_epoch = hash_number(HASH_START, word->value) | 1;
 	thread->wait_limit_us = 0;
 	thread->wait_exit = (struct return_point){word->exit};
@@ -52,10 +56,21 @@ bool decode_spin(struct wait_context *context, struct snapshot_thread *thread)
 	return set_spin(context, thread, &word, &pthread_code);
 }
 
+/* A longer sleep is that of a periodic task. */
+static bool naps(struct wait_context *context, const struct snapshot_thread *thread)
+{
+	const long nap_ns_max = 10000000;
+	uint64_t length = syscall_argument(thread->syscall.arguments, wait_system_call(thread)->limit);
+	struct timespec time;
+	return thread->wait.kind == WAIT_SLEEP &&
+	       memory_read(context->memory, length, &time, sizeof(time)) >= 0 && !time.tv_sec &&
+	       time.tv_nsec <= nap_ns_max;
+}
+
 bool refine_hand_made_spin(struct wait_context *context, struct snapshot_thread *thread)
 {
 	struct spin_word word;
-	bool runs_or_naps = !thread->waits || (thread->wait.kind == WAIT_SLEEP && thread->wait.timed);
+	bool runs_or_naps = !thread->waits || naps(context, thread);
 	return runs_or_naps && thread->kept && thread_spins(&context->for_spins, thread, &word) &&
 	       set_spin(context, thread, &word, &hand_made_code);
 }

@@ -36,8 +36,8 @@ static const struct cause_traits traits[CAUSE_KINDS] = {
 		"Call DetachCurrentThread before that thread ends, or attach it with AttachCurrentThreadAsDaemon. "
 		"SIGTERM still ends the JVM."},
 	[CAUSE_INFERRED_CYCLE] = {"inferred-cycle", "threads wait in a cycle",
-		"An owner marked as inferred was deduced from the code that it has yet to run; its stack shows where. "
-		"Take the locks in one order, and hold none across a call back into Java."},
+		"No lock records an owner that is marked as inferred, so check it against that thread's stack. "
+		"Take locks in one order, and hold none across a barrier, a join or a call back into Java."},
 	[CAUSE_BUSY] = {"busy", "a thread computes without a break",
 		"If it should have finished, check its input. A longer --window shows whether it moves on."},
 	[CAUSE_LONG_WAIT] = {"long-wait", "a task waits for an answer",

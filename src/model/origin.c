@@ -17,7 +17,8 @@ bool module_is_libc(const char *path)
 
 bool module_is_openmp(const char *path)
 {
-	return starts_with_any(path_basename(path), STRINGS("libgomp", "libomp.", "libomp-", "libiomp"));
+	return starts_with_any(path_basename(path),
+	                       STRINGS("libgomp.", "libgomp-", "libomp.", "libomp-", "libiomp"));
 }
 
 bool module_only_synchronises(const char *path)

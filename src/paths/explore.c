@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-#define CALL_DEPTH_MAX 5
+#define CALL_DEPTH_MAX 12
 #define FRAME_STEPS_MAX 4000
 #define CALLEE_STEPS_MAX 1000
 
@@ -31,8 +31,6 @@ static enum reaction tell(struct activation *activation, struct path *path, stru
 {
 	struct explorer *explorer = activation->explorer;
 	event.depth = activation->depth;
-	for (const struct activation *each = activation; each->caller; each = each->caller)
-		event.outermost_call = &each->at_call->cpu;
 	enum reaction reaction = explorer->has_ended ? END_ALL : explorer->visit(explorer, path, &event);
 	explorer->has_ended = reaction == END_ALL;
 	return reaction;
@@ -119,6 +117,8 @@ static void enter(struct activation *caller, const struct path *at_call, uint64_
 		.caller = caller,
 		.is_tail_call = is_tail_call,
 	};
+	if (!caller->depth)
+		caller->explorer->call_steps_left = caller->explorer->call_steps;
 	struct path start = *at_call;
 	emulation_enter_call(&start.cpu, &caller->explorer->around, function);
 	run(&callee, &start);
@@ -144,7 +144,7 @@ static bool call(struct activation *activation, struct path *path, const struct 
 		return false;
 	}
 	if (reaction != SKIP_CALL && callee.kind != CALLEE_RUNTIME &&
-	    !goes_on(activation, path, (struct event){EVENT_UNSEEN_CALL}))
+	    !goes_on(activation, path, (struct event){EVENT_UNSEEN_CALL, .callee = &callee}))
 		return false;
 	struct path at_call = *path;
 	forget_results(&path->cpu, hash_number(activation->seed, path->cpu.pc));
@@ -192,10 +192,11 @@ static void branch(struct activation *activation, struct path *path, const struc
 static bool take_step(struct activation *activation)
 {
 	struct explorer *explorer = activation->explorer;
-	if (!activation->steps_left || !explorer->steps_left || !explorer->program->steps_left)
+	if (!activation->steps_left || (activation->depth && !explorer->call_steps_left) ||
+	    !explorer->program->steps_left)
 		return false;
 	activation->steps_left--;
-	explorer->steps_left--;
+	explorer->call_steps_left -= activation->depth > 0;
 	explorer->program->steps_left--;
 	return true;
 }
@@ -205,6 +206,8 @@ static bool advance(struct activation *activation, struct path *path)
 {
 	struct surroundings *around = &activation->explorer->around;
 	around->seed = activation->seed;
+	if (activation->explorer->tells_steps && !goes_on(activation, path, (struct event){EVENT_STEP}))
+		return false;
 	struct step step =
 		take_step(activation) ? emulation_step(&path->cpu, around) : (struct step){STEP_UNKNOWN};
 	switch (step.kind) {

@@ -12,6 +12,7 @@ struct path {
 };
 
 enum event_kind {
+	EVENT_STEP, /* before each instruction, if the visitor asks for that */
 	EVENT_WRITE,
 	EVENT_BRANCH,
 	EVENT_LOOP, /* it has jumped back within its function */
@@ -30,7 +31,6 @@ struct event {
 	unsigned depth; /* of calls */
 	const struct step *step;
 	const struct callee *callee;
-	const struct emulation *outermost_call; /* as the first frame made it; NULL at depth 0 */
 };
 
 enum reaction {
@@ -53,7 +53,10 @@ struct explorer {
 	struct program *program;
 	enum trust trust;
 	enum reaction (*visit)(struct explorer *explorer, struct path *path, const struct event *event);
-	size_t steps_left;
+	size_t call_steps; /* for each call that the first frame makes, with all that this calls */
+	bool tells_steps;
+
+	size_t call_steps_left;
 	bool has_ended;
 };
 

@@ -3,10 +3,13 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "paths/reach.h"
 #include "paths/scout.h"
 #include "paths/thread-code.h"
 
-#define FRAME_STEPS_MAX 20000
+#define CALL_STEPS_MAX 3000
+/* In bytes. Such a function is always followed, since it may hand out the lock or store to its word. */
+#define SMALL_FUNCTION_MAX 200
 /* The others mostly hold what an earlier call has left. */
 #define ARGUMENTS_CHECKED 2
 
@@ -25,6 +28,10 @@ struct search {
 	bool is_lost, is_ambiguous;
 	unsigned owed; /* the most, of those that return */
 	struct map loop_phases;
+	uint64_t function;
+	/* Of the frame's own call that is being followed. */
+	bool call_may_take_it;
+	bool call_is_blind; /* its first argument is unknown */
 };
 
 static enum reaction owe(struct search *search, struct path *path)
@@ -77,6 +84,28 @@ static bool is_given_the_object(const struct search *search, const struct emulat
 	return has_the_object(search->lock, at_call, cpu_argument_registers, ARGUMENTS_CHECKED);
 }
 
+static bool may_take_it(const struct search *search, uint64_t function, bool has_object)
+{
+	struct reach reach = function_reach(search->code.explorer.program, function, search->lock);
+	return reach.takes && (has_object || reach.names_it);
+}
+
+static enum reaction visit_call(struct search *search, const struct path *path, const struct event *event)
+{
+	struct program *program = search->code.explorer.program;
+	uint64_t function = event->callee->address;
+	if (event->callee->kind != CALLEE_APPLICATION)
+		return GO_ON;
+	if (!event->depth) {
+		search->call_may_take_it =
+			may_take_it(search, function, is_given_the_object(search, &path->cpu));
+		search->call_is_blind = path->cpu.registers[cpu_argument_registers[0]].symbol;
+	}
+	struct reach reach = function_reach(program, function, search->lock);
+	bool is_small = program_function_at(program, function).end - function <= SMALL_FUNCTION_MAX;
+	return is_small || reach.takes || reach.releases ? GO_ON : SKIP_CALL;
+}
+
 /* A path that never returns shows only in this way that it may leave the release out. */
 static void visit_loop(struct search *search, const struct path *path)
 {
@@ -102,24 +131,33 @@ static enum reaction visit(struct explorer *explorer, struct path *path, const s
 {
 	struct search *search = (struct search *)explorer;
 	struct lock_use use = lock_use_in(search->lock, path, event);
+	/* A callee that was given what is known would know this lock's address too. */
+	bool is_elsewhere = event->depth && !search->call_is_blind && !value_address(use.address);
+	if (use.kind == USE_OTHER || (use.kind && is_elsewhere))
+		return SKIP_CALL;
 	if (use.kind == USE_TAKES)
 		return take(search, path, use.address) ?: SKIP_CALL;
 	if (use.kind == USE_RELEASES)
 		return release(search, path, use.address) ?: SKIP_CALL;
-	if (use.kind == USE_OTHER)
-		return SKIP_CALL;
 
 	switch (event->kind) {
+	case EVENT_CALL:
+		return visit_call(search, path, event);
 	case EVENT_UNSEEN_CALL:
-		return is_given_the_object(search, &path->cpu) ? owe(search, path) : GO_ON;
+		if (event->callee->kind == CALLEE_APPLICATION ? search->call_may_take_it
+		                                              : is_given_the_object(search, &path->cpu))
+			return owe(search, path);
+		break;
 	case EVENT_LOOP:
 		if (!event->depth)
 			visit_loop(search, path);
 		break;
 	case EVENT_LOST:
 		if (event->depth)
-			return is_given_the_object(search, event->outermost_call) ? owe(search, path) : GO_ON;
-		if (has_the_object(search->lock, &path->cpu, cpu_preserved_registers, CPU_REGISTERS))
+			return search->call_may_take_it ? owe(search, path) : GO_ON;
+		if (may_take_it(
+			    search, search->function,
+			    has_the_object(search->lock, &path->cpu, cpu_preserved_registers, CPU_REGISTERS)))
 			owe(search, path);
 		visit_end(search, path, event->kind);
 		break;
@@ -160,7 +198,7 @@ static enum frame_verdict judge_frame(const struct thread_code *code, const stru
 	for (enum trust trust = TRUST_NOTHING; trust <= TRUST_THREAD; trust++) {
 		struct search search = {*code, lock};
 		search.code.explorer.trust = trust;
-		search.code.explorer.steps_left = FRAME_STEPS_MAX;
+		search.function = code->thread->stack.items[frame->index].native->rule.function_start;
 		explore(&search.code.explorer, &start, frame->caller_sp);
 		map_done(&search.loop_phases);
 		enum frame_verdict verdict = judge(&search);
@@ -181,6 +219,7 @@ bool thread_holds_lock(struct program *program, const struct snapshot_thread *th
 	struct thread_code code;
 	thread_code_init(&code, program, thread);
 	code.explorer.visit = visit;
+	code.explorer.call_steps = CALL_STEPS_MAX;
 	code.lock = lock->address;
 
 	size_t family_frames = lock_code_frames(lock->code, thread);

@@ -1,7 +1,13 @@
 #include "paths/lock-code.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "stack/query.h"
+
+uint64_t lock_family_key(const struct sought_lock *lock, uint64_t number)
+{
+	return hash_number(hash_number((uintptr_t)lock->code, lock->word_size), number);
+}
 
 static bool write_releases(enum word_release how, const struct write *write, bool is_zero, bool is_negative)
 {

@@ -26,6 +26,9 @@ struct sought_lock {
 	unsigned word_size;
 };
 
+/* A key for something that is the same for all locks of the family. */
+uint64_t lock_family_key(const struct sought_lock *lock, uint64_t number);
+
 struct lock_use {
 	enum {
 		USE_NONE,

@@ -16,6 +16,8 @@ void program_done(struct program *program)
 {
 	map_done(&program->callees);
 	map_done(&program->functions);
+	map_done(&program->facts);
+	map_done(&program->reaches);
 	arena_done(&program->arena);
 }
 

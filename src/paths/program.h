@@ -11,6 +11,7 @@ struct program {
 	struct snapshot *snapshot;
 	size_t steps_left; /* of all code that is followed with it */
 	struct map callees, functions;
+	struct map facts, reaches; /* as reach.c keeps them */
 	struct arena arena;
 };
 

@@ -2,7 +2,6 @@
 
 #include "paths/explore.h"
 
-#define STEPS_MAX 4000
 /* How many callers are asked for the arguments that they passed. */
 #define CALLERS_MAX 3
 
@@ -96,8 +95,7 @@ static struct call replay_call(struct program *program, const struct snapshot_th
 		{{&program->snapshot->target->stable.memory, load_constant, frame->caller_sp},
 	         program,
 	         TRUST_NOTHING,
-	         visit,
-	         STEPS_MAX},
+	         visit},
 		.return_address = frame->registers.value[CPU_PC],
 	};
 	struct path path = {0};

@@ -1,9 +1,10 @@
 #include "paths/spinning.h"
 
 #include "base/text.h"
+#include "paths/atomics.h"
 #include "paths/thread-code.h"
 
-#define STEPS_MAX 2000
+#define CALL_STEPS_MAX 500
 /* The thread may be caught in a function that its loop calls. */
 #define FRAMES_MAX 8
 #define TICKETS_MAX 16
@@ -18,7 +19,9 @@ struct trial {
 	struct spin_word
 		word; /* the one variable, other than flags that are 0, that its branches depend on */
 	bool escapes, takes_word;
-	uint64_t exit;                  /* where the last branch on the supposed word led */
+	bool watches_flags;
+	struct map *loop;               /* how often each instruction ran while memory was as it is */
+	uint64_t exit;                  /* the first that runs only with the word as it is supposed to be */
 	const struct kept_frame *frame; /* the one that it is in */
 	struct path returned;
 	bool has_returned;
@@ -45,7 +48,10 @@ static enum reaction depend_on(struct trial *trial, uint64_t address)
 {
 	for (size_t i = 0; address && i < ELEMENTS(trial->last_reads); i++) {
 		const struct emulated_store *read = &trial->last_reads[i];
-		if (read->address != address || !read->value.number)
+		if (read->address != address)
+			continue;
+		trial->watches_flags |= !read->value.number;
+		if (!read->value.number)
 			continue;
 		if (trial->word.address && trial->word.address != address)
 			return trial->code.supposed.size ? GO_ON : escape(trial);
@@ -62,37 +68,41 @@ static enum reaction visit_write(struct trial *trial, const struct path *path, c
 	if (trial->takes_word || !write->is_atomic || !address || address != trial->code.supposed.address)
 		return escape(trial);
 	trial->takes_word = true;
-	trial->exit = 0;
 	return GO_ON;
 }
 
-static enum reaction visit_branch(struct trial *trial, const struct path *path, const struct step *step)
+static enum reaction visit_step(struct trial *trial, uint64_t pc)
 {
-	uint64_t source = step->condition.source;
-	if (!source || source != trial->code.supposed.address)
-		return depend_on(trial, source);
-	trial->exit = step->condition.number ? step->target.number : path->cpu.pc;
-	return trial->takes_word ? escape(trial) : GO_ON;
+	unsigned *runs;
+	if (!trial->code.supposed.size) {
+		MAP_RECALL(trial->loop, pc, runs);
+		++*runs;
+	} else if (!trial->exit && !map_get(trial->loop, pc)) {
+		trial->exit = pc;
+	}
+	return trial->takes_word && trial->exit ? escape(trial) : GO_ON;
 }
 
-static bool only_pauses(const char *function)
+static bool changes_nothing(const char *function)
 {
-	return contains_any(function,
-	                    STRINGS("sched_yield", "pthread_yield", "thrd_yield", "nanosleep", "usleep"));
+	return contains_any(function, STRINGS("sched_yield", "pthread_yield", "thrd_yield", "nanosleep",
+	                                      "usleep", "__errno_location", "gettid", "pthread_self"));
 }
 
 static enum reaction visit(struct explorer *explorer, struct path *path, const struct event *event)
 {
 	struct trial *trial = (struct trial *)explorer;
 	switch (event->kind) {
+	case EVENT_STEP:
+		return visit_step(trial, path->cpu.pc);
 	case EVENT_WRITE:
 		return visit_write(trial, path, &event->step->write);
 	case EVENT_BRANCH:
-		return visit_branch(trial, path, event->step);
+		return depend_on(trial, event->step->condition.source);
 	case EVENT_LOOP:
 		return GO_ON;
 	case EVENT_CALL:
-		if (only_pauses(event->callee->name) || contains(event->callee->name, "__errno_location"))
+		if (changes_nothing(event->callee->name))
 			return SKIP_CALL;
 		return event->callee->kind == CALLEE_APPLICATION ? GO_ON : escape(trial);
 	case EVENT_RETURN:
@@ -117,14 +127,22 @@ static void return_to(const struct thread_code *code, const struct kept_frame *c
 	emulation_drop_stores(&path->cpu, 0, own.cpu.registers[CPU_SP].number);
 }
 
-static void run_trial(struct trial *trial, const struct thread_code *code, const struct path *start)
+/* What all trials of one thread start from. */
+struct setting {
+	struct thread_code code;
+	struct path start;
+	struct map loop;
+};
+
+static void run_trial(struct trial *trial, struct setting *setting, struct emulated_store supposed)
 {
-	*trial = (struct trial){*code, code->explorer.around.load};
+	const struct thread_code *code = &setting->code;
+	*trial = (struct trial){*code, code->explorer.around.load, .loop = &setting->loop};
 	trial->code.explorer.around.load = load_and_note;
-	trial->code.explorer.steps_left = STEPS_MAX;
+	trial->code.supposed = supposed;
 
 	const struct kept_stack *kept = code->thread->kept;
-	struct path path = *start;
+	struct path path = setting->start;
 	for (size_t i = 0; i < MIN(kept->frames.count, FRAMES_MAX); i++) {
 		const struct kept_frame *frame = &kept->frames.items[i];
 		if (i && frame->index != frame[-1].index + 1)
@@ -140,90 +158,78 @@ static void run_trial(struct trial *trial, const struct thread_code *code, const
 	trial->escapes = true;
 }
 
-static void suppose(struct trial *trial, struct thread_code code, const struct path *start,
-                    const struct spin_word *word, uint64_t value)
+/* This sets the word's exit. */
+static void suppose(struct trial *trial, struct setting *setting, struct spin_word *word, uint64_t value)
 {
-	code.supposed = (struct emulated_store){word->address, word->size, value_of_number(value)};
-	run_trial(trial, &code, start);
+	run_trial(trial, setting, (struct emulated_store){word->address, word->size, value_of_number(value)});
+	word->exit = trial->exit;
 }
 
-struct draw {
-	struct thread_code code;
-	uint64_t counter;
-	bool is_made;
-};
-
-static enum reaction visit_for_draw(struct explorer *explorer, struct path *path, const struct event *event)
+static bool adds(const struct write *write)
 {
-	struct draw *draw = (struct draw *)explorer;
-	const struct write *write = event->kind == EVENT_WRITE ? &event->step->write : NULL;
-	if (write && write->is_atomic && write->kind == WRITE_ADD)
-		draw->is_made = !value_address(write->address) || write->address.number == draw->counter;
-	return draw->is_made ? END_ALL : GO_ON;
+	return write->kind == WRITE_ADD;
 }
 
-/* Whether the frame's function adds to what may be that counter. */
-static bool draws_ticket(const struct thread_code *code, const struct kept_frame *frame, uint64_t counter)
+/* A ticket lock has the next ticket beside the one that it serves. Its waiter has drawn one, and goes on at
+ * one number between them, and at none after. One that waits for any change would. */
+static bool waits_for_ticket(struct setting *setting, uint64_t function, struct spin_word *word,
+                             uint64_t counter)
 {
-	struct draw draw = {*code, counter};
-	draw.code.explorer.trust = TRUST_NOTHING;
-	draw.code.explorer.visit = visit_for_draw;
-	draw.code.explorer.steps_left = STEPS_MAX;
-	struct registers on_entry = {0};
-	struct path path = {0};
-	register_set(&on_entry, CPU_PC, code->thread->stack.items[frame->index].native->rule.function_start);
-	emulation_init(&path.cpu, &on_entry, 0);
-	explore(&draw.code.explorer, &path, 0);
-	return draw.is_made;
-}
-
-/* A ticket lock has the next ticket beside the one that it serves. Its waiter goes on at one number between
- * them, and at none after. One that waits for any change would. */
-static bool waits_for_ticket(const struct thread_code *code, const struct path *start,
-                             const struct kept_frame *frame, struct spin_word *word, uint64_t counter)
-{
-	struct memory *memory = &code->explorer.program->snapshot->target->recent.memory;
-	uint64_t next = memory_number(memory, counter, word->size);
-	if (next <= word->value || next - word->value > TICKETS_MAX || !draws_ticket(code, frame, counter))
+	struct program *program = setting->code.explorer.program;
+	uint64_t next = memory_number(&program->snapshot->target->recent.memory, counter, word->size);
+	if (next <= word->value || next - word->value > TICKETS_MAX ||
+	    !code_changes_atomically(program, function, counter, adds))
 		return false;
 	struct trial trial;
 	for (uint64_t ticket = next; ticket > word->value; ticket--) {
-		suppose(&trial, *code, start, word, ticket);
-		word->exit = trial.exit;
+		suppose(&trial, setting, word, ticket);
 		if (trial.escapes)
 			return ticket != next;
 	}
 	return false;
 }
 
-/* `frame` has the loop. This sets the word's exit. */
-static bool is_lock(const struct thread_code *code, const struct path *start, const struct kept_frame *frame,
-                    struct spin_word *word)
+/* `function` has the loop. */
+static bool is_lock(struct setting *setting, uint64_t function, struct spin_word *word)
 {
 	struct trial trial;
-	suppose(&trial, *code, start, word, 0);
-	word->exit = trial.exit;
-	return trial.takes_word || waits_for_ticket(code, start, frame, word, word->address + word->size) ||
-	       waits_for_ticket(code, start, frame, word, word->address - word->size);
+	suppose(&trial, setting, word, 0);
+	return trial.takes_word || waits_for_ticket(setting, function, word, word->address + word->size) ||
+	       waits_for_ticket(setting, function, word, word->address - word->size);
+}
+
+static bool spins(struct setting *setting, struct spin_word *ret)
+{
+	const struct snapshot_thread *thread = setting->code.thread;
+	struct trial trial;
+	run_trial(&trial, setting, (struct emulated_store){0});
+	*ret = trial.word;
+	ret->has_other_exit = trial.watches_flags;
+	if (trial.escapes || !ret->address)
+		return false;
+	/* A nap must be part of the loop. With a flag to stop it, that loop is how a worker polls. */
+	const unsigned *runs = map_get(&setting->loop, setting->start.cpu.pc);
+	if (thread->waits && (*runs < 2 || trial.watches_flags))
+		return false;
+	return is_lock(setting, thread->stack.items[trial.frame->index].native->rule.function_start, ret);
 }
 
 bool thread_spins(struct program *program, const struct snapshot_thread *thread, struct spin_word *ret)
 {
-	struct thread_code code;
-	thread_code_init(&code, program, thread);
-	code.explorer.trust = TRUST_MEMORY;
-	code.explorer.visit = visit;
+	struct setting setting = {0};
+	thread_code_init(&setting.code, program, thread);
+	setting.code.explorer.trust = TRUST_MEMORY;
+	setting.code.explorer.visit = visit;
+	setting.code.explorer.call_steps = CALL_STEPS_MAX;
+	setting.code.explorer.tells_steps = true;
 
 	const struct kept_frame *innermost = thread->kept->frames.items;
-	struct path start;
-	thread_code_start(&code, innermost, &start);
-	for (unsigned guess = 0; guess < (innermost->index ? 1 : FLAG_GUESSES); guess++) {
-		struct trial trial;
-		emulation_guess_flags(&start.cpu, guess);
-		run_trial(&trial, &code, &start);
-		*ret = trial.word;
-		if (!trial.escapes && ret->address && is_lock(&code, &start, trial.frame, ret))
-			return true;
+	thread_code_start(&setting.code, innermost, &setting.start);
+	bool found = false;
+	for (unsigned guess = 0; !found && guess < (innermost->index ? 1 : FLAG_GUESSES); guess++) {
+		emulation_guess_flags(&setting.start.cpu, guess);
+		found = spins(&setting, ret);
+		map_done(&setting.loop);
 	}
-	return false;
+	return found;
 }

@@ -7,7 +7,8 @@
 struct spin_word {
 	uint64_t address, value;
 	unsigned size;
-	uint64_t exit; /* where the thread gets to once it has the lock, or 0 */
+	uint64_t exit;       /* where the thread gets to once the word is released, or 0 */
+	bool has_other_exit; /* a flag may end the loop too */
 };
 
 bool thread_spins(struct program *program, const struct snapshot_thread *thread, struct spin_word *ret);

@@ -21,7 +21,7 @@ static inline bool points_to_object_of(uint64_t pointer, uint64_t lock)
 	return pointer && lock - pointer < object_size_max;
 }
 
-/* The thread must have a kept stack. The caller sets the explorer's trust, visitor and steps. */
+/* The thread must have a kept stack. The caller sets the explorer's trust, visitor and call_steps. */
 void thread_code_init(struct thread_code *code, struct program *program,
                       const struct snapshot_thread *thread);
 

@@ -116,16 +116,18 @@ LOOP(awaits_state)
 }
 
 /* It is caught spinning at nearly every look, and gets the lock in each of the hog's pauses. */
-static atomic_int hogged;
+static atomic_int hogged, turns;
 
 static void *hog(void *unused)
 {
 	for (;;) {
 		while (!try_lock(&hogged))
 			continue;
-		usleep(30000);
+		usleep(100000);
+		int before = turns;
 		atomic_store(&hogged, 0);
-		usleep(1);
+		while (turns == before)
+			sched_yield();
 	}
 	return NULL;
 }
@@ -136,7 +138,27 @@ LOOP(beside_hog)
 	for (;;) {
 		while (!try_lock(&hogged))
 			continue;
+		turns++;
 		atomic_store(&hogged, 0);
+	}
+	return NULL;
+}
+
+LOOP(will_lock)
+{
+	sleep(100000);
+	while (!try_lock(&word))
+		continue;
+	return NULL;
+}
+
+LOOP(flushes)
+{
+	static atomic_bool stop, saved = true;
+	while (!atomic_load(&stop)) {
+		usleep(1000);
+		if (!atomic_exchange(&saved, true))
+			fflush(stdout);
 	}
 	return NULL;
 }
@@ -176,9 +198,10 @@ static const struct {
 	const char *name;
 	void *(*body)(void *);
 } loops[] = {
-	ROW(through_call), ROW(on_flag),    ROW(on_bit),       ROW(backs_off),    ROW(naps),
-	ROW(has_ticket),   ROW(polls_flag), ROW(awaits_work),  ROW(awaits_round), ROW(has_deadline),
-	ROW(counts_tries), ROW(relocks),    ROW(awaits_state), ROW(beside_hog),
+	ROW(through_call), ROW(on_flag),      ROW(on_bit),       ROW(backs_off),
+	ROW(naps),         ROW(has_ticket),   ROW(polls_flag),   ROW(awaits_work),
+	ROW(awaits_round), ROW(has_deadline), ROW(counts_tries), ROW(relocks),
+	ROW(awaits_state), ROW(beside_hog),   ROW(will_lock),    ROW(flushes),
 };
 
 int main(int count, char **names)

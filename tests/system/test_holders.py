@@ -1,4 +1,4 @@
-"""The holders of locks that record none are found in optimised code, and no bystander is blamed.
+"""The holders of locks that record none are found, and no bystander is blamed.
 
 Run as a script, it prints the share of holders that is found for each lock and compiler.
 """
@@ -22,8 +22,9 @@ RUST_COMPILERS = sorted({path for path in ("/usr/bin/rustc", shutil.which("rustc
 def build(compiler):
     if compiler.endswith("rustc"):
         return compile_rust(PROGRAMS / "holders/holders.rs", "holders", compiler=compiler)
+    compiler, *flags = compiler.split()
     link = ["-labsl_synchronization", "-lnsync_cpp"]
-    return compile_native(PROGRAMS / "holders/holders.cpp", "holders", ["-std=c++17"], compiler, link)
+    return compile_native(PROGRAMS / "holders/holders.cpp", "holders", ["-std=c++17", *flags], compiler, link)
 
 
 def count_one_run(program, lock, blocks):
@@ -56,7 +57,8 @@ def count(compiler, lock):
 
 
 def cases():
-    yield from ((compiler, lock) for compiler in ("g++", "clang++") for lock in SLEEPING_LOCKS + SPIN_LOCKS)
+    for compiler in "g++", "clang++", "g++ -O0":
+        yield from ((compiler, lock) for lock in SLEEPING_LOCKS + SPIN_LOCKS)
     yield from ((compiler, lock) for compiler in RUST_COMPILERS for lock in RUST_LOCKS)
 
 
@@ -76,7 +78,10 @@ class Holders(unittest.TestCase):
 class Spinners(unittest.TestCase):
     busy = True
     ON_LOCKS = ["through_call", "on_flag", "on_bit", "backs_off", "naps", "has_ticket"]
-    OTHERS = ["polls_flag", "awaits_work", "awaits_round", "awaits_state", "has_deadline", "counts_tries", "relocks"]
+    OTHERS = [
+        "polls_flag", "awaits_work", "awaits_round", "awaits_state", "has_deadline", "counts_tries", "relocks",
+        "will_lock", "flushes",
+    ]
 
     def lone_spinners(self, names):
         """Yields, for each compiler and its flag, the threads that are found to spin."""

@@ -20,6 +20,9 @@ static const char *const calls[] = {
 	"cuMemFree",
 	"clFinish",
 	"clWaitForEvents",
+	"clEnqueueRead",
+	"clEnqueueWrite",
+	"clEnqueueMap",
 	NULL,
 };
 

@@ -52,13 +52,17 @@ static bool is_in_region(const struct snapshot_thread *thread)
 	return false;
 }
 
-static bool leads_team(const struct snapshot_thread *thread)
+/* A member of one team may lead another. A call shows by its own frame, by its caller's or by both. */
+static size_t count_teams_led(const struct snapshot_thread *thread)
 {
-	FOREACH (frame, thread->stack)
-		if (frame->native && (starts_with_any(frame->native->symbol.name, STRINGS(REGION_CALLS)) ||
-		                      starts_with_any(frame->native->callee, STRINGS(REGION_CALLS))))
-			return true;
-	return false;
+	size_t by_frame = 0, by_caller = 0;
+	FOREACH (frame, thread->stack) {
+		if (!frame->native)
+			continue;
+		by_frame += starts_with_any(frame->native->symbol.name, STRINGS(REGION_CALLS));
+		by_caller += starts_with_any(frame->native->callee, STRINGS(REGION_CALLS));
+	}
+	return MAX(by_frame, by_caller);
 }
 
 /* Empty unless it is certain that just one team is at work. */
@@ -72,7 +76,7 @@ static struct tid_list find_absent_members(struct snapshot *snapshot)
 			continue;
 		if (!register_known(&thread->registers, CPU_PC))
 			return (struct tid_list){0};
-		teams += leads_team(thread);
+		teams += count_teams_led(thread);
 		if (is_in_region(thread) && !is_at_barrier(thread))
 			VECTOR_ADD(&absent, thread->model.tid);
 	}

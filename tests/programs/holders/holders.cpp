@@ -1,8 +1,10 @@
 /* Usage: holders LOCK BLOCK...
  * For each way to block, threads named holder-N each hold a lock for which waiter-N waits. Threads named
  * bystander use one more lock, which waiter-leaked waits for and nobody is left to release. */
+#include <algorithm>
 #include <condition_variable>
 #include <cstdio>
+#include <map>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -115,6 +117,18 @@ template <class Lock, Block way> struct Cast {
 				block<way>();
 			while (thing->uses);
 		}
+	}
+
+	static void holds_and_works(Thing *thing)
+	{
+		std::lock_guard<Lock> guard(thing->lock);
+		blocks();
+		std::map<std::string, long> counts;
+		for (long i = 0; i < thing->uses; i++)
+			counts["key " + std::to_string(i % 9)]++;
+		std::vector<std::pair<std::string, long>> sorted(counts.begin(), counts.end());
+		std::sort(sorted.rbegin(), sorted.rend());
+		thing->uses = sorted.empty() ? 0 : sorted[0].second;
 	}
 
 	/* Bystanders */
@@ -241,6 +255,25 @@ template <class Lock, Block way> struct Cast {
 		thing->lock.unlock();
 	}
 
+	static inline Thing *volatile current;
+
+	template <int depth> static NOINLINE void takes_current()
+	{
+		if constexpr (depth)
+			takes_current<depth - 1>();
+		else
+			current->lock.lock();
+		never = false;
+	}
+
+	static void deep_call_will_take_it(Thing *thing)
+	{
+		current = thing;
+		blocks();
+		takes_current<20>();
+		thing->lock.unlock();
+	}
+
 	static NOINLINE void receives(volatile char *order)
 	{
 		block<way>();
@@ -265,7 +298,8 @@ template <class Lock, Block way> struct Cast {
 	}
 
 	static constexpr Role holders[] = {holds_global,           holds_by_guard,  holds_around_call,
-	                                   holds_through_wrappers, holds_if_needed, holds_in_loop};
+	                                   holds_through_wrappers, holds_if_needed, holds_in_loop,
+	                                   holds_and_works};
 	static constexpr Role bystanders[] = {
 		has_used_it,
 		will_use_it,
@@ -280,6 +314,7 @@ template <class Lock, Block way> struct Cast {
 		awaits_condition,
 		switch_will_take_it,
 		obeys_orders,
+		deep_call_will_take_it,
 	};
 };
 

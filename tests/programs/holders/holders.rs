@@ -83,6 +83,12 @@ macro_rules! stage {
                 blocks::<WAY>();
             }
 
+            fn holds_and_prints<const WAY: u8>(lock: Lock) {
+                let guard = lock.$take().unwrap();
+                blocks::<WAY>();
+                println!("{}", format!("{:?}", vec![*guard; 3]));
+            }
+
             fn has_used_it<const WAY: u8>(lock: Lock) {
                 releases(takes(lock));
                 block::<WAY>();
@@ -137,9 +143,13 @@ macro_rules! stage {
                 ] {
                     start("bystander".into(), role, leaked);
                 }
-                for role in
-                    [holds::<WAY>, holds_around_call::<WAY>, holds_through_wrappers::<WAY>, holds_if_needed::<WAY>]
-                {
+                for role in [
+                    holds::<WAY>,
+                    holds_around_call::<WAY>,
+                    holds_through_wrappers::<WAY>,
+                    holds_if_needed::<WAY>,
+                    holds_and_prints::<WAY>,
+                ] {
                     held.push(new_lock());
                     start(format!("holder-{}", held.len()), role, held[held.len() - 1]);
                 }

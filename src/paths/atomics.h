@@ -1,0 +1,8 @@
+/* Whether code makes a certain atomic change, as evidence that a variable is a lock. */
+#pragma once
+
+#include "paths/explore.h"
+
+/* Whether some path from `pc` changes, in such a way, a variable that may be the one at `address`. */
+bool code_changes_atomically(struct program *program, uint64_t pc, uint64_t address,
+                             bool (*is_such)(const struct write *write));
