@@ -133,6 +133,8 @@ Lead:    its mutex queue_lock is held by "producer", which waits in
   does not know, unless that is given the lock's object.
 - A frame with a *switch* between its call and the release is in doubt.
 - The work for one look is bounded, at about a second. A later look goes on with it.
+- A loop with no stop flag that naps for 10 ms or less, and swaps a flag that stays set, passes
+  for a spin lock.
 - The daemon needs perf events to see a thread that spins on a hand-made lock or in a GPU
   driver.
 - A kernel that takes longer than the window, or the threshold, is a *gpu-wait*.

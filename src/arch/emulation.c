@@ -30,7 +30,7 @@ static bool overlaps(const struct emulated_store *store, uint64_t start, uint64_
 struct value emulation_load(const struct emulation *emulation, const struct surroundings *surroundings,
                             uint64_t address, unsigned size)
 {
-	bool is_spoilt = emulation->has_lost_stores;
+	bool is_spoilt = address < emulation->lost_end && address + size > emulation->lost_start;
 	for (size_t i = 0; i < emulation->store_count; i++) {
 		const struct emulated_store *store = &emulation->stores[i];
 		if (store->address == address && store->size >= size)
@@ -42,12 +42,24 @@ struct value emulation_load(const struct emulation *emulation, const struct surr
 	return value_unknown(hash_number(surroundings->seed, emulation->pc));
 }
 
-static void add_store(struct emulation *emulation, struct emulated_store store)
+/* Returns whether the range that is lost has grown. */
+static bool lose(struct emulation *emulation, uint64_t start, uint64_t end)
 {
-	if (emulation->store_count < EMULATED_STORES_MAX)
-		emulation->stores[emulation->store_count++] = store;
-	else
-		emulation->has_lost_stores = true;
+	bool is_first = !emulation->lost_end;
+	if (!end || (!is_first && start >= emulation->lost_start && end <= emulation->lost_end))
+		return false;
+	emulation->lost_start = is_first ? start : MIN(emulation->lost_start, start);
+	emulation->lost_end = MAX(emulation->lost_end, end);
+	return true;
+}
+
+/* Returns whether it has changed anything. Stores outside the stack get only the first of the room. */
+static bool add_store(struct emulation *emulation, struct emulated_store store)
+{
+	if (emulation->store_count >= (store.is_on_stack ? EMULATED_STORES_MAX : EMULATED_STORES_MAX / 4))
+		return store.is_on_stack && lose(emulation, store.address, store.address + store.size);
+	emulation->stores[emulation->store_count++] = store;
+	return true;
 }
 
 void emulation_drop_stores(struct emulation *emulation, uint64_t start, uint64_t end)
@@ -57,13 +69,16 @@ void emulation_drop_stores(struct emulation *emulation, uint64_t start, uint64_t
 		if (!overlaps(&emulation->stores[i], start, end))
 			emulation->stores[kept++] = emulation->stores[i];
 	emulation->store_count = kept;
+	if (start <= emulation->lost_start && end >= emulation->lost_end)
+		emulation->lost_start = emulation->lost_end = 0;
 }
 
 void emulation_store(struct emulation *emulation, const struct surroundings *surroundings, uint64_t address,
                      unsigned size, struct value value)
 {
+	bool is_on_stack = emulation_is_on_stack(emulation, surroundings, address);
 	/* Elsewhere only a pointer can matter, and there is little room. */
-	if (size < sizeof(uint64_t) && !emulation_is_on_stack(emulation, surroundings, address))
+	if (size < sizeof(uint64_t) && !is_on_stack)
 		return;
 	uint64_t end = address + size;
 	for (size_t i = 0; i < emulation->store_count; i++) {
@@ -76,7 +91,7 @@ void emulation_store(struct emulation *emulation, const struct surroundings *sur
 		value = value_unknown(hash_number(surroundings->seed, ~emulation->pc));
 	}
 	emulation_drop_stores(emulation, address, end);
-	add_store(emulation, (struct emulated_store){address, end - address, value});
+	add_store(emulation, (struct emulated_store){address, end - address, value, is_on_stack});
 }
 
 bool value_join(struct value *into, struct value other, uint64_t seed)
@@ -112,13 +127,12 @@ static bool join_stores(struct emulation *into, const struct emulation *other, u
 		uint64_t own_seed = hash_number(seed, store->address);
 		changed |= value_join(&store->value, same ? same->value : value_unknown(own_seed), own_seed);
 	}
-	for (size_t i = 0; i < other->store_count && !into->has_lost_stores; i++) {
+	for (size_t i = 0; i < other->store_count; i++) {
 		struct emulated_store store = other->stores[i];
 		if (find_same_store(into, &store))
 			continue;
 		store.value = value_unknown(hash_number(seed, store.address));
-		add_store(into, store);
-		changed = true;
+		changed |= add_store(into, store);
 	}
 	return changed;
 }
@@ -129,6 +143,6 @@ bool emulation_join(struct emulation *into, const struct emulation *other, uint6
 	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++)
 		changed |= value_join(&into->registers[i], other->registers[i], seed + i);
 	changed |= join_stores(into, other, seed);
-	changed |= other->has_lost_stores && !TAKE(into->has_lost_stores, true);
+	changed |= lose(into, other->lost_start, other->lost_end);
 	return changed;
 }

@@ -45,9 +45,10 @@ struct emulation {
 		uint64_t address;
 		unsigned size;
 		struct value value;
+		bool is_on_stack;
 	} stores[EMULATED_STORES_MAX];
 	size_t store_count;
-	bool has_lost_stores; /* so what the target's memory holds may be out of date */
+	uint64_t lost_start, lost_end; /* a part of the stack that had more stores than there is room for */
 };
 
 /* What the code runs in. */

@@ -18,7 +18,7 @@ static void begin(const struct exit_watches *watches, struct exit_watch *watch,
 {
 	tripwire_clear(&watch->tripwire);
 	*watch = (struct exit_watch){thread->wait_exit, .cpu_ns = thread->schedstat.cpu_ns,
-	                             .exits = watch->exits,
+	                             .last = watch->last, .exits = watch->exits,
 	                             .is_for_gpu = wait_has(&thread->wait, TRAIT_AWAITS_DEVICE)};
 	if (watches->may_use_perf && watches->all.count <= WATCHES_MAX)
 		tripwire_set(&watch->tripwire, thread->model.tid, watch->point.pc);
@@ -31,12 +31,29 @@ static bool has_left(const struct exit_watch *watch, const struct snapshot_threa
 	       (watch->tripwire.is_set && tripwire_was_hit(&watch->tripwire));
 }
 
+/* A thread that yields gets little of a busy CPU, so a look may get no sample of it. */
+static void restore_if_still_inside(const struct exit_watch *watch, struct snapshot_thread *thread)
+{
+	if (thread->waits || register_known(&thread->registers, CPU_PC) || !watch->tripwire.is_set ||
+	    tripwire_was_hit(&watch->tripwire))
+		return;
+	thread->waits = true;
+	thread->wait = watch->last->wait;
+	thread->lock_identity = watch->last->lock_identity;
+	thread->lock_epoch = watch->last->lock_epoch;
+	thread->unowned = watch->last->unowned;
+	thread->wait_exit = watch->point;
+	thread->wait.call_frames = 0;
+}
+
 void exits_follow(struct exit_watches *watches, struct exit_watch *watch, struct snapshot_thread *thread)
 {
+	restore_if_still_inside(watch, thread);
 	if (!thread->waits || !thread->wait_exit.pc)
 		return;
 	if (!watch->point.pc) {
 		VECTOR_ADD(&watches->all, watch);
+		watch->last = xcalloc(1, sizeof(*watch->last));
 		begin(watches, watch, thread);
 	} else if (has_left(watch, thread)) {
 		watch->exits++;
@@ -45,6 +62,8 @@ void exits_follow(struct exit_watches *watches, struct exit_watch *watch, struct
 	watch->is_in_doubt = watch->is_for_gpu && !watch->tripwire.is_set &&
 	                     thread->schedstat.cpu_ns != watch->cpu_ns && !polling_was_close(watches);
 	thread->wait.may_have_returned = watch->is_in_doubt;
+	*watch->last = (struct decoded_wait){thread->wait, thread->lock_identity, thread->lock_epoch,
+	                                     thread->unowned};
 }
 
 /* The caller's next call puts another return address where this one's is. Returns false if nothing is left
@@ -85,7 +104,9 @@ size_t exits_count_doubts(const struct exit_watches *watches)
 
 void exits_done(struct exit_watches *watches)
 {
-	FOREACH (watch, watches->all)
+	FOREACH (watch, watches->all) {
 		tripwire_clear(&(*watch)->tripwire);
+		free((*watch)->last);
+	}
 	free(watches->all.items);
 }

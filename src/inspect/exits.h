@@ -5,13 +5,21 @@
 #include "capture/perf.h"
 #include "stack/snapshot.h"
 
+/* A wait as a decoder leaves it. */
+struct decoded_wait {
+	struct wait wait;
+	uint64_t lock_identity, lock_epoch;
+	struct unowned_lock unowned;
+};
+
 /* One thread's. A zeroed one watches nothing. */
 struct exit_watch {
 	struct return_point point;
 	struct tripwire tripwire;
-	uint64_t cpu_ns; /* the thread's, when the watch began */
-	unsigned exits;  /* in how many looks it was found to have left since the last */
-	bool is_for_gpu; /* only such a wait is polled */
+	struct decoded_wait *last; /* NULL until it is first seen in such a wait */
+	uint64_t cpu_ns;           /* the thread's, when the watch began */
+	unsigned exits;            /* in how many looks it was found to have left since the last */
+	bool is_for_gpu;           /* only such a wait is polled */
 	bool was_seen_away, is_in_doubt;
 };
 

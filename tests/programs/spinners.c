@@ -154,7 +154,7 @@ LOOP(will_lock)
 
 LOOP(flushes)
 {
-	static atomic_bool stop, saved = true;
+	static volatile atomic_bool stop, saved = true;
 	while (!atomic_load(&stop)) {
 		usleep(1000);
 		if (!atomic_exchange(&saved, true))

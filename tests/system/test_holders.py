@@ -77,7 +77,8 @@ class Holders(unittest.TestCase):
 
 class Spinners(unittest.TestCase):
     busy = True
-    ON_LOCKS = ["through_call", "on_flag", "on_bit", "backs_off", "naps", "has_ticket"]
+    # Beside those that never pause, the others would get next to no CPU.
+    ON_LOCKS = [["through_call", "on_bit", "has_ticket"], ["on_flag", "backs_off", "naps"]]
     OTHERS = [
         "polls_flag", "awaits_work", "awaits_round", "awaits_state", "has_deadline", "counts_tries", "relocks",
         "will_lock", "flushes",
@@ -94,8 +95,9 @@ class Spinners(unittest.TestCase):
             yield (compiler, level), sorted(found)
 
     def test_each_way_to_spin_on_a_lock_is_found(self):
-        for built_by, found in self.lone_spinners(self.ON_LOCKS):
-            self.assertEqual(found, sorted((name, "lone-spin") for name in self.ON_LOCKS), built_by)
+        for names in self.ON_LOCKS:
+            for built_by, found in self.lone_spinners(names):
+                self.assertEqual(found, sorted((name, "lone-spin") for name in names), built_by)
 
     def test_loops_that_poll_or_can_end_are_left_alone(self):
         for built_by, found in self.lone_spinners(self.OTHERS):

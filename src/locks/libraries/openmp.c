@@ -55,14 +55,15 @@ static bool is_in_region(const struct snapshot_thread *thread)
 /* A member of one team may lead another. A call shows by its own frame, by its caller's or by both. */
 static size_t count_teams_led(const struct snapshot_thread *thread)
 {
-	size_t by_frame = 0, by_caller = 0;
+	size_t count = 0;
+	bool is_counted = false;
 	FOREACH (frame, thread->stack) {
-		if (!frame->native)
-			continue;
-		by_frame += starts_with_any(frame->native->symbol.name, STRINGS(REGION_CALLS));
-		by_caller += starts_with_any(frame->native->callee, STRINGS(REGION_CALLS));
+		count += frame->native && !is_counted &&
+		         starts_with_any(frame->native->callee, STRINGS(REGION_CALLS));
+		is_counted = starts_with_any(stack_frame_symbol(frame), STRINGS(REGION_CALLS));
+		count += is_counted;
 	}
-	return MAX(by_frame, by_caller);
+	return count;
 }
 
 /* Empty unless it is certain that just one team is at work. */

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <nsync.h>
 #include <pthread.h>
-#include <sched.h>
 #include <shared_mutex>
 
 /* A reader's lock() is shared, and it takes a writer's lock_alone() to wait for it. */
@@ -78,7 +77,7 @@ struct HandMadeSpin {
 	void lock()
 	{
 		while (!try_lock())
-			sched_yield();
+			continue;
 	}
 	bool try_lock()
 	{
