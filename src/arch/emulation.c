@@ -94,18 +94,22 @@ void emulation_store(struct emulation *emulation, const struct surroundings *sur
 	add_store(emulation, (struct emulated_store){address, end - address, value, is_on_stack});
 }
 
+/* A number with only that many of its low bytes. */
+static struct value narrowed(struct value value, unsigned width)
+{
+	if (!value.symbol && width < value.width) {
+		value.number &= (UINT64_C(1) << 8 * width) - 1;
+		value.width = width;
+	}
+	return value;
+}
+
 bool value_join(struct value *into, struct value other, uint64_t seed)
 {
-	struct value unknown = value_unknown(seed);
-	if (value_equal(*into, unknown))
-		return false;
-	if (!value_equal(*into, other)) {
-		*into = unknown;
-		return true;
-	}
-	bool gains_source = other.source && !into->source;
-	into->source = into->source ?: other.source;
-	return gains_source;
+	struct value before = *into, common = narrowed(before, other.width);
+	common.source = common.source ?: other.source;
+	*into = value_equal(common, narrowed(other, before.width)) ? common : value_unknown(seed);
+	return !value_equal(*into, before) || into->source != before.source;
 }
 
 static const struct emulated_store *find_same_store(const struct emulation *emulation,
