@@ -98,7 +98,7 @@ void emulation_store(struct emulation *emulation, const struct surroundings *sur
 static struct value narrowed(struct value value, unsigned width)
 {
 	if (!value.symbol && width < value.width) {
-		value.number &= (UINT64_C(1) << 8 * width) - 1;
+		value.number = low_bytes(value.number, width);
 		value.width = width;
 	}
 	return value;

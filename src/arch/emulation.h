@@ -4,6 +4,11 @@
 #include "arch/registers.h"
 #include "base/memory.h"
 
+static inline uint64_t low_bytes(uint64_t number, unsigned size)
+{
+	return size >= sizeof(number) ? number : number & ((UINT64_C(1) << 8 * size) - 1);
+}
+
 /* A number, or an unknown plus a number. Two values with one symbol have the same unknown. */
 struct value {
 	uint64_t symbol; /* 0 for a plain number */

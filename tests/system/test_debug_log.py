@@ -36,7 +36,7 @@ class Dump(unittest.TestCase):
         with Scenario("native-rwlock-readers").start() as jvm:
             report, lines = self.dump(jvm, DEBUG_LOG)
         tid = thread_named(report, "compactor")["tid"]
-        self.assertRegex("\n".join(lines), f"thread {tid}: the owner of its rwlock is unknown: readers hold it")
+        self.assertRegex("\n".join(lines), f"thread {tid}: the owner of its rwlock is unknown: it records none")
 
     def test_the_callers_that_a_crash_log_lacks(self):
         log = jhang("explain", ROOT / "tests/fuzz/seeds/hs-err/mixed.log", env=DEBUG_LOG).stderr

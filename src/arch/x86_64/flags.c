@@ -1,10 +1,5 @@
 #include "arch/x86_64/flags.h"
 
-uint64_t low_bytes(uint64_t number, unsigned size)
-{
-	return size >= sizeof(number) ? number : number & ((UINT64_C(1) << 8 * size) - 1);
-}
-
 int64_t sign_extend(uint64_t number, unsigned size)
 {
 	uint64_t sign = low_bytes(UINT64_MAX, size) / 2 + 1;

@@ -1,6 +1,7 @@
 /* Integer arithmetic, the flags that it leaves, and the conditions that read them. */
 #pragma once
 
+#include "arch/emulation.h"
 #include "arch/x86_64/instruction.h"
 
 enum {
@@ -10,7 +11,6 @@ enum {
 	FLAG_OVERFLOW = 1 << 3,
 };
 
-uint64_t low_bytes(uint64_t number, unsigned size);
 int64_t sign_extend(uint64_t number, unsigned size);
 
 struct outcome {
