@@ -130,6 +130,7 @@ static void return_to(const struct thread_code *code, const struct kept_frame *c
 /* What all trials of one thread start from. */
 struct setting {
 	struct thread_code code;
+	size_t first; /* the kept frame that has the start */
 	struct path start;
 	struct map loop;
 };
@@ -143,11 +144,11 @@ static void run_trial(struct trial *trial, struct setting *setting, struct emula
 
 	const struct kept_stack *kept = code->thread->kept;
 	struct path path = setting->start;
-	for (size_t i = 0; i < MIN(kept->frames.count, FRAMES_MAX); i++) {
+	for (size_t i = setting->first; i < MIN(kept->frames.count, FRAMES_MAX); i++) {
 		const struct kept_frame *frame = &kept->frames.items[i];
 		if (i && frame->index != frame[-1].index + 1)
 			break;
-		if (i)
+		if (i > setting->first)
 			return_to(code, frame, &path);
 		trial->frame = frame;
 		explore(&trial->code.explorer, &path, frame->caller_sp);
@@ -207,11 +208,27 @@ static bool spins(struct setting *setting, struct spin_word *ret)
 	ret->has_other_exit = trial.watches_flags;
 	if (trial.escapes || !ret->address)
 		return false;
-	/* A nap must be part of the loop. With a flag to stop it, that loop is how a worker polls. */
+	/* The call that it is in must be part of the loop. One with a nap and a stop flag is how a worker
+	 * polls. */
 	const unsigned *runs = map_get(&setting->loop, setting->start.cpu.pc);
-	if (thread->waits && (*runs < 2 || trial.watches_flags))
+	if (((thread->waits || setting->first) && *runs < 2) || (thread->waits && trial.watches_flags))
 		return false;
 	return is_lock(setting, thread->stack.items[trial.frame->index].native->rule.function_start, ret);
+}
+
+/* A function that calls nothing keeps variables where no sample reaches, so they may be of another instant
+ * than its registers. This supposes that its try has failed, and lets its caller call it anew. */
+static bool caller_spins(struct setting *setting, struct spin_word *ret)
+{
+	setting->first = 1;
+	thread_code_start(&setting->code, &setting->code.thread->kept->frames.items[1], &setting->start);
+	bool found = false;
+	for (uint64_t result = 0; !found && result <= 1; result++) {
+		setting->start.cpu.registers[CPU_RESULT] = value_of_number(result);
+		found = spins(setting, ret);
+		map_done(&setting->loop);
+	}
+	return found;
 }
 
 bool thread_spins(struct program *program, const struct snapshot_thread *thread, struct spin_word *ret)
@@ -231,5 +248,6 @@ bool thread_spins(struct program *program, const struct snapshot_thread *thread,
 		found = spins(&setting, ret);
 		map_done(&setting.loop);
 	}
-	return found;
+	bool is_in_helper = thread->kept->frames.count > 1 && innermost[1].index == 1;
+	return found || (is_in_helper && caller_spins(&setting, ret));
 }

@@ -29,6 +29,7 @@ enum cpu_register {
 };
 
 #define CPU_FIRST_ARGUMENT CPU_RDI
+#define CPU_RESULT CPU_RAX
 
 /* What a function may use below its stack pointer. */
 #define CPU_RED_ZONE 128
