@@ -16,7 +16,8 @@ A thread holds a lock if every path from one of its frames releases that lock be
 it takes it. jhang follows the machine code of each native frame, innermost first,
 with the registers and variables that it can be sure of. An address on a stack proves
 nothing. If paths disagree, a frame further in may yet take the lock, or more threads
-seem to hold it than its state allows, the owner is unknown.
+seem to hold it than its state allows, the owner is unknown. So it is if the state counts
+a reader that was not found, and the others all run or nap, since they may come and go.
 
 Such an owner is marked as inferred in every format. This is done only for a lock
 that a thread has gone on waiting for, or with *--window=0* and in a core, for any.
@@ -135,8 +136,12 @@ Lead:    its mutex queue_lock is held by "producer", which waits in
 - The work for one look is bounded, at about a second. A later look goes on with it.
 - A loop with no stop flag that naps for 10 ms or less, and swaps a flag that stays set, passes
   for a spin lock.
+- A loop around *pthread_mutex_trylock*(3) or its kin, or around a lock call that times out,
+  is no wait. Nor is *omp_set_lock* a lock.
 - The daemon needs perf events to see a thread that spins on a hand-made lock or in a GPU
-  driver.
+  driver. It takes about two thresholds to report those, or a GIL.
+- The end of an OpenMP region shows as a bare futex if the compiler made the region a tail
+  call.
 - A kernel that takes longer than the window, or the threshold, is a *gpu-wait*.
 - A Python thread state that one thread makes for another names the wrong holder.
 

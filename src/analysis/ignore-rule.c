@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "model/idioms.h"
+#include "model/origin.h"
 
 /* What becomes a wildcard. Each includes those before it. */
 enum wildcards {
@@ -67,7 +68,8 @@ static const char *frame_rule(struct arena *arena, const struct thread *thread)
 	/* A GPU's driver is in another frame next time, and serves every caller. */
 	for (size_t i = thread->wait ? thread->wait->call_frames : 0; i < thread->frames.count; i++) {
 		const struct frame *frame = thread->frames.items[i];
-		if (frame->origin == ORIGIN_APPLICATION && has_lasting_name(frame))
+		bool serves_every_caller = frame->module && module_only_synchronises(frame->module);
+		if (frame->origin == ORIGIN_APPLICATION && !serves_every_caller && has_lasting_name(frame))
 			return arena_printf(arena, "IgnoreFrame=%s", frame_pattern(arena, frame));
 	}
 	return NULL;

@@ -17,6 +17,14 @@ static bool any_waits_for_unowned_lock(const struct inspection *inspection)
 	return false;
 }
 
+void holders_add_nominated_waiters(const struct inspection *inspection, struct tid_set *tids)
+{
+	FOREACH_INSPECTED (thread, inspection)
+		if (waits_for_unowned_lock(thread) && thread->thread.wait.kind == WAIT_FUTEX &&
+		    thread->observed.age && thread->observed.age->nominated)
+			tid_set_add(tids, thread->thread.model.tid);
+}
+
 static void keep_stacks(struct inspection *inspection)
 {
 	inspection->snapshot.keeps_stacks = true;

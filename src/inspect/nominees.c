@@ -1,6 +1,7 @@
 #include "inspect/nominees.h"
 
 #include "analysis/focus.h"
+#include "inspect/holders.h"
 #include "locks/hotspot/exit.h"
 #include "locks/spin.h"
 
@@ -60,6 +61,7 @@ static struct tid_set follow_nominees(struct looker *looker)
 			break;
 		tid_set_done(&focus);
 		focus = focus_on_suspects(&inspection->analysis);
+		holders_add_nominated_waiters(inspection, &focus);
 		if (focus.count)
 			break;
 		tid_set_done(&focus);

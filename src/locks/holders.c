@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "locks/describe.h"
+#include "locks/syscall.h"
 
 void wait_set_unowned(struct snapshot_thread *thread, struct unowned_lock lock)
 {
@@ -35,6 +36,7 @@ struct holders {
 	struct tid_list all;
 	pid_t longest; /* it has held the lock in the most looks, while other readers may come and go */
 	bool has_patient_writer;
+	bool are_all_passing; /* they run or nap, and so may have let go and come back */
 };
 
 static bool is_patient_writer(const struct snapshot_thread *thread, uint64_t lock)
@@ -47,7 +49,7 @@ static struct holders find_holders(struct wait_context *context, const struct so
 {
 	struct snapshot *snapshot = context->snapshot;
 	_cleanup_(vector_done) struct pid_vector tids = {0};
-	struct holders holders = {0};
+	struct holders holders = {.are_all_passing = true};
 	unsigned most_looks = 0, *looks;
 	FOREACH (thread, snapshot->threads) {
 		pid_t tid = (*thread)->model.tid;
@@ -55,6 +57,7 @@ static struct holders find_holders(struct wait_context *context, const struct so
 		if (!holds(context, *thread, lock))
 			continue;
 		VECTOR_ADD(&tids, tid);
+		holders.are_all_passing &= thread_runs_or_naps(context->memory, *thread);
 		MAP_RECALL(&snapshot->looks_as_holder, hash_number(lock->address, tid), looks);
 		if (++*looks > most_looks) {
 			most_looks = *looks;
@@ -82,6 +85,10 @@ void holders_deduce(struct wait_context *context, struct snapshot_thread *waiter
 		wait_doubt_owner(waiter, "it records none, and no thread's code is sure to release it");
 	} else if (holders->all.count > lock->holders_max) {
 		wait_doubt_owner(waiter, "more threads seem to hold it than its state allows");
+	} else if (holders->are_all_passing && lock->holders_max != HOLDERS_UNCOUNTED &&
+	           holders->all.count < lock->holders_max) {
+		wait_doubt_owner(waiter,
+		                 "it has a reader that was not found, and the others may come and go");
 	} else {
 		wait_set_deduced_owners(wait, holders->all, holders->longest);
 		wait->has_way_out |= lock->waits_for_writers && !holders->has_patient_writer;

@@ -1,8 +1,12 @@
 /* The holders of locks that record none, deduced from the code that each thread has yet to run. */
 #pragma once
 
+#include <limits.h>
+
 #include "locks/context.h"
 #include "paths/holding.h"
+
+#define HOLDERS_UNCOUNTED UINT_MAX
 
 /* For a decoder: the thread's wait is for such a lock. */
 void wait_set_unowned(struct snapshot_thread *thread, struct unowned_lock lock);

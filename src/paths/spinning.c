@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "paths/atomics.h"
 #include "paths/thread-code.h"
+#include "stack/query.h"
 
 #define CALL_STEPS_MAX 500
 /* The thread may be caught in a function that its loop calls. */
@@ -83,9 +84,17 @@ static enum reaction visit_step(struct trial *trial, uint64_t pc)
 	return trial->takes_word && trial->exit ? escape(trial) : GO_ON;
 }
 
+/* Those of the C++ and Rust libraries, which are linked into the application. */
+static bool wraps_sleep(const char *function)
+{
+	return contains_any(function, STRINGS("11this_thread9sleep_for", "3std6thread5sleep",
+	                                      "3std6thread9functions5sleep"));
+}
+
 static bool changes_nothing(const char *function)
 {
-	return contains_any(function, STRINGS("sched_yield", "pthread_yield", "thrd_yield", "nanosleep",
+	return wraps_sleep(function) ||
+	       contains_any(function, STRINGS("sched_yield", "pthread_yield", "thrd_yield", "nanosleep",
 	                                      "usleep", "__errno_location", "gettid", "pthread_self"));
 }
 
@@ -217,7 +226,8 @@ static bool spins(struct setting *setting, struct spin_word *ret)
 }
 
 /* A function that calls nothing keeps variables where no sample reaches, so they may be of another instant
- * than its registers. This supposes that its try has failed, and lets its caller call it anew. */
+ * than its registers. This supposes that its try has failed, or its sleep is over, and lets its caller call
+ * it anew. */
 static bool caller_spins(struct setting *setting, struct spin_word *ret)
 {
 	setting->first = 1;
@@ -248,6 +258,8 @@ bool thread_spins(struct program *program, const struct snapshot_thread *thread,
 		found = spins(&setting, ret);
 		map_done(&setting.loop);
 	}
-	bool is_in_helper = thread->kept->frames.count > 1 && innermost[1].index == 1;
+	bool is_in_helper = thread->kept->frames.count > 1 && innermost[1].index == innermost->index + 1 &&
+	                    (!innermost->index ||
+	                     wraps_sleep(stack_frame_symbol(&thread->stack.items[innermost->index])));
 	return found || (is_in_helper && caller_spins(&setting, ret));
 }

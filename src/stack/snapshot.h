@@ -50,7 +50,7 @@ struct return_point {
 struct unowned_lock {
 	const struct lock_code *code; /* NULL for any other wait */
 	unsigned word_size;
-	unsigned holders_max;   /* as its state has it */
+	unsigned holders_max;   /* as its state has it, or HOLDERS_UNCOUNTED */
 	bool waits_for_writers; /* the waiter is a reader, and only the writers ahead of it wait for the
 	                           holders */
 };

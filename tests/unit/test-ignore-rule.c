@@ -53,6 +53,17 @@ static void a_rule_passes_over_generated_frames(void **state)
 	}
 }
 
+static void a_rule_passes_over_a_library_of_locks(void **state)
+{
+	static const char *const libraries[] = {"/usr/lib/libabsl_synchronization.so.20220623",
+	                                        "/usr/lib/libgomp.so.1"};
+	for (size_t i = 0; i < ELEMENTS(libraries); i++) {
+		PLAY(play);
+		add_stall(&play, "owner", in_library(libraries[i]));
+		assert_string_equal(rule_of(&play), "IgnoreFrame=com.acme.Shop.sell");
+	}
+}
+
 static void a_rule_keeps_what_a_programmer_named(void **state)
 {
 	static const char *const written[] = {"com.acme.Pool$ProxyFactory.make",
@@ -132,6 +143,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_rule_passes_over_generated_frames),
+		cmocka_unit_test(a_rule_passes_over_a_library_of_locks),
 		cmocka_unit_test(a_rule_keeps_what_a_programmer_named),
 		cmocka_unit_test(a_rule_matches_a_library_under_its_next_name),
 		cmocka_unit_test(a_rule_has_wildcards_for_chance_in_a_threads_name),

@@ -1,6 +1,4 @@
 /* Abseil's Mutex, which is a reader-writer lock, and its CondVar. */
-#include <limits.h>
-
 #include "base/text.h"
 #include "locks/describe.h"
 #include "locks/holders.h"
@@ -60,6 +58,7 @@ bool refine_absl_lock(struct wait_context *context, struct snapshot_thread *thre
 	}
 	bool is_shared = memory_u64(context->memory, lock) & MUTEX_READ_LOCKED;
 	wait_name_variable(context, &thread->wait);
-	wait_set_unowned(thread, (struct unowned_lock){&mutex_code, .holders_max = is_shared ? UINT_MAX : 1});
+	wait_set_unowned(
+		thread, (struct unowned_lock){&mutex_code, .holders_max = is_shared ? HOLDERS_UNCOUNTED : 1});
 	return true;
 }
