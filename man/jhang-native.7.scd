@@ -17,7 +17,7 @@ it takes it. jhang follows the machine code of each native frame, innermost firs
 with the registers and variables that it can be sure of. An address on a stack proves
 nothing. If paths disagree, a frame further in may yet take the lock, or more threads
 seem to hold it than its state allows, the owner is unknown. So it is if the state counts
-a reader that was not found, and the others all run or nap, since they may come and go.
+a reader that was not found, and the others have all run, since they may come and go.
 
 Such an owner is marked as inferred in every format. This is done only for a lock
 that a thread has gone on waiting for, or with *--window=0* and in a core, for any.

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "locks/describe.h"
-#include "locks/syscall.h"
 
 void wait_set_unowned(struct snapshot_thread *thread, struct unowned_lock lock)
 {
@@ -36,13 +35,19 @@ struct holders {
 	struct tid_list all;
 	pid_t longest; /* it has held the lock in the most looks, while other readers may come and go */
 	bool has_patient_writer;
-	bool are_all_passing; /* they run or nap, and so may have let go and come back */
+	bool are_all_passing;
 };
 
 static bool is_patient_writer(const struct snapshot_thread *thread, uint64_t lock)
 {
 	return thread->waits && thread->unowned.code && thread->wait.address == lock && !thread->wait.timed &&
 	       !thread->unowned.waits_for_writers;
+}
+
+/* Whether it may have let go and come back. One that waits for another lock can wake and get nowhere. */
+static bool may_be_passing(const struct snapshot_thread *holder)
+{
+	return !holder->waits || (holder->has_run && !wait_has(&holder->wait, TRAIT_LOCK));
 }
 
 static struct holders find_holders(struct wait_context *context, const struct sought_lock *lock)
@@ -57,7 +62,7 @@ static struct holders find_holders(struct wait_context *context, const struct so
 		if (!holds(context, *thread, lock))
 			continue;
 		VECTOR_ADD(&tids, tid);
-		holders.are_all_passing &= thread_runs_or_naps(context->memory, *thread);
+		holders.are_all_passing &= may_be_passing(*thread);
 		MAP_RECALL(&snapshot->looks_as_holder, hash_number(lock->address, tid), looks);
 		if (++*looks > most_looks) {
 			most_looks = *looks;

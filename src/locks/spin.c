@@ -1,6 +1,8 @@
 /* Spin locks, whose waiters run. */
 #include "locks/spin.h"
 
+#include <time.h>
+
 #include "base/hash.h"
 #include "base/text.h"
 #include "locks/decoders.h"
@@ -54,11 +56,22 @@ bool decode_spin(struct wait_context *context, struct snapshot_thread *thread)
 	return set_spin(context, thread, &word, &pthread_code);
 }
 
+/* A longer sleep is that of a periodic task. */
+static bool naps(struct wait_context *context, const struct snapshot_thread *thread)
+{
+	const long nap_ns_max = 10000000;
+	uint64_t length = syscall_argument(thread->syscall.arguments, wait_system_call(thread)->limit);
+	struct timespec time;
+	return thread->wait.kind == WAIT_SLEEP &&
+	       memory_read(context->memory, length, &time, sizeof(time)) >= 0 && !time.tv_sec &&
+	       time.tv_nsec <= nap_ns_max;
+}
+
 bool refine_hand_made_spin(struct wait_context *context, struct snapshot_thread *thread)
 {
 	struct spin_word word;
-	return thread_runs_or_naps(context->memory, thread) && thread->kept &&
-	       thread_spins(&context->for_spins, thread, &word) &&
+	bool runs_or_naps = !thread->waits || naps(context, thread);
+	return runs_or_naps && thread->kept && thread_spins(&context->for_spins, thread, &word) &&
 	       set_spin(context, thread, &word, &hand_made_code);
 }
 

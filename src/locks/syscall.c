@@ -2,7 +2,6 @@
 #include "locks/syscall.h"
 
 #include <limits.h>
-#include <time.h>
 
 #include "base/text.h"
 #include "base/timespan.h"
@@ -128,15 +127,4 @@ bool decode_file_lock(struct wait_context *context, struct snapshot_thread *thre
 	else
 		wait_doubt_owner(thread, "the kernel's list of locks names no process that holds it");
 	return true;
-}
-
-bool thread_runs_or_naps(struct memory *memory, const struct snapshot_thread *thread)
-{
-	const long nap_ns_max = 10000000;
-	if (!thread->waits)
-		return true;
-	uint64_t length = syscall_argument(thread->syscall.arguments, wait_system_call(thread)->limit);
-	struct timespec time;
-	return thread->wait.kind == WAIT_SLEEP && memory_read(memory, length, &time, sizeof(time)) >= 0 &&
-	       !time.tv_sec && time.tv_nsec <= nap_ns_max;
 }

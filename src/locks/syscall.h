@@ -5,6 +5,3 @@
 
 /* The call that the thread is in, even once a stop has turned it into restart_syscall. */
 const struct syscall_traits *wait_system_call(const struct snapshot_thread *thread);
-
-/* A nap is a sleep of up to 10 ms. A longer one is that of a periodic task. */
-bool thread_runs_or_naps(struct memory *memory, const struct snapshot_thread *thread);

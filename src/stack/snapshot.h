@@ -61,6 +61,7 @@ struct snapshot_thread {
 	char state;
 	struct task_syscall syscall;
 	struct task_schedstat schedstat;
+	bool has_run; /* since its first take */
 	struct registers registers;
 	bool sampled; /* as in thread_copy */
 	struct java_anchor anchor_before_sample;

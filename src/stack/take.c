@@ -48,6 +48,7 @@ bool snapshot_take(struct snapshot *snapshot, struct snapshot_thread *thread, st
 {
 	thread->state = copy->state;
 	thread->syscall = copy->syscall;
+	thread->has_run |= thread->schedstat.runs && thread->schedstat.runs != copy->schedstat.runs;
 	thread->schedstat = copy->schedstat;
 	thread->registers = copy->registers;
 	thread->sampled = copy->sampled;

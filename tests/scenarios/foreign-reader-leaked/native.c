@@ -8,7 +8,7 @@ NATIVE(first)
 	meet();
 	for (;;) {
 		pthread_rwlock_rdlock(&routes);
-		usleep(5000);
+		usleep(50000);
 		pthread_rwlock_unlock(&routes);
 	}
 }
