@@ -3,6 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 export PYTHONDONTWRITEBYTECODE=1
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/jhang
 
 build_packages=(gcc libc6-dev meson ninja-build pkg-config python3 scdoc libunwind-dev libdw-dev libelf-dev
     libsystemd-dev libjson-c-dev libiberty-dev uthash-dev zlib1g-dev liblzma-dev libacl1-dev libcapstone-dev)
