@@ -53,8 +53,8 @@ static void take_threads(struct inspection *inspection, struct core *core)
 	/* gcore writes the tids that it saw, and locks hold those of the process's own namespace. */
 	struct module *libc = libc_find(&inspection->snapshot.modules);
 	FOREACH (thread, core->threads) {
-		pid_t inner =
-			libc_thread_tid(&inspection->snapshot.modules, libc, thread->saved.thread_pointer);
+		pid_t inner = libc_thread_tid_at_pointer(&inspection->snapshot.modules, libc,
+		                                         thread->saved.thread_pointer);
 		inspection_add(inspection, thread->tid, inner > 0 ? inner : thread->tid);
 	}
 	snapshot_refresh(&inspection->snapshot);

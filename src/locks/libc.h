@@ -18,7 +18,7 @@ struct libc {
 	bool (*condvar_mutex)(struct wait_context *context, const struct snapshot_thread *thread,
 	                      struct companion_mutex *ret);
 	/* The pthread_t of which that address is a field, or 0. */
-	uint64_t (*thread_around)(struct memory *memory, uint64_t field);
+	uint64_t (*thread_around)(struct modules *modules, struct module *module, uint64_t field);
 	/* The tid of a pthread_t: 0 if the thread has ended, and -ENOENT if the address is no pthread_t. */
 	pid_t (*thread_tid)(struct modules *modules, struct module *module, uint64_t pthread);
 	/* What it printed before it aborted, in the report's arena; or NULL. */

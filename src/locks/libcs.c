@@ -59,13 +59,20 @@ pid_t libc_thread_tid(struct modules *modules, struct module *module, uint64_t p
 	return libc && libc->thread_tid ? libc->thread_tid(modules, module, pthread) : -ENOENT;
 }
 
-pid_t libc_thread_tid_around(struct modules *modules, uint64_t field)
+pid_t libc_thread_tid_around(struct modules *modules, struct module *module, uint64_t field)
 {
-	struct module *module = libc_find(modules);
 	const struct libc *libc = libc_of(module);
 	if (!libc || !libc->thread_around)
 		return -ENOENT;
-	return libc_thread_tid(modules, module, libc->thread_around(modules->target->memory, field));
+	return libc_thread_tid(modules, module, libc->thread_around(modules, module, field));
+}
+
+pid_t libc_thread_tid_at_pointer(struct modules *modules, struct module *module, uint64_t thread_pointer)
+{
+	/* Elsewhere thread-local variables lie above the pointer, and the record ends at it. */
+	bool starts_there = CPU_ELF_MACHINE == EM_X86_64;
+	return starts_there ? libc_thread_tid(modules, module, thread_pointer)
+	                    : libc_thread_tid_around(modules, module, thread_pointer - 1);
 }
 
 bool libc_condvar_mutex(struct wait_context *context, const struct snapshot_thread *thread,

@@ -14,7 +14,9 @@ const char *libc_identify(struct modules *modules);
 
 /* The tid in the C library's record of a thread, at or around that address. Not positive if it has none. */
 pid_t libc_thread_tid(struct modules *modules, struct module *libc, uint64_t pthread);
-pid_t libc_thread_tid_around(struct modules *modules, uint64_t field);
+pid_t libc_thread_tid_around(struct modules *modules, struct module *libc, uint64_t field);
+/* The same by the register that the CPU keeps for thread-local storage. */
+pid_t libc_thread_tid_at_pointer(struct modules *modules, struct module *libc, uint64_t thread_pointer);
 
 /* Returns false unless the thread waits on a condition variable of its C library whose mutex is found. */
 bool libc_condvar_mutex(struct wait_context *context, const struct snapshot_thread *thread,

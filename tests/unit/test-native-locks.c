@@ -14,7 +14,7 @@ enum {
 };
 
 #ifdef __GLIBC__
-_Static_assert(sizeof(struct glibc_mutex) == sizeof(pthread_mutex_t), "");
+_Static_assert(sizeof(struct glibc_mutex) <= sizeof(pthread_mutex_t), "");
 _Static_assert(offsetof(struct glibc_mutex, kind) == offsetof(pthread_mutex_t, __data.__kind), "");
 _Static_assert(offsetof(struct glibc_rwlock, writer) == offsetof(pthread_rwlock_t, __data.__cur_writer), "");
 _Static_assert(offsetof(struct glibc_rwlock, preference) == offsetof(pthread_rwlock_t, __data.__flags), "");
@@ -134,8 +134,8 @@ static void semaphores_and_barriers_have_no_owner(void **state)
 
 static uint64_t add_pthread(struct world *world, pid_t tid)
 {
-	uint64_t pthread = allocate(world, PTHREAD_SIZE);
-	poke(world, pthread, uint64_t[3], pthread, 0, pthread);
+	uint64_t pthread = allocate(world, PTHREAD_SIZE_MAX), specific = pthread + PTHREAD_SPECIFIC_OFFSET;
+	poke(world, specific, uint64_t, specific - PTHREAD_FIRST_BLOCK_SIZE);
 	poke(world, pthread + PTHREAD_TID_OFFSET, pid_t, tid);
 	return pthread;
 }
@@ -149,7 +149,7 @@ static void a_join_takes_its_owner_from_the_threads_record_and_not_from_the_word
 	struct puppet *joiner = sleep_on(add_waiter(world), "pthread_join", word, WAITER);
 	joiner->syscall.arguments[1] = FUTEX_WAIT_BITSET;
 	assert_waits(joiner, "join by 7");
-	poke(world, pthread, uint64_t, 0);
+	poke(world, pthread + PTHREAD_SPECIFIC_OFFSET, uint64_t, 0);
 	assert_waits(joiner, "join");
 }
 

@@ -3,7 +3,7 @@
  * believed. */
 #pragma once
 
-#include "base/macros.h"
+#include "arch/registers.h"
 
 /* The value of a lock's word while threads sleep on it. */
 #define CONTENDED 2
@@ -15,7 +15,7 @@ struct glibc_mutex {
 	int32_t owner;
 	uint32_t users;
 	uint32_t kind;
-	uint8_t unused[20];
+	uint8_t unused[20]; /* and 8 more on AArch64 */
 };
 
 enum mutex_kind {
@@ -85,8 +85,12 @@ struct glibc_stdio_lock {
 	uint64_t owner; /* a pthread_t */
 };
 
-/* struct pthread on x86-64. The tid is where every version has it that does not export its place. */
-#define PTHREAD_SIZE 2304
-#define PTHREAD_ALIGNMENT 64
-#define PTHREAD_SELF_OFFSET 16
-#define PTHREAD_TID_OFFSET 720
+/* struct pthread starts with a header that depends on the CPU. These offsets are those of every version that
+ * does not export its own. */
+#define PTHREAD_HEADER_SIZE (CPU_ELF_MACHINE == EM_X86_64 ? 704 : 192)
+#define PTHREAD_TID_OFFSET (PTHREAD_HEADER_SIZE + 16)
+#define PTHREAD_SPECIFIC_OFFSET (PTHREAD_HEADER_SIZE + 592)
+/* `specific` lists the blocks of thread-specific data, and the first block lies just before that list. */
+#define PTHREAD_FIRST_BLOCK_SIZE 512
+#define PTHREAD_SIZE_MAX 2560
+#define PTHREAD_ALIGNMENT 16

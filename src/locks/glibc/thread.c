@@ -5,18 +5,29 @@
 #include "locks/glibc/decoders.h"
 #include "locks/glibc/layout.h"
 
-/* A thread's control block has its own address as its first and third words. */
-static bool is_pthread(struct memory *memory, uint64_t address)
+/* For debuggers, glibc since 2.34 describes a field as a size, a count and an offset. */
+static uint64_t field_offset(struct modules *modules, struct module *libc, const char *name, uint64_t usual)
 {
-	return address && memory_u64(memory, address) == address &&
-	       memory_u64(memory, address + PTHREAD_SELF_OFFSET) == address;
+	uint64_t description = module_export(modules, libc, name);
+	return memory_u32(&modules->target->stable.memory, description + 2 * sizeof(uint32_t)) ?: usual;
 }
 
-uint64_t glibc_thread_around(struct memory *memory, uint64_t field)
+static uint64_t specific_offset(struct modules *modules, struct module *libc)
 {
-	uint64_t nearest = field - field % PTHREAD_ALIGNMENT;
-	for (uint64_t back = 0; back < PTHREAD_SIZE; back += PTHREAD_ALIGNMENT)
-		if (is_pthread(memory, nearest - back))
+	return field_offset(modules, libc, "_thread_db_pthread_specific", PTHREAD_SPECIFIC_OFFSET);
+}
+
+/* This is the one pointer into itself that a thread's record has on every CPU. */
+static bool points_to_first_block(struct memory *memory, uint64_t specific)
+{
+	return memory_u64(memory, specific) == specific - PTHREAD_FIRST_BLOCK_SIZE;
+}
+
+uint64_t glibc_thread_around(struct modules *modules, struct module *libc, uint64_t field)
+{
+	uint64_t nearest = field - field % PTHREAD_ALIGNMENT, specific = specific_offset(modules, libc);
+	for (uint64_t back = 0; back < PTHREAD_SIZE_MAX; back += PTHREAD_ALIGNMENT)
+		if (points_to_first_block(&modules->target->recent.memory, nearest - back + specific))
 			return nearest - back;
 	return 0;
 }
@@ -24,12 +35,10 @@ uint64_t glibc_thread_around(struct memory *memory, uint64_t field)
 pid_t glibc_thread_tid(struct modules *modules, struct module *libc, uint64_t pthread)
 {
 	struct memory *memory = modules->target->memory;
-	if (!libc || !is_pthread(memory, pthread))
+	if (!pthread || !points_to_first_block(memory, pthread + specific_offset(modules, libc)))
 		return -ENOENT;
-	/* For debuggers, glibc describes the field as a size, a count and an offset. */
-	uint64_t description = module_export(modules, libc, "_thread_db_pthread_tid");
-	uint64_t offset = memory_u32(memory, description + 2 * sizeof(uint32_t)) ?: PTHREAD_TID_OFFSET;
-	pid_t tid = memory_i32(memory, pthread + offset);
+	pid_t tid = memory_i32(
+		memory, pthread + field_offset(modules, libc, "_thread_db_pthread_tid", PTHREAD_TID_OFFSET));
 	return tid > TID_MAX ? -ENOENT : MAX(tid, 0);
 }
 
@@ -38,8 +47,9 @@ pid_t glibc_thread_tid(struct modules *modules, struct module *libc, uint64_t pt
 bool glibc_join(struct futex_wait *futex)
 {
 	struct snapshot *snapshot = futex->context->snapshot;
-	uint64_t pthread =
-		futex->process_private ? 0 : glibc_thread_around(futex->context->memory, futex->word);
+	uint64_t pthread = futex->process_private
+	                           ? 0
+	                           : glibc_thread_around(&snapshot->modules, futex->libc, futex->word);
 	if (!pthread && !futex_is_in(futex, STRINGS("pthread_join", "join_np", "thrd_join")))
 		return false;
 	futex->wait->kind = WAIT_JOIN;

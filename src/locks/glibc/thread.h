@@ -3,5 +3,5 @@
 
 #include "native/modules.h"
 
-uint64_t glibc_thread_around(struct memory *memory, uint64_t field);
+uint64_t glibc_thread_around(struct modules *modules, struct module *libc, uint64_t field);
 pid_t glibc_thread_tid(struct modules *modules, struct module *libc, uint64_t pthread);
