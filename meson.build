@@ -1,6 +1,6 @@
 project('jhang', 'c',
   version: '0.1.0',
-  meson_version: '>= 0.61',
+  meson_version: '>= 0.56',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
@@ -18,29 +18,29 @@ add_project_arguments(
   language: 'c',
 )
 
-# Each version is Debian 12's, unless a comment names the newest function that jhang calls. It is then the
-# release that brought that function, by the library's symbol versions.
+# Each version is the release that brought the function in the comment. Without one it is Debian 11's, the oldest
+# that is tested.
 libraries = [
-  dependency('libunwind-ptrace', version: '>= 1.6.2'),
-  dependency('libunwind-generic', version: '>= 1.6.2'),
+  dependency('libunwind-ptrace', version: '>= 1.3'),
+  dependency('libunwind-generic', version: '>= 1.3'), # unw_reg_states_iterate
   dependency('libdw', version: '>= 0.171'), # dwarf_get_units
   dependency('libelf', version: '>= 0.171'), # released together with libdw
-  dependency('libacl', version: '>= 2.3.1'),
+  dependency('libacl', version: '>= 2.2.53'),
   dependency('libsystemd', version: '>= 243'), # sd_event_source_disable_unref
-  dependency('json-c', version: '>= 0.16'),
+  dependency('json-c', version: '>= 0.14'), # json_object_new_uint64
   dependency('threads'),
   cc.find_library('dl', required: false),
   dependency('zlib', version: '>= 1.2.9'), # crc32_z
-  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+  cc.find_library('iberty'),
 ]
 
-# These have no pkg-config file. Debian 12 has libiberty 20230104, whose headers state no version.
-cc.has_header_symbol('libiberty/demangle.h', 'rust_demangle_callback', required: true)
-cc.has_header_symbol('unistd.h', 'closefrom', args: '-D_GNU_SOURCE', required: true) # glibc 2.34
+# These have no pkg-config file. Debian puts libiberty's headers in a folder, and RHEL does not.
+demangle_header = cc.has_header('libiberty/demangle.h') ? 'libiberty/demangle.h' : 'demangle.h'
+cc.has_header_symbol(demangle_header, 'rust_demangle_callback', required: true) # binutils 2.34
 cc.has_header('uthash.h', required: true)
 uthash_version = cc.get_define('UTHASH_VERSION', prefix: '#include <uthash.h>')
-if uthash_version.version_compare('< 2.3.0')
-  error('jhang needs uthash 2.3.0 or later, and this is ' + uthash_version)
+if uthash_version.version_compare('< 2.1.0')
+  error('jhang needs uthash 2.1.0 or later, and this is ' + uthash_version)
 endif
 
 subdir('src')

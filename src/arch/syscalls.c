@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/syscall.h>
 
+#include "base/missing.h"
 #include "base/text.h"
 
 /* The range of the kernel's codes for restarting a call. */

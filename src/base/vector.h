@@ -29,7 +29,7 @@
 
 /* Runs with `item` pointing at each element of anything that has .items and .count. */
 #define FOREACH(item, list) \
-	for (typeof(&*(list).items) item = (list).items; item && item < (list).items + (list).count; item++)
+	for (typeof(*(list).items) *item = (list).items; item && item < (list).items + (list).count; item++)
 
 /* Removes the element that `item` points at, and keeps the rest in order. */
 #define VECTOR_REMOVE(vector, item) \

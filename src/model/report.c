@@ -17,8 +17,9 @@ struct report *report_new(void)
 	report->process.uid = UID_UNKNOWN;
 
 	sd_id128_t id;
+	char text[SD_ID128_STRING_MAX];
 	if (sd_id128_randomize(&id) >= 0)
-		report->id = arena_strdup(&report->arena, SD_ID128_TO_STRING(id));
+		report->id = arena_strdup(&report->arena, sd_id128_to_string(id, text));
 	return report;
 }
 

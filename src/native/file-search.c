@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <limits.h>
-#include <linux/openat2.h>
 #include <stdarg.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/missing.h"
 #include "base/text.h"
 #include "model/origin.h"
 #include "native/debuginfod.h"

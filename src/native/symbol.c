@@ -1,6 +1,10 @@
 #include "native/symbol.h"
 
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 #include "base/text.h"
 #include "base/utf8.h"

@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/missing.h"
 #include "base/text.h"
 #include "base/timespan.h"
 

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "base/file.h"
+#include "base/missing.h"
 #include "base/text.h"
 
 #define PF_FORKNOEXEC 0x40 /* from the kernel's sched.h */

@@ -2,6 +2,7 @@
 
 #include "arch/arch.h"
 #include "base/hash.h"
+#include "base/missing.h"
 #include "base/text.h"
 #include "hotspot/functions.h"
 #include "stack/query.h"

@@ -11,6 +11,7 @@
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
+#include "base/missing.h"
 #include "base/text.h"
 #include "proc/file-locks.h"
 #include "proc/maps.h"

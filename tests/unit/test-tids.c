@@ -7,6 +7,7 @@
 
 #include <cmocka.h>
 
+#include "base/missing.h"
 #include "locks/owner-tid.h"
 
 /* In this very process, with a snapshot that lists no thread. */

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/syscall.h>
 
+#include "base/missing.h"
 #include "daemon/common/log-queue.h"
 #include "daemon/sample/pause.h"
 #include "model/names.h"

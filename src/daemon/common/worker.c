@@ -6,6 +6,7 @@
 
 #include "base/child.h"
 #include "base/file.h"
+#include "base/missing.h"
 #include "daemon/common/timer.h"
 
 /* How long a child gets to let go of a thread it holds, and then to die. */

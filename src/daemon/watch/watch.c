@@ -2,6 +2,7 @@
 
 #include <sys/syscall.h>
 
+#include "base/missing.h"
 #include "daemon/common/log-queue.h"
 #include "proc/identity.h"
 

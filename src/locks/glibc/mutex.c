@@ -1,5 +1,6 @@
 #include <linux/futex.h>
 
+#include "base/missing.h"
 #include "base/text.h"
 #include "locks/describe.h"
 #include "locks/glibc/decoders.h"
