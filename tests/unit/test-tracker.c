@@ -58,6 +58,17 @@ static void a_timed_wait_is_judged_once_for_each_place(void **state)
 	assert_int_equal(passes_to_suspicion(&tracker), THRESHOLD);
 }
 
+static void another_call_from_the_same_instruction_is_another_place(void **state)
+{
+	TRACKER(1, &timed_wait);
+	pass(&tracker, THRESHOLD);
+	inspect(&tracker, false);
+	struct task_syscall other = timed_wait;
+	other.number = SYS_clock_nanosleep;
+	wake(&tracker, 1, 50, &other);
+	assert_int_equal(passes_to_suspicion(&tracker), THRESHOLD);
+}
+
 static void waking_in_place_is_still_but_not_asleep(void **state)
 {
 	TRACKER(1, &timed_wait);
@@ -147,6 +158,7 @@ int main(void)
 		cmocka_unit_test(an_idle_thread_is_left_alone_until_the_sweep),
 		cmocka_unit_test(an_untimed_wait_is_suspect_again_after_a_run),
 		cmocka_unit_test(a_timed_wait_is_judged_once_for_each_place),
+		cmocka_unit_test(another_call_from_the_same_instruction_is_another_place),
 		cmocka_unit_test(waking_in_place_is_still_but_not_asleep),
 		cmocka_unit_test(work_between_samples_is_a_move),
 		cmocka_unit_test(a_running_thread_is_a_suspect_once),

@@ -83,8 +83,12 @@ void tracker_observe(struct tracker *tracker, struct tracked_thread *thread,
 		return;
 	}
 	thread->running_samples = 0;
-	/* The call's number is left out: pc implies it, and a stop turns it into restart_syscall. */
-	uint64_t site = hash_number(hash_number(HASH_START, call->sp), call->pc) | 1;
+	/* A stop turns a call into restart_syscall, in the same place. */
+	if (syscall_traits(call->number)->role != SYSCALL_RESTART)
+		thread->call = call->number;
+	/* pc does not imply the call: since glibc 2.41, all that can be cancelled share one. */
+	uint64_t site =
+		hash_number(hash_number(hash_number(HASH_START, call->sp), call->pc), thread->call) | 1;
 	if (site != thread->site || call->arguments[0] != thread->object || share >= WORKING_SHARE)
 		move(tracker, thread, site);
 	thread->object = call->arguments[0];

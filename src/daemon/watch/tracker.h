@@ -8,7 +8,8 @@ struct tracked_thread {
 	pid_t tid;
 	int schedstat_fd; /* the sampler's; -1 if none is kept */
 	struct task_schedstat counters;
-	uint64_t site;   /* a hash of sp and pc where it was last seen blocked, or a mark for running */
+	uint64_t site; /* a hash of sp, pc and call where it was last blocked, or a mark for running */
+	long call;
 	uint64_t object; /* the call's first argument: a futex or a descriptor */
 	uint64_t io_bytes;
 	uint64_t still_since, ran_at, io_at, judged_at;
