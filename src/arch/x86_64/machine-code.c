@@ -10,11 +10,16 @@
 
 uint64_t code_linkage_slot(struct memory *memory, uint64_t stub)
 {
-	struct instruction instruction;
-	if (!instruction_read(memory, stub, &instruction) ||
-	    (instruction.id == X86_INS_ENDBR64 && !instruction_read(memory, instruction.next, &instruction)))
-		return 0;
-	return instruction.id == X86_INS_JMP ? operand_fixed_address(&instruction.operands[0]) : 0;
+	const uint64_t stub_size = 16;
+	FOREACH_INSTRUCTION(each, memory, stub, stub + stub_size)
+	{
+		/* mold's stubs load their number, for lazy binding, before they jump. */
+		bool loads_number = each.id == X86_INS_MOV && operand_is(&each.operands[0], CPU_R11) &&
+		                    each.operands[1].kind == OPERAND_IMMEDIATE;
+		if (each.id != X86_INS_ENDBR64 && !loads_number)
+			return each.id == X86_INS_JMP ? operand_fixed_address(&each.operands[0]) : 0;
+	}
+	return 0;
 }
 
 static uint64_t follow_linkage_stub(struct memory *memory, uint64_t target)
