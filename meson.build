@@ -31,6 +31,8 @@ libraries = [
   dependency('threads'),
   cc.find_library('dl', required: false),
   dependency('zlib', version: '>= 1.2.9'), # crc32_z
+  dependency('liblzma', version: '>= 5.0'), # lzma_stream_decoder
+  dependency('libzstd', version: '>= 1.0'), # ZSTD_decompress
   cc.find_library('iberty'),
 ]
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "model/origin.h"
+#include "native/compressed.h"
 #include "native/file-search.h"
 #include "native/source-map.h"
 #include "native/symbol-table.h"
@@ -15,17 +16,18 @@
 enum table {
 	TABLE_EXPORTED,
 	TABLE_OWN,
+	TABLE_EMBEDDED,
 	TABLE_DEBUG,
 	TABLE_COUNT,
 };
 
 struct binary {
 	struct binary_request request;
-	struct elf_file file, debug_file, shared_file;
+	struct elf_file file, embedded_file, debug_file, shared_file;
 	struct symbol_table tables[TABLE_COUNT];
 	Dwarf *dwarf, *shared_dwarf;
 	struct source_map *sources;
-	bool debug_file_sought, sources_sought;
+	bool embedded_file_sought, debug_file_sought, sources_sought;
 	struct arena arena;
 };
 
@@ -52,6 +54,7 @@ void binary_free(struct binary *binary)
 	for (size_t i = 0; i < TABLE_COUNT; i++)
 		symbol_table_done(&binary->tables[i]);
 	elf_file_done(&binary->file);
+	elf_file_done(&binary->embedded_file);
 	elf_file_done(&binary->debug_file);
 	elf_file_done(&binary->shared_file);
 	arena_done(&binary->arena);
@@ -101,8 +104,21 @@ const struct elf_file *binary_elf(const struct binary *binary)
 	return binary->file.elf ? &binary->file : &binary->debug_file;
 }
 
+static void read_embedded_table(struct binary *binary)
+{
+	int r = compressed_open_symbols(&binary->file, &binary->embedded_file);
+	if (r >= 0)
+		symbol_table_init(&binary->tables[TABLE_EMBEDDED], &binary->embedded_file, ".symtab");
+	else if (r != -ENOENT)
+		report_warn(binary->request.report,
+		            "cannot read the names in %s: its .gnu_debugdata is damaged or too large",
+		            binary->file.path);
+}
+
 static struct symbol_table *table_of(struct binary *binary, enum table table)
 {
+	if (table == TABLE_EMBEDDED && !TAKE(binary->embedded_file_sought, true))
+		read_embedded_table(binary);
 	if (table == TABLE_DEBUG)
 		debug_file(binary);
 	return &binary->tables[table];
@@ -132,6 +148,16 @@ const struct symbol *binary_symbol_named(struct binary *binary, const char *name
 	return NULL;
 }
 
+static Dwarf *open_dwarf(struct binary *binary, struct elf_file *file)
+{
+	const char *failure = compressed_unpack_dwarf(file);
+	Dwarf *dwarf = failure ? NULL : dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (!dwarf)
+		report_warn(binary->request.report, "cannot read the source lines in %s: %s", file->path,
+		            failure ?: dwarf_errmsg(-1));
+	return dwarf;
+}
+
 /* Left to itself, libdw would open whatever path the file names. */
 static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *file)
 {
@@ -144,7 +170,7 @@ static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *fi
 	char build_id[2 * BUILD_ID_MAX + 1];
 	build_id_format(id, id_size, build_id);
 	if (search_shared_debug_file(&binary->request, file, name, build_id, &binary->shared_file))
-		binary->shared_dwarf = dwarf_begin_elf(binary->shared_file.elf, DWARF_C_READ, NULL);
+		binary->shared_dwarf = open_dwarf(binary, &binary->shared_file);
 	const char *further_name;
 	if (!binary->shared_dwarf || dwelf_dwarf_gnu_debugaltlink(binary->shared_dwarf, &further_name, &id)) {
 		report_warn(binary->request.report,
@@ -166,16 +192,13 @@ static struct source_map *sources_of(struct binary *binary)
 		return NULL;
 	}
 
-	const struct elf_file *file = debug_file(binary)->elf ? &binary->debug_file : &binary->file;
+	struct elf_file *file = debug_file(binary)->elf ? &binary->debug_file : &binary->file;
 	if (!elf_file_has_dwarf(file)) {
 		log_debug("%s: neither it nor a debug file has source lines", path);
 		return NULL;
 	}
-	binary->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	if (!binary->dwarf)
-		report_warn(binary->request.report, "cannot read the source lines in %s: %s", file->path,
-		            dwarf_errmsg(-1));
-	else if (attach_shared_dwarf(binary, file))
+	binary->dwarf = open_dwarf(binary, file);
+	if (binary->dwarf && attach_shared_dwarf(binary, file))
 		binary->sources = source_map_new(binary->dwarf);
 	return binary->sources;
 }

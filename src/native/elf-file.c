@@ -13,15 +13,21 @@ void build_id_format(const void *id, ssize_t size, char text[static 2 * BUILD_ID
 		snprintf(text + 2 * i, 3, "%02x", ((const uint8_t *)id)[i]);
 }
 
-int elf_file_open(int fd, const char *path, struct elf_file *ret)
+static void release(struct elf_file *file)
 {
-	if (fd < 0)
-		return fd;
-	elf_version(EV_CURRENT);
-	struct elf_file file = {.fd = fd, .elf = elf_begin(fd, ELF_C_READ_MMAP, NULL)};
+	elf_end(file->elf);
+	closep(&file->fd);
+	FOREACH (buffer, file->buffers)
+		free(*buffer);
+	free(file->buffers.items);
+	free(file->path);
+	*file = (struct elf_file){0};
+}
+
+static int finish_opening(struct elf_file file, const char *path, struct elf_file *ret)
+{
 	if (elf_kind(file.elf) != ELF_K_ELF || !gelf_getehdr(file.elf, &file.header)) {
-		elf_end(file.elf);
-		close(fd);
+		release(&file);
 		return -ENOEXEC;
 	}
 
@@ -33,14 +39,27 @@ int elf_file_open(int fd, const char *path, struct elf_file *ret)
 	return 0;
 }
 
+int elf_file_open(int fd, const char *path, struct elf_file *ret)
+{
+	if (fd < 0)
+		return fd;
+	elf_version(EV_CURRENT);
+	struct elf_file file = {.fd = fd, .elf = elf_begin(fd, ELF_C_READ_MMAP, NULL)};
+	return finish_opening(file, path, ret);
+}
+
+int elf_file_open_bytes(void *bytes, size_t size, const char *path, struct elf_file *ret)
+{
+	elf_version(EV_CURRENT);
+	struct elf_file file = {.fd = -1, .elf = elf_memory(bytes, size)};
+	VECTOR_ADD(&file.buffers, bytes);
+	return finish_opening(file, path, ret);
+}
+
 void elf_file_done(struct elf_file *file)
 {
-	if (!file->elf)
-		return;
-	elf_end(file->elf);
-	closep(&file->fd);
-	free(file->path);
-	*file = (struct elf_file){0};
+	if (file->elf)
+		release(file);
 }
 
 static Elf_Scn *find_section(const struct elf_file *file, const char *name, GElf_Shdr *ret_header)

@@ -3,7 +3,7 @@
 
 #include <gelf.h>
 
-#include "base/macros.h"
+#include "base/vector.h"
 
 #define BUILD_ID_MAX 64
 
@@ -12,11 +12,14 @@ struct elf_file {
 	GElf_Ehdr header;
 	char build_id[2 * BUILD_ID_MAX + 1]; /* lower-case hex, or empty */
 	int fd;
-	char *path; /* where it was found */
+	char *path;             /* where it was found */
+	VECTOR(void *) buffers; /* that `elf` points into, and that are freed with it */
 };
 
 /* Takes the descriptor. A negative one is passed on as the error. */
 int elf_file_open(int fd, const char *path, struct elf_file *ret);
+/* The same for a file in memory. Takes the bytes, which are from malloc. */
+int elf_file_open_bytes(void *bytes, size_t size, const char *path, struct elf_file *ret);
 void elf_file_done(struct elf_file *file);
 
 /* Sections that have no bytes in the file do not count. */

@@ -1,5 +1,6 @@
 sources += files(
   'binary.c',
+  'compressed.c',
   'debuginfod.c',
   'elf-file.c',
   'file-image.c',

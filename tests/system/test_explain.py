@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import lzma
 import os
 import re
 import shutil
@@ -187,6 +188,41 @@ class FindingSymbols(ExplainTest):
             with self.subTest(build):
                 self.install(build_library(*build))
                 self.assert_has_lines(self.explain(f"--debug-dir={self.symbols}", self.crash()))
+
+    def test_compressed_sections_are_read_or_the_report_says_why_not(self):
+        tombstone = self.tombstone()
+        run("objcopy", "--compress-debug-sections=zstd", self.debug_file, check=True)
+        self.assert_has_lines(self.explain(f"--debug-dir={self.symbols}", tombstone))
+
+        whole = self.debug_file.read_bytes()
+        frame = whole.index(b"\x28\xb5\x2f\xfd")
+        header = frame - 24  # an Elf64_Chdr: the method, padding, the size and the alignment
+        for at, damage, warning in (
+            (frame, b"none", "compressed with zstd is damaged"),
+            (header, struct.pack("<I", 77), "unknown compression type"),
+            (header + 8, struct.pack("<Q", 1 << 39), "too large"),
+        ):
+            with self.subTest(warning):
+                self.debug_file.write_bytes(whole[:at] + damage + whole[at + len(damage):])
+                report = self.explain(f"--debug-dir={self.symbols}", tombstone)
+                self.assert_has_no_lines(report, f"cannot read the source lines in .*{warning}")
+
+    def test_names_that_a_stripped_library_keeps_in_gnu_debugdata(self):
+        log, section = self.crash(), self.folder / "section"
+        run("strip", "--strip-debug", self.debug_file, check=True)
+        # The padding makes it longer than the first guess at its size.
+        packed = lzma.compress(self.debug_file.read_bytes() + bytes(1 << 20), preset=0)
+
+        def explain_with(content):
+            section.write_bytes(content)
+            run("objcopy", "--strip-all", f"--add-section=.gnu_debugdata={section}", build_library(), self.library)
+            return self.explain(log)
+
+        self.assertRegex(functions(explain_with(packed))[0], r"^store::update\b")
+        for content in packed[:-40], lzma.compress(b"no ELF file"), b"no xz":
+            report = explain_with(content)
+            self.assertIsNone(functions(report)[0])
+            self.assert_has_no_lines(report, "gnu_debugdata is damaged")
 
     def test_a_debug_file_with_another_build_id_is_not_used(self):
         log = self.crash()
