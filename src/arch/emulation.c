@@ -94,6 +94,27 @@ void emulation_store(struct emulation *emulation, const struct surroundings *sur
 	add_store(emulation, (struct emulated_store){address, end - address, value, is_on_stack});
 }
 
+struct value emulation_read(const struct emulation *emulation, const struct surroundings *surroundings,
+                            struct value address, unsigned size)
+{
+	if (!value_address(address))
+		return (struct value){0};
+	struct value value = emulation_load(emulation, surroundings, address.number, size);
+	value.source = value.source ?: address.source;
+	return value;
+}
+
+void emulation_write(struct emulation *emulation, const struct surroundings *surroundings,
+                     struct write *write, struct value old, struct value value)
+{
+	write->may_change = !value_is_known(old, sizeof(uint64_t)) ||
+	                    !value_is_known(value, sizeof(uint64_t)) ||
+	                    old.number != low_bytes(value.number, write->size);
+	uint64_t address = value_address(write->address);
+	if (address && (write->may_change || emulation_is_on_stack(emulation, surroundings, address)))
+		emulation_store(emulation, surroundings, address, write->size, value);
+}
+
 /* A number with only that many of its low bytes. */
 static struct value narrowed(struct value value, unsigned width)
 {
@@ -148,5 +169,6 @@ bool emulation_join(struct emulation *into, const struct emulation *other, uint6
 		changed |= value_join(&into->registers[i], other->registers[i], seed + i);
 	changed |= join_stores(into, other, seed);
 	changed |= lose(into, other->lost_start, other->lost_end);
+	into->is_in_atomic |= other->is_in_atomic;
 	return changed;
 }

@@ -1,13 +1,9 @@
 /* A thread's registers and stores while its code is followed on paper, with much of both unknown. */
 #pragma once
 
+#include "arch/arithmetic.h"
 #include "arch/registers.h"
 #include "base/memory.h"
-
-static inline uint64_t low_bytes(uint64_t number, unsigned size)
-{
-	return size >= sizeof(number) ? number : number & ((UINT64_C(1) << 8 * size) - 1);
-}
 
 /* A number, or an unknown plus a number. Two values with one symbol have the same unknown. */
 struct value {
@@ -38,6 +34,20 @@ static inline bool value_equal(struct value a, struct value b)
 	return a.symbol == b.symbol && a.number == b.number && a.width == b.width;
 }
 
+/* A number that was worked out from those two. */
+static inline struct value value_derived(uint64_t number, struct value a, struct value b)
+{
+	struct value value = value_of_number(number);
+	value.source = a.source ?: b.source;
+	return value;
+}
+
+static inline struct value value_plus(struct value value, uint64_t offset)
+{
+	value.number += offset;
+	return value;
+}
+
 /* Equal seeds give the same unknown. */
 struct value value_unknown(uint64_t seed);
 
@@ -54,6 +64,8 @@ struct emulation {
 	} stores[EMULATED_STORES_MAX];
 	size_t store_count;
 	uint64_t lost_start, lost_end; /* a part of the stack that had more stores than there is room for */
+	bool is_in_atomic; /* between the load and the store of an atomic change, which any interruption
+	                      undoes */
 };
 
 /* What the code runs in. */
@@ -115,6 +127,12 @@ struct value emulation_load(const struct emulation *emulation, const struct surr
                             uint64_t address, unsigned size);
 void emulation_store(struct emulation *emulation, const struct surroundings *surroundings, uint64_t address,
                      unsigned size, struct value value);
+/* Its width is 0 if the address is unknown, or nothing can be read there. */
+struct value emulation_read(const struct emulation *emulation, const struct surroundings *surroundings,
+                            struct value address, unsigned size);
+/* Carries out a write that has its address and size, and finds whether it may change what was there. */
+void emulation_write(struct emulation *emulation, const struct surroundings *surroundings,
+                     struct write *write, struct value old, struct value value);
 /* Forgets the stores to that range. */
 void emulation_drop_stores(struct emulation *emulation, uint64_t start, uint64_t end);
 

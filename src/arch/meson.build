@@ -17,7 +17,9 @@ libraries += declare_dependency(
 )
 
 sources += files(
+  'arithmetic.c',
   'emulation.c',
+  'loops.c',
   'machines.c',
   'syscalls.c',
 )

@@ -210,10 +210,11 @@ static bool advance(struct activation *activation, struct path *path)
 		return false;
 	struct step step =
 		take_step(activation) ? emulation_step(&path->cpu, around) : (struct step){STEP_UNKNOWN};
+	if (step.write.kind && !goes_on(activation, path, (struct event){EVENT_WRITE, .step = &step}))
+		return false;
 	switch (step.kind) {
 	case STEP_ON:
-		return !step.write.kind ||
-		       goes_on(activation, path, (struct event){EVENT_WRITE, .step = &step});
+		return true;
 	case STEP_SYSTEM_CALL:
 		return goes_on(activation, path, (struct event){EVENT_SYSTEM_CALL});
 	case STEP_CALL:

@@ -72,13 +72,15 @@ static enum reaction visit_write(struct trial *trial, const struct path *path, c
 	return GO_ON;
 }
 
-static enum reaction visit_step(struct trial *trial, uint64_t pc)
+static enum reaction visit_step(struct trial *trial, const struct emulation *cpu)
 {
+	uint64_t pc = cpu->pc;
 	unsigned *runs;
 	if (!trial->code.supposed.size) {
 		MAP_RECALL(trial->loop, pc, runs);
 		++*runs;
-	} else if (!trial->exit && !map_get(trial->loop, pc)) {
+	} else if (!trial->exit && !map_get(trial->loop, pc) && !cpu->is_in_atomic) {
+		/* The exit gets a breakpoint, and one inside an atomic change would make it fail for ever. */
 		trial->exit = pc;
 	}
 	return trial->takes_word && trial->exit ? escape(trial) : GO_ON;
@@ -103,7 +105,7 @@ static enum reaction visit(struct explorer *explorer, struct path *path, const s
 	struct trial *trial = (struct trial *)explorer;
 	switch (event->kind) {
 	case EVENT_STEP:
-		return visit_step(trial, path->cpu.pc);
+		return visit_step(trial, &path->cpu);
 	case EVENT_WRITE:
 		return visit_write(trial, path, &event->step->write);
 	case EVENT_BRANCH:

@@ -1,8 +1,7 @@
 /* One AArch64 instruction, taken apart. */
 #pragma once
 
-#include "arch/registers.h"
-#include "base/memory.h"
+#include "arch/outline.h"
 
 /* It also stands for the zero register, which reads as 0 and drops what is written to it. */
 #define NO_REGISTER CPU_REGISTERS
@@ -123,18 +122,6 @@ struct instruction {
 	} field;
 	uint64_t written; /* a bit for each general register that it changes, a call's x30 among them */
 	bool changes_flags;
-};
-
-/* Where an instruction leads. */
-enum flow {
-	FLOW_ON,
-	FLOW_CALL,
-	FLOW_POLL, /* on, unless the JVM wants a safepoint */
-	FLOW_BRANCH,
-	FLOW_JUMP,
-	FLOW_COMPUTED_JUMP,
-	FLOW_RETURN,
-	FLOW_TRAP, /* nowhere, as after brk and udf */
 };
 
 struct instruction instruction_decode(uint32_t word, uint64_t address);

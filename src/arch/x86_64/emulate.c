@@ -21,19 +21,6 @@ static struct value unknown(struct run *run)
 	return value_unknown(hash_number(run->around->seed, run->cpu->pc) + ++run->unknowns);
 }
 
-static struct value derived(uint64_t number, struct value a, struct value b)
-{
-	struct value value = value_of_number(number);
-	value.source = a.source ?: b.source;
-	return value;
-}
-
-static struct value plus(struct value value, uint64_t offset)
-{
-	value.number += offset;
-	return value;
-}
-
 static struct value address_of(struct run *run, const struct operand *operand)
 {
 	struct value zero = value_of_number(0), *registers = run->cpu->registers;
@@ -42,15 +29,12 @@ static struct value address_of(struct run *run, const struct operand *operand)
 	if (operand->is_opaque_address || base.width < WORD || !value_is_known(index, WORD))
 		return unknown(run);
 	base.source = base.source ?: index.source;
-	return plus(base, index.number * operand->scale + operand->number);
+	return value_plus(base, index.number * operand->scale + operand->number);
 }
 
 static struct value load(struct run *run, struct value address, unsigned size)
 {
-	struct value value = value_address(address)
-	                             ? emulation_load(run->cpu, run->around, address.number, size)
-	                             : (struct value){0};
-	value.source = value.source ?: address.source;
+	struct value value = emulation_read(run->cpu, run->around, address, size);
 	return value.width ? value : unknown(run);
 }
 
@@ -66,7 +50,7 @@ static struct value get(struct run *run, const struct operand *operand)
 		value = load(run, address_of(run, operand), operand->size);
 
 	if (operand->size && value_is_known(value, operand->size))
-		return derived(low_bytes(value.number, operand->size), value, value);
+		return value_derived(low_bytes(value.number, operand->size), value, value);
 	return operand->size == WORD && value.width == WORD ? value : unknown(run);
 }
 
@@ -79,10 +63,11 @@ static void set_register(struct run *run, const struct operand *operand, struct 
 		*whole = unknown(run);
 	} else {
 		/* A write of 4 bytes clears the rest, and a smaller one leaves it. */
-		struct value low = derived(low_bytes(value.number, operand->size), value, value);
+		struct value low = value_derived(low_bytes(value.number, operand->size), value, value);
 		if (operand->size < 4 && value_is_known(*whole, WORD))
-			low = derived(low.number | (whole->number & ~low_bytes(UINT64_MAX, operand->size)),
-			              low, *whole);
+			low = value_derived(low.number |
+			                            (whole->number & ~low_bytes(UINT64_MAX, operand->size)),
+			                    low, *whole);
 		else if (operand->size < 4)
 			low.width = operand->size;
 		*whole = low;
@@ -98,12 +83,7 @@ static void set_memory(struct run *run, const struct operand *operand, struct va
 	write->is_atomic = run->instruction.is_locked || write->kind == WRITE_SWAP;
 	write->size = operand->size;
 	write->address = address_of(run, operand);
-	write->may_change = !value_is_known(old, WORD) || !value_is_known(value, WORD) ||
-	                    old.number != low_bytes(value.number, operand->size);
-
-	uint64_t address = value_address(write->address);
-	if (address && (write->may_change || emulation_is_on_stack(run->cpu, run->around, address)))
-		emulation_store(run->cpu, run->around, address, operand->size, value);
+	emulation_write(run->cpu, run->around, write, old, value);
 }
 
 static void set(struct run *run, const struct operand *operand, struct value value)
@@ -124,35 +104,35 @@ static void announce(struct run *run, enum write_kind kind, struct value operand
 }
 
 /* Sets the flags, and returns the result. */
-static struct value compute(struct run *run, x86_insn operation, struct value a, struct value b)
+static struct value compute(struct run *run, enum arithmetic operation, struct value a, struct value b)
 {
 	unsigned size = run->instruction.operands[0].size;
 	if (value_is_known(a, WORD) && value_is_known(b, WORD)) {
 		struct outcome outcome = calculate(operation, a.number, b.number, size);
-		bool is_shift =
-			operation == X86_INS_SHL || operation == X86_INS_SHR || operation == X86_INS_SAR;
-		run->cpu->flags = is_shift ? unknown(run) : derived(outcome.flags, a, b);
-		return derived(outcome.result, a, b);
+		bool is_shift = operation >= ARITHMETIC_SHIFT_LEFT;
+		run->cpu->flags = is_shift ? unknown(run) : value_derived(outcome.flags, a, b);
+		return value_derived(outcome.result, a, b);
 	}
 	run->cpu->flags = unknown(run);
-	if (size == WORD && value_is_known(b, WORD) && (operation == X86_INS_ADD || operation == X86_INS_SUB))
-		return plus(a, operation == X86_INS_ADD ? b.number : -b.number);
+	if (size == WORD && value_is_known(b, WORD) &&
+	    (operation == ARITHMETIC_ADD || operation == ARITHMETIC_SUBTRACT))
+		return value_plus(a, operation == ARITHMETIC_ADD ? b.number : -b.number);
 	return unknown(run);
 }
 
-static void update(struct run *run, x86_insn operation, struct value by)
+static void update(struct run *run, enum arithmetic operation, struct value by)
 {
 	const struct operand *to = &run->instruction.operands[0], *from = &run->instruction.operands[1];
 	struct value old = get(run, to);
-	if (operation == X86_INS_XOR && to->kind == OPERAND_REGISTER && operand_is(from, to->reg))
+	if (operation == ARITHMETIC_XOR && to->kind == OPERAND_REGISTER && operand_is(from, to->reg))
 		old = by = value_of_number(0);
-	if (operation == X86_INS_ADD)
+	if (operation == ARITHMETIC_ADD)
 		announce(run, WRITE_ADD, by);
-	else if (operation == X86_INS_SUB)
+	else if (operation == ARITHMETIC_SUBTRACT)
 		announce(run, WRITE_ADD,
 		         value_is_known(by, WORD) ? value_of_number(-by.number) : unknown(run));
-	else if (operation == X86_INS_OR || operation == X86_INS_AND)
-		announce(run, operation == X86_INS_OR ? WRITE_SET_BITS : WRITE_CLEAR_BITS, by);
+	else if (operation == ARITHMETIC_OR || operation == ARITHMETIC_AND)
+		announce(run, operation == ARITHMETIC_OR ? WRITE_SET_BITS : WRITE_CLEAR_BITS, by);
 	set(run, to, compute(run, operation, old, by));
 }
 
@@ -165,11 +145,11 @@ static void test_bit(struct run *run)
 	bool has_bit = value_is_known(bit, WORD) && bit.number < UINT64_C(8) * MIN(word->size, WORD);
 	uint64_t mask = has_bit ? UINT64_C(1) << bit.number : 0;
 	if (instruction->id == X86_INS_BTS)
-		update(run, X86_INS_OR, has_bit ? value_of_number(mask) : unknown(run));
+		update(run, ARITHMETIC_OR, has_bit ? value_of_number(mask) : unknown(run));
 	else if (instruction->id == X86_INS_BTR)
-		update(run, X86_INS_AND, has_bit ? value_of_number(~mask) : unknown(run));
+		update(run, ARITHMETIC_AND, has_bit ? value_of_number(~mask) : unknown(run));
 	run->cpu->flags = has_bit && value_is_known(old, WORD)
-	                          ? derived(old.number & mask ? FLAG_CARRY : 0, old, bit)
+	                          ? value_derived(old.number & mask ? FLAG_CARRY : 0, old, bit)
 	                          : unknown(run);
 }
 
@@ -179,7 +159,7 @@ static void swap(struct run *run)
 	const struct operand *first = &run->instruction.operands[0], *second = &run->instruction.operands[1];
 	struct value a = get(run, first), b = get(run, second);
 	if (run->instruction.id == X86_INS_XADD) {
-		update(run, X86_INS_ADD, b);
+		update(run, ARITHMETIC_ADD, b);
 	} else {
 		announce(run, WRITE_SWAP, b);
 		set(run, first, b);
@@ -192,7 +172,7 @@ static void compare_and_swap(struct run *run)
 	const struct operand *word = &run->instruction.operands[0];
 	const struct operand accumulator = {OPERAND_REGISTER, word->size, CPU_RAX};
 	struct value old = get(run, word), wanted = get(run, &run->instruction.operands[1]);
-	compute(run, X86_INS_SUB, get(run, &accumulator), old);
+	compute(run, ARITHMETIC_SUBTRACT, get(run, &accumulator), old);
 	announce(run, WRITE_COMPARE_AND_SWAP, wanted);
 	if (!value_is_known(run->cpu->flags, WORD))
 		set(run, word, unknown(run));
@@ -219,7 +199,7 @@ static void extend_sign(struct run *run, const struct operand *to, const struct 
 {
 	struct value value = get(run, from);
 	set(run, to,
-	    value_is_known(value, WORD) ? derived(sign_extend(value.number, from->size), value, value)
+	    value_is_known(value, WORD) ? value_derived(sign_extend(value.number, from->size), value, value)
 	                                : unknown(run));
 }
 
@@ -245,7 +225,8 @@ static bool run_conditional(struct run *run)
 	enum condition_use use = condition_of(run->instruction.id, flags.number, &holds);
 	if (!use)
 		return false;
-	struct value condition = value_is_known(flags, WORD) ? derived(holds, flags, flags) : unknown(run);
+	struct value condition =
+		value_is_known(flags, WORD) ? value_derived(holds, flags, flags) : unknown(run);
 	if (use == CONDITION_JUMPS)
 		run->step.condition = condition;
 	else if (use == CONDITION_SETS)
@@ -255,6 +236,13 @@ static bool run_conditional(struct run *run)
 		    condition.symbol || condition.source ? unknown(run) : get(run, holds ? from : to));
 	return true;
 }
+
+static const enum arithmetic arithmetic_of[] = {
+	[X86_INS_ADD] = ARITHMETIC_ADD,         [X86_INS_SUB] = ARITHMETIC_SUBTRACT,
+	[X86_INS_AND] = ARITHMETIC_AND,         [X86_INS_OR] = ARITHMETIC_OR,
+	[X86_INS_XOR] = ARITHMETIC_XOR,         [X86_INS_SHL] = ARITHMETIC_SHIFT_LEFT,
+	[X86_INS_SHR] = ARITHMETIC_SHIFT_RIGHT, [X86_INS_SAR] = ARITHMETIC_SHIFT_RIGHT_SIGNED,
+};
 
 static void run_plain(struct run *run)
 {
@@ -307,16 +295,16 @@ static void run_plain(struct run *run)
 	case X86_INS_SHL:
 	case X86_INS_SHR:
 	case X86_INS_SAR:
-		update(run, id, from->kind ? get(run, from) : value_of_number(1));
+		update(run, arithmetic_of[id], from->kind ? get(run, from) : value_of_number(1));
 		break;
 	case X86_INS_INC:
 	case X86_INS_DEC:
-		update(run, id == X86_INS_INC ? X86_INS_ADD : X86_INS_SUB, value_of_number(1));
+		update(run, id == X86_INS_INC ? ARITHMETIC_ADD : ARITHMETIC_SUBTRACT, value_of_number(1));
 		break;
 	case X86_INS_CMP:
 	case X86_INS_TEST:
 		value = get(run, to);
-		compute(run, id == X86_INS_CMP ? X86_INS_SUB : X86_INS_AND, value, get(run, from));
+		compute(run, id == X86_INS_CMP ? ARITHMETIC_SUBTRACT : ARITHMETIC_AND, value, get(run, from));
 		break;
 	case X86_INS_BT:
 	case X86_INS_BTS:

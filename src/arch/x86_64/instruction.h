@@ -3,8 +3,7 @@
 
 #include <capstone.h>
 
-#include "arch/registers.h"
-#include "base/memory.h"
+#include "arch/outline.h"
 
 #define NO_REGISTER CPU_REGISTERS
 
@@ -34,18 +33,6 @@ struct instruction {
 	struct operand operands[4]; /* the destination first */
 	uint64_t written;           /* a bit for each general register that it changes */
 	bool changes_flags, is_locked, is_vector;
-};
-
-/* Where an instruction leads. */
-enum flow {
-	FLOW_ON,
-	FLOW_CALL,
-	FLOW_POLL, /* on, unless the JVM wants a safepoint */
-	FLOW_BRANCH,
-	FLOW_JUMP,
-	FLOW_COMPUTED_JUMP,
-	FLOW_RETURN,
-	FLOW_TRAP, /* nowhere, as after hlt and ud2 */
 };
 
 /* Fails for what is unreadable or invalid. */

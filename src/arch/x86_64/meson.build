@@ -5,8 +5,8 @@ sources += files(
   'flags.c',
   'instruction.c',
   'lookahead.c',
-  'loops.c',
   'machine-code.c',
+  'outline.c',
   'registers.c',
   'signal-frame.c',
 )

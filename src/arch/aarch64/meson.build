@@ -1,0 +1,7 @@
+sources += files(
+  'atomics.c',
+  'emulate.c',
+  'flags.c',
+  'instruction.c',
+  'outline.c',
+)
