@@ -471,12 +471,12 @@ static void unknown_to_register_or_sp(struct instruction *ret, uint32_t word)
 	ret->to = register_or_sp(word, 0);
 }
 
-/* It may change any register that it could be naming, though not the stack pointer. */
+/* It may change any register that it could be naming. */
 static void unknown_access(struct instruction *ret, uint32_t word)
 {
 	ret->changes_flags = true;
 	note_written(ret, register_at(word, 0));
-	note_written(ret, register_at(word, 5));
+	note_written(ret, register_or_sp(word, 5));
 	note_written(ret, register_at(word, 16));
 }
 
