@@ -17,6 +17,10 @@ add_project_arguments(
   '-Wno-unused-parameter', '-Wno-missing-field-initializers',
   language: 'c',
 )
+portable = meson.get_external_property('portable', false)
+if portable
+  add_project_arguments('-DJHANG_PORTABLE', language: 'c')
+endif
 
 # Each version is the release that brought the function in the comment. Without one it is Debian 11's, the oldest
 # that is tested.
@@ -47,8 +51,13 @@ endif
 
 subdir('src')
 
-executable('jhang', 'src/cli/main.c', dependencies: jhang_internals, install: true)
+main = files('src/cli/main.c')
+if portable
+  subdir('packaging/portable')
+else
+  executable('jhang', main, dependencies: jhang_internals, install: true)
+  subdir('tests')
+endif
 subdir('man')
 subdir('systemd')
 subdir('completion')
-subdir('tests')

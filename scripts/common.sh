@@ -15,7 +15,9 @@ test_packages=(acl g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java sy
     libcommons-pool2-java libcommons-dbcp2-java libhttpclient-java libhttpclient5-java liblogback-java
     liblog4j2-java libdisruptor-java libabsl-dev libnsync-dev rustc libpython3.11 libomp-dev pocl-opencl-icd
     ocl-icd-opencl-dev)
-guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs debhelper dpkg-dev build-essential)
+# What static links need besides, in the root that packaging/portable/build makes.
+portable_packages=(binutils libbz2-dev liblz4-dev libcap-dev)
+guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs debhelper dpkg-dev build-essential rpm)
 lint_packages=(git g++ clang-format clang-tidy libcmocka-dev shellcheck pyflakes3 mandoc libabsl-dev libnsync-dev
     libomp-dev ocl-icd-opencl-dev)
 fuzz_packages=(clang libclang-rt-dev)

@@ -6,6 +6,12 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
+#ifdef JHANG_PORTABLE
+#define USER_HINT "; the portable jhang reads only /etc/passwd, so give the uid"
+#else
+#define USER_HINT ""
+#endif
+
 /* A selector takes a list, which a comment may follow. */
 static int add_selectors(struct config_section *section, const struct key *key, char *text,
                          struct arena *arena, struct error *error)
@@ -21,7 +27,8 @@ static int add_selectors(struct config_section *section, const struct key *key, 
 		/* An unknown user stays in the list, or the section would apply to more JVMs than meant. */
 		if (key->type == KEY_USER && item.number == UID_UNKNOWN)
 			r = error_set(error, ASSIGNED_WITH_WARNING,
-			              "there is no user \"%s\", so no JVM matches it", item.pattern);
+			              "there is no user \"%s\", so no JVM matches it" USER_HINT,
+			              item.pattern);
 		VECTOR_ADD(&section->assignments, item);
 	}
 	return r;

@@ -4,6 +4,12 @@
 #include <dlfcn.h>
 
 #define LIBRARY "libdebuginfod.so.1"
+#ifdef JHANG_PORTABLE
+#define NO_LIBRARY \
+	"the portable jhang has no debuginfod: fetch files with debuginfod-find, and use --debug-dir"
+#else
+#define NO_LIBRARY "debuginfod needs " LIBRARY ": install libdebuginfod1"
+#endif
 
 static int query(void *library, const char *function, const char *build_id)
 {
@@ -28,7 +34,7 @@ int debuginfod_fetch(enum debuginfod_artifact artifact, const char *build_id, st
 	}
 	void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_NODELETE);
 	if (!library) {
-		report_warn(report, "debuginfod needs " LIBRARY ": install libdebuginfod1");
+		report_warn(report, NO_LIBRARY);
 		return -ENOSYS;
 	}
 	int fd = query(library,
