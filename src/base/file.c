@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"
@@ -56,6 +57,18 @@ int read_text_at(int dir_fd, const char *path, char *buffer, size_t size)
 int read_link_at(int dir_fd, const char *path, char *buffer, size_t size)
 {
 	return terminate(buffer, readlinkat(dir_fd, path, buffer, size - 1));
+}
+
+int open_nameless_file(void)
+{
+	int fd = memfd_create("jhang-report", MFD_CLOEXEC);
+	/* That came with Linux 3.17. */
+	if (fd < 0 && (errno == ENOSYS || errno == EPERM)) {
+		_cleanup_(fclosep) FILE *file = tmpfile();
+		fd = file ? fcntl(fileno(file), F_DUPFD_CLOEXEC, 0) : -1;
+		return fd < 0 ? negative_errno() : fd;
+	}
+	return fd < 0 ? negative_errno() : fd;
 }
 
 int write_all(int fd, const void *data, size_t size)

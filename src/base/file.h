@@ -11,6 +11,9 @@ int pread_text(int fd, char *buffer, size_t size);
 int read_text_at(int dir_fd, const char *path, char *buffer, size_t size);
 int read_link_at(int dir_fd, const char *path, char *buffer, size_t size);
 
+/* For reading and writing. No path leads to it. */
+int open_nameless_file(void);
+
 int write_all(int fd, const void *data, size_t size);
 
 /* Opens for reading what an O_PATH descriptor names, if it is a regular file: opening a FIFO would block,

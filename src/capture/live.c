@@ -4,6 +4,7 @@
 
 #include "arch/syscalls.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "base/timespan.h"
 #include "capture/refusal.h"
 
@@ -15,9 +16,22 @@
 /* A thread stops only once it gets a CPU, which on a busy machine takes a while. */
 #define STOP_TIMEOUT_US (500 * MSEC)
 
+/* Unlike process_vm_readv, this file reaches a device's memory, and a read there can act on the device. */
+static ssize_t read_memory_file(struct live *live, uint64_t address, void *buffer, size_t size)
+{
+	const struct mapping *mapping = maps_find(&live->target.maps, address);
+	if (mapping && starts_with(mapping->path, "/dev/") &&
+	    !starts_with_any(mapping->path, STRINGS("/dev/zero", "/dev/shm/")))
+		return -EFAULT;
+	ssize_t got = pread(live->memory_fd, buffer, size, (off_t)address);
+	return got > 0 || !size ? got : -EFAULT;
+}
+
 /* Returns how many bytes could be read before the first unmapped page. */
 static ssize_t read_some(struct live *live, uint64_t address, void *buffer, size_t size)
 {
+	if (live->memory_fd >= 0)
+		return read_memory_file(live, address, buffer, size);
 	struct iovec local = {buffer, size}, remote = {(void *)(uintptr_t)address, size};
 	ssize_t got = process_vm_readv(live->target.live_tid, &local, 1, &remote, 1, 0);
 	return got < 0 ? negative_errno() : got;
@@ -56,7 +70,10 @@ static int check_access(struct live *live)
 		return r;
 	uint8_t byte;
 	r = read_exactly(&live->memory, live->target.maps.mappings.items[0].start, &byte, 1);
-	return r == -EFAULT ? 0 : r;
+	/* Older releases of gVisor have only the file. */
+	if (r == -ENOSYS)
+		r = live->memory_fd = task_open_file(live->target.proc_fd, live->target.live_tid, "mem");
+	return r == -EFAULT ? 0 : MIN(r, 0);
 }
 
 int live_open(pid_t pid, struct live **ret, struct error *error)
@@ -64,7 +81,7 @@ int live_open(pid_t pid, struct live **ret, struct error *error)
 	_cleanup_(live_closep) struct live *live = xcalloc(1, sizeof(*live));
 	struct target *target = &live->target;
 	live->memory.read = read_exactly;
-	live->view.root_fd = -1;
+	live->view.root_fd = live->memory_fd = -1;
 	*target = (struct target){
 		.pid = pid, .memory = &live->memory, .proc_fd = proc_open(pid), .view = &live->view};
 	if (target->proc_fd < 0)
@@ -99,6 +116,7 @@ void live_close(struct live *live)
 	maps_done(&live->target.maps);
 	map_done(&live->target.crosses_namespaces);
 	view_done(&live->view);
+	closep(&live->memory_fd);
 	closep(&live->target.proc_fd);
 	free(live);
 }
@@ -133,19 +151,12 @@ static void copy_memory(struct live *live, const struct copy_hints *hints, struc
 	copy->stack = copy_range(live, &copy->record.memory, sp - CPU_RED_ZONE, live->stack_buffer, size);
 }
 
-static int pread_schedstat(int fd, struct task_schedstat *ret)
-{
-	char text[96];
-	int r = pread_text(fd, text, sizeof(text));
-	return r < 0 ? r : task_parse_schedstat(text, ret);
-}
-
 /* The copy is of one instant if the thread was blocked in between and was not given a CPU meanwhile. */
 static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct copy_hints *hints,
                     struct thread_copy *copy)
 {
 	struct task_schedstat before;
-	int r = pread_schedstat(schedstat_fd, &before);
+	int r = task_reread_schedstat(live->target.proc_fd, tid, schedstat_fd, &before);
 	if (r >= 0)
 		r = task_read_syscall(live->target.proc_fd, tid, &copy->syscall);
 	if (r < 0)
@@ -155,9 +166,11 @@ static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct
 		return -EBUSY;
 
 	copy->transfers |= (syscall_traits(copy->syscall.number)->stop & STOP_CUTS_SHORT) != 0;
-	copy->registers = registers_at(copy->syscall.pc, copy->syscall.sp);
+	copy->registers = copy->syscall.number == SYSCALL_UNTOLD
+	                          ? (struct registers){0}
+	                          : registers_at(copy->syscall.pc, copy->syscall.sp);
 	copy_memory(live, hints, copy);
-	r = pread_schedstat(schedstat_fd, &copy->schedstat);
+	r = task_reread_schedstat(live->target.proc_fd, tid, schedstat_fd, &copy->schedstat);
 	if (r < 0)
 		return r;
 	return copy->schedstat.runs == before.runs ? 0 : -EAGAIN;
@@ -172,8 +185,6 @@ int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hin
 	if (stat.state == 'Z' || stat.state == 'X')
 		return -ESRCH;
 	_cleanup_(closep) int schedstat_fd = task_open_file(live->target.proc_fd, tid, "schedstat");
-	if (schedstat_fd < 0)
-		return schedstat_fd;
 
 	memcpy(ret->name, stat.name, sizeof(ret->name));
 	ret->times = stat.times;

@@ -17,6 +17,7 @@ struct live {
 	struct memory memory;
 	struct target target;
 	struct view view;
+	int memory_fd; /* negative unless the kernel lacks process_vm_readv */
 	uint8_t *stack_buffer, *record_buffer;
 	struct stack_fence fence;
 	uint64_t longest_pause_us;
@@ -30,7 +31,7 @@ DEFINE_CLEANUP(struct live *, live_close)
 int live_refresh(struct live *live);
 
 /* Copies a blocked thread without touching it. Returns -EBUSY if it is running; the copy then has all but
- * the registers and the stack. */
+ * the registers and the stack, as it has if its call is SYSCALL_UNTOLD. */
 int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret);
 
 /* Adds the registers and the stack to such a copy, from a sample. */

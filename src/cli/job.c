@@ -1,7 +1,6 @@
 #include "cli/job.h"
 
-#include <sys/mman.h>
-
+#include "base/file.h"
 #include "cli/pager.h"
 #include "journal/send.h"
 
@@ -79,10 +78,10 @@ static int work_in_child(void *context, void *answer)
 
 static void start(struct job *job)
 {
-	_cleanup_(closep) int fd = memfd_create("jhang-report", MFD_CLOEXEC);
+	_cleanup_(closep) int fd = open_nameless_file();
 	job->rendered = fd < 0 ? NULL : fdopen(fd, "w+");
 	if (!job->rendered) {
-		job->start_error = negative_errno();
+		job->start_error = fd < 0 ? fd : negative_errno();
 		return;
 	}
 	TAKE_FD(fd);

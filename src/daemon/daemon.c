@@ -164,10 +164,9 @@ static int start(struct daemon *daemon, struct error *error)
 			error, -EMFILE,
 			"only %d files may be open, and it takes %d; raise LimitNOFILE= or ulimit -n",
 			service->fd_limit, FD_LIMIT_MIN);
-	if (access("/proc/self/schedstat", R_OK) < 0)
-		return error_set(
-			error, -ENOTSUP,
-			"cannot read /proc/self/schedstat; watching needs /proc, and a kernel with CONFIG_SCHED_INFO");
+	if (access("/proc/self/stat", R_OK) < 0)
+		return error_set(error, -ENOTSUP,
+		                 "cannot read /proc/self/stat; watching needs /proc to be mounted");
 	int r = load_config(service->options, &service->config, error);
 	if (r < 0)
 		return r;

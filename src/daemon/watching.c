@@ -136,16 +136,14 @@ static void retire(struct watching *watching, struct watch *watch, const char *h
 	start_inspections(watching);
 }
 
-static int on_process_end(sd_event_source *source, int fd, uint32_t events, void *context)
+static void on_process_end(struct watch *watch)
 {
-	struct watch *watch = context;
 	struct watching *watching = watch->owner;
 	if (service_is_pinned(watching->service))
 		log_queued(LOG_INFO, "process %s has ended", SUBJECT_LABEL(&watch->subject));
 	autopsy_start(watching->autopsies, &watch->subject, &watch->site);
 	discovery_forget(&watching->discovery, watch->subject.pid);
 	retire(watching, watch, watch->action.signalled ? "jhang ended the process" : "the process is gone");
-	return 0;
 }
 
 /* A daemon for a few pids leaves the others' hangs to whichever daemon reported them. */
@@ -208,6 +206,9 @@ static bool on_probed(void *context, pid_t pid, const struct probe_result *resul
 {
 	struct watching *watching = context;
 	struct watch *watch = watch_find(&watching->watches, pid);
+	/* Its end is yet to be noticed, and the pid may be another's by now. */
+	if (watch && proc_has_ended(watch->proc_fd, pid))
+		return false;
 	bool pinned = service_is_pinned(watching->service);
 	if (!result->is_jvm && !pinned) {
 		if (watch)

@@ -12,6 +12,9 @@
 #define HANDLER_CPU_US (50 * MSEC)
 /* A thread that spins cannot be seen to sleep. Its wait holds if its lock has not changed for this long. */
 #define POLLING_TIME_US (400 * MSEC)
+/* Where runs are not counted, a thread may have run unseen in any round. Its wait must then be the same in
+ * this many looks, and in all. */
+#define UNCOUNTED_LOOKS (ROUNDS_MAX + 1)
 
 struct round {
 	struct looker *looker;
@@ -78,6 +81,9 @@ static bool bears_out(const struct round *round, const struct inspected *thread)
 {
 	const struct activity *activity = &thread->observed.activity;
 	if (!activity->repeated)
+		return false;
+	if (!thread->thread.unmounted && !activity->last.runs &&
+	    (activity->samples < UNCOUNTED_LOOKS || activity->wait_changed))
 		return false;
 	if (!thread->observed.crash)
 		return wait_holds(round, thread);

@@ -98,6 +98,9 @@ bool look_still_sleeps(const struct looker *looker, const struct inspected *insp
 
 static bool copy_still_holds(const struct looker *looker, const struct inspected *thread, bool in_focus)
 {
+	/* Where runs are not counted, one too short for a tick leaves no trace. */
+	if (!thread->thread.schedstat.runs)
+		return false;
 	/* Object.notify changes what a thread waits for without waking it. */
 	if (thread->thread.java.waiting_monitor)
 		return false;

@@ -2,6 +2,7 @@
 #include "inspect/nominees.h"
 #include "inspect/peer-details.h"
 #include "inspect/window.h"
+#include "locks/inner-tid.h"
 #include "proc/identity.h"
 
 /* The most that one inspection waits for running threads to get a CPU. */
@@ -55,12 +56,14 @@ static void warn_of_conditions(struct looker *looker)
 {
 	struct inspection *inspection = &looker->inspection;
 	struct report *report = inspection->snapshot.report;
-	size_t stopped = 0, unread = 0, counted = 0, seen = 0, unidentified = 0;
+	size_t stopped = 0, unread = 0, counted = 0, seen = 0, unidentified = 0, untold = 0;
 	FOREACH_INSPECTED (each, inspection) {
 		const struct snapshot_thread *thread = &each->thread;
 		seen += each->taken_at != 0;
 		stopped += thread->state == 'T' || thread->state == 't';
-		unread += each->taken_at && !thread->registers.known;
+		untold += thread->syscall.number == SYSCALL_UNTOLD;
+		unread += each->taken_at && !thread->registers.known &&
+		          thread->syscall.number != SYSCALL_UNTOLD;
 		unidentified += !thread->inner_tid;
 		counted += thread->schedstat.runs != 0;
 	}
@@ -74,6 +77,12 @@ static void warn_of_conditions(struct looker *looker)
 	if (unread)
 		report_warn(report, "%zu of the threads kept running, and their stacks are incomplete: %s",
 		            unread, why_unread(looker));
+	if (untold)
+		report_warn_partial(
+			report,
+			"this kernel does not say where a thread sleeps (/proc/PID/syscall), as under gVisor, so %zu "
+			"of them lack their native frames and waits. A core file has those, for \"jhang explain\"",
+			untold);
 	size_t doubts = exits_count_doubts(&inspection->exits);
 	if (doubts)
 		report_warn_partial(
@@ -152,4 +161,13 @@ int inspect_identify(pid_t pid, struct report **ret, struct error *error)
 	if (r >= 0)
 		*ret = TAKE_PTR(report);
 	return r;
+}
+
+pid_t inspect_inner_pid(pid_t pid)
+{
+	static const struct inspect_options options = {.symbols.no_files = true};
+	_cleanup_(report_freep) struct report *report = report_new();
+	_cleanup_(looker_done) struct looker looker;
+	int r = looker_open(&looker, pid, &options, report, &(struct error){0});
+	return r < 0 ? r : tid_in_target(&looker.inspection.snapshot, pid);
 }

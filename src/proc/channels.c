@@ -4,12 +4,13 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "proc/descriptor.h"
 #include "proc/file-locks.h"
 
-static bool identify_fifo(int proc_fd, pid_t tid, const char *link, struct channel *channel)
+static bool identify_fifo(int proc_fd, pid_t tid, struct channel *channel)
 {
-	struct statx file;
-	if (statx(proc_fd, link, AT_STATX_DONT_SYNC, STATX_TYPE, &file) < 0 || !S_ISFIFO(file.stx_mode))
+	struct open_file file;
+	if (descriptor_stat(proc_fd, tid, channel->fd, &file) < 0 || !S_ISFIFO(file.mode))
 		return false;
 	channel->kind = CHANNEL_FIFO;
 	channel->id = file_identity(proc_fd, tid, channel->fd);
@@ -27,7 +28,7 @@ static bool read_channel(int proc_fd, pid_t tid, int fd, bool with_fifos, struct
 	*ret = (struct channel){socket ? CHANNEL_SOCKET : CHANNEL_PIPE, fd};
 	if (socket || pipe)
 		ret->id = strtoull(socket ?: pipe, NULL, 10);
-	else if (!with_fifos || text[0] != '/' || !identify_fifo(proc_fd, tid, link, ret))
+	else if (!with_fifos || text[0] != '/' || !identify_fifo(proc_fd, tid, ret))
 		return false;
 	if (socket)
 		return true;

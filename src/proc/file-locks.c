@@ -1,11 +1,11 @@
 #include "proc/file-locks.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "proc/descriptor.h"
 #include "proc/task.h"
 
 struct lock_line {
@@ -52,42 +52,33 @@ pid_t file_locks_parse_holder(const char *text, uint64_t inode, pid_t waiter)
 	return behind_unnamed;
 }
 
-static int stat_descriptor(int proc_fd, pid_t tid, int fd, struct statx *ret)
-{
-	char path[64];
-	snprintf(path, sizeof(path), "task/%d/fd/%d", tid, fd);
-	/* The file may be on a server that no longer answers. */
-	return statx(proc_fd, path, AT_STATX_DONT_SYNC, STATX_INO, ret);
-}
-
 uint64_t file_identity(int proc_fd, pid_t tid, int fd)
 {
-	struct statx file;
-	if (stat_descriptor(proc_fd, tid, fd, &file) < 0)
+	struct open_file file;
+	if (descriptor_stat(proc_fd, tid, fd, &file) < 0)
 		return 0;
-	uint64_t device = (uint64_t)file.stx_dev_major << 32 | file.stx_dev_minor;
-	return hash_number(hash_number(HASH_START, device), file.stx_ino);
+	return hash_number(hash_number(HASH_START, file.device), file.inode);
 }
 
-static bool has_lock_on(pid_t pid, const struct statx *file)
+static bool has_lock_on(pid_t pid, const struct open_file *file)
 {
 	_cleanup_(closep) int proc_fd = proc_open(pid);
 	_cleanup_(vector_done) struct pid_vector fds = {0};
 	proc_list_ids(proc_fd, "fd", &fds);
 	FOREACH (fd, fds) {
 		char name[32], text[1024];
-		struct statx other;
+		struct open_file other;
 		snprintf(name, sizeof(name), "fdinfo/%d", *fd);
 		if (task_read_file(proc_fd, 0, name, text, sizeof(text)) > 0 && contains(text, "OFDLCK") &&
-		    stat_descriptor(proc_fd, pid, *fd, &other) == 0 && other.stx_ino == file->stx_ino &&
-		    other.stx_dev_major == file->stx_dev_major && other.stx_dev_minor == file->stx_dev_minor)
+		    descriptor_stat(proc_fd, pid, *fd, &other) == 0 && other.inode == file->inode &&
+		    other.device == file->device)
 			return true;
 	}
 	return false;
 }
 
 /* The one process with a description lock on the file, or 0. */
-static pid_t find_description_holder(const struct statx *file)
+static pid_t find_description_holder(const struct open_file *file)
 {
 	_cleanup_(vector_done) struct pid_vector pids = {0};
 	proc_list_ids(AT_FDCWD, "/proc", &pids);
@@ -104,11 +95,11 @@ static pid_t find_description_holder(const struct statx *file)
 
 pid_t file_lock_holder(int proc_fd, pid_t pid, pid_t tid, int fd)
 {
-	struct statx file;
+	struct open_file file;
 	_cleanup_(freep) char *text = NULL;
-	if (stat_descriptor(proc_fd, tid, fd, &file) < 0 ||
+	if (descriptor_stat(proc_fd, tid, fd, &file) < 0 ||
 	    read_file_at(AT_FDCWD, "/proc/locks", 64 * MIB, &text, NULL) < 0)
 		return 0;
-	pid_t holder = file_locks_parse_holder(text, file.stx_ino, pid);
+	pid_t holder = file_locks_parse_holder(text, file.inode, pid);
 	return holder == FILE_LOCK_NO_PID ? find_description_holder(&file) : holder;
 }

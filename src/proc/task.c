@@ -7,7 +7,11 @@
 #include "base/missing.h"
 #include "base/text.h"
 
-#define PF_FORKNOEXEC 0x40 /* from the kernel's sched.h */
+/* From the kernel's sched.h. */
+#define PF_FORKNOEXEC 0x40
+#define PF_SIGNALED 0x400
+
+#define TICK_NS (10 * 1000 * 1000)
 
 /* Takes the next number on this line, and moves past it. */
 static bool next_number(const char **cursor, int base, uint64_t *ret)
@@ -52,6 +56,7 @@ int task_parse_stat(const char *text, struct task_stat *ret)
 		.parent = fields[PARENT],
 		.times = {fields[USER_TIME], fields[SYSTEM_TIME]},
 		.forked = fields[FLAGS] & PF_FORKNOEXEC,
+		.dies_by_signal = fields[FLAGS] & PF_SIGNALED,
 		.threads = fields[THREADS],
 		.start_ticks = fields[START],
 	};
@@ -119,6 +124,8 @@ int task_parse_status(const char *text, struct task_status *ret)
 		ret->groups[i] = numbers[i];
 	numbers_after(text, "\nCapEff:", 16, &ret->capabilities, 1);
 	numbers_after(text, "\nvoluntary_ctxt_switches:", 10, &ret->sleeps, 1);
+	numbers_after(text, "\nnonvoluntary_ctxt_switches:", 10, &ret->preemptions, 1);
+	ret->tells_of_cores = contains(text, "\nCoreDumping:");
 	ret->dumping_core = contains(text, "\nCoreDumping:\t1");
 	return 0;
 }
@@ -192,8 +199,54 @@ int task_read_link(int proc_fd, pid_t tid, const char *name, char *buffer, size_
 
 DEFINE_READER(stat, 1024)
 DEFINE_READER(status, 16384)
-DEFINE_READER(schedstat, 96)
-DEFINE_READER(syscall, 256)
+
+static int estimate_schedstat(int proc_fd, pid_t tid, struct task_schedstat *ret)
+{
+	/* A switch is counted when a turn ends. In this order, no turn that has begun is missed. */
+	struct task_stat stat;
+	struct task_status status;
+	int r;
+	if ((r = task_read_stat(proc_fd, tid, &stat)) < 0 ||
+	    (r = task_read_status(proc_fd, tid, &status)) < 0)
+		return r;
+	uint64_t turns = status.sleeps + status.preemptions;
+	/* Each turn took some time, even if no tick fell into it. */
+	*ret = (struct task_schedstat){.cpu_ns = (stat.times.user + stat.times.kernel) * TICK_NS + turns,
+	                               .runs = turns ? turns + (stat.state == 'R') : 0};
+	return 0;
+}
+
+int task_reread_schedstat(int proc_fd, pid_t tid, int fd, struct task_schedstat *ret)
+{
+	if (fd == -ESRCH)
+		return estimate_schedstat(proc_fd, tid, ret);
+	char text[96];
+	int r = fd < 0 ? fd : pread_text(fd, text, sizeof(text));
+	if (r >= 0)
+		r = task_parse_schedstat(text, ret);
+	/* Some kernels have the file, and keep zeros in it unless delay accounting is on. */
+	return r >= 0 && !ret->runs ? estimate_schedstat(proc_fd, tid, ret) : r;
+}
+
+int task_read_schedstat(int proc_fd, pid_t tid, struct task_schedstat *ret)
+{
+	_cleanup_(closep) int fd = task_open_file(proc_fd, tid, "schedstat");
+	return task_reread_schedstat(proc_fd, tid, fd, ret);
+}
+
+int task_read_syscall(int proc_fd, pid_t tid, struct task_syscall *ret)
+{
+	char text[256];
+	int r = task_read_file(proc_fd, tid, "syscall", text, sizeof(text));
+	if (r != -ESRCH)
+		return r < 0 ? r : task_parse_syscall(text, ret);
+	/* Either the thread is gone, or the kernel has no such file. */
+	struct task_stat stat;
+	if ((r = task_read_stat(proc_fd, tid, &stat)) < 0)
+		return r;
+	*ret = (struct task_syscall){stat.state == 'R' ? SYSCALL_RUNNING : SYSCALL_UNTOLD};
+	return 0;
+}
 
 static int compare_pids(const void *a, const void *b)
 {
@@ -232,6 +285,18 @@ bool task_has_ended(int proc_fd, pid_t tid)
 	struct task_stat stat;
 	int r = task_read_stat(proc_fd, tid, &stat);
 	return r == -ESRCH || (r >= 0 && (stat.state == 'Z' || stat.state == 'X'));
+}
+
+bool proc_has_ended(int proc_fd, pid_t pid)
+{
+	struct task_stat stat;
+	int r = task_read_stat(proc_fd, pid, &stat);
+	return r == -ESRCH || (r >= 0 && (stat.state == 'Z' || stat.state == 'X') && stat.threads <= 1);
+}
+
+bool task_is_dumping_core(const struct task_stat *stat, const struct task_status *status)
+{
+	return status->tells_of_cores ? status->dumping_core : stat->dies_by_signal;
 }
 
 bool task_is_nested(int proc_fd, pid_t tid)

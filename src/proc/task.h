@@ -17,6 +17,7 @@ struct task_stat {
 	pid_t parent;
 	struct task_times times;
 	bool forked; /* and has not called exec since */
+	bool dies_by_signal;
 	unsigned threads;
 	uint64_t start_ticks; /* since boot; with the pid, it names one process for good */
 };
@@ -24,13 +25,14 @@ int task_parse_stat(const char *text, struct task_stat *ret);
 
 struct task_schedstat {
 	uint64_t cpu_ns;
-	uint64_t runs;      /* how often it was given a CPU */
+	uint64_t runs;      /* how often it was given a CPU; always 0 under gVisor */
 	uint64_t queued_ns; /* ready to run without a CPU. Each such wait is added only when it ends */
 };
 int task_parse_schedstat(const char *text, struct task_schedstat *ret);
 
 #define SYSCALL_NONE (-1)    /* blocked outside any call, as in a page fault */
 #define SYSCALL_RUNNING (-2) /* the other fields are unknown */
+#define SYSCALL_UNTOLD (-3)  /* blocked, and the kernel does not say where, as gVisor does not */
 
 struct task_syscall {
 	long number;
@@ -50,7 +52,9 @@ struct task_status {
 	size_t group_count;
 	uint64_t capabilities; /* the effective set */
 	uint64_t sleeps;       /* voluntary context switches */
+	uint64_t preemptions;
 	bool dumping_core;
+	bool tells_of_cores; /* since Linux 4.15 */
 };
 int task_parse_status(const char *text, struct task_status *ret);
 
@@ -70,7 +74,10 @@ int task_read_link(int proc_fd, pid_t tid, const char *name, char *buffer, size_
 /* Give it a tid: for a whole process the kernel adds up every thread, and holds a CPU for milliseconds. */
 int task_read_stat(int proc_fd, pid_t tid, struct task_stat *ret);
 int task_read_status(int proc_fd, pid_t tid, struct task_status *ret);
+/* Without that file it counts context switches and ticks, and knows of no wait for a CPU. */
 int task_read_schedstat(int proc_fd, pid_t tid, struct task_schedstat *ret);
+/* The same through `fd`, which is whatever task_open_file returned for "schedstat". */
+int task_reread_schedstat(int proc_fd, pid_t tid, int fd, struct task_schedstat *ret);
 int task_read_syscall(int proc_fd, pid_t tid, struct task_syscall *ret);
 
 VECTOR_TYPE(pid_vector, pid_t);
@@ -83,6 +90,12 @@ int proc_list_some_ids(int dir_fd, const char *path, size_t limit, struct pid_ve
 
 /* True only if the kernel says so, and not if its files cannot be read for another reason. */
 bool task_has_ended(int proc_fd, pid_t tid);
+
+/* Whether all of its threads have, with the same caution. */
+bool proc_has_ended(int proc_fd, pid_t pid);
+
+/* Of a thread that has not exited. On older kernels, true too while a signal ends it without a core. */
+bool task_is_dumping_core(const struct task_stat *stat, const struct task_status *status);
 
 /* Whether it has a pid namespace other than ours, or may have. */
 bool task_is_nested(int proc_fd, pid_t tid);

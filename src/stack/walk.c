@@ -348,7 +348,10 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 	/* The kernel's own workers in a process have no user stack. */
 	bool unwinding = copied && walk.registers.value[CPU_SP] != 0;
 	if (!copied)
-		fall_short(&walk, "it was running, and its stack was not copied: frames are missing");
+		fall_short(&walk,
+		           thread->syscall.number == SYSCALL_UNTOLD
+		                   ? "the kernel does not say where it sleeps: native frames are missing"
+		                   : "it was running, and its stack was not copied: frames are missing");
 	for (size_t runs = 0; runs < FRAMES_MAX; runs++) {
 		while (unwinding && !in_java_code(&walk))
 			unwinding = step_native(&walk);

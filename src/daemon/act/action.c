@@ -7,15 +7,70 @@
 #include "daemon/common/log-queue.h"
 #include "daemon/sample/pause.h"
 #include "model/names.h"
+#include "proc/signal.h"
 
-static int send_signal(const struct watch *watch, int number)
+#define SIGNAL_TIMEOUT_US (10 * SEC)
+
+static void log_failure(const struct watch *watch, int error)
 {
-	if (syscall(SYS_pidfd_send_signal, watch->pidfd, number, NULL, 0) == 0 || errno == ESRCH)
+	const char *cause = strerror(-error);
+	if (error == -EBUSY)
+		cause = "without a pidfd only ptrace makes sure of its pid, and that was refused. Allow either";
+	log_queued(LOG_ERR, "cannot signal %s: %s%s", SUBJECT_LABEL(&watch->subject), cause,
+	           error == -EPERM ? "; another user's process takes CAP_KILL" : "");
+}
+
+static int signal_in_child(void *context, void *answer)
+{
+	const struct watch *watch = context;
+	return -proc_signal_as_tracer(watch->proc_fd, watch->subject.pid, watch->action.number);
+}
+
+static void on_child_done(void *context, int status, void *answer)
+{
+	struct watch *watch = context;
+	watch->action.sender = NULL;
+	if (status == 0 || status == ESRCH)
+		return;
+	log_failure(watch, -abs(status));
+	watch->action.signalled = false;
+	watch->action.kill_at = 0;
+}
+
+static int signal_without_pidfd(struct watch *watch, int number)
+{
+	watch->action.number = number;
+	struct worker_spec spec = {
+		.work = signal_in_child,
+		.done = on_child_done,
+		.context = watch,
+		.timeout_us = SIGNAL_TIMEOUT_US,
+		.keep_fds = {watch->proc_fd},
+	};
+	watch->action.sender = worker_start(&watch->service->workers, &spec);
+	return watch->action.sender ? 0 : negative_errno();
+}
+
+static int send_signal(struct watch *watch, int number)
+{
+	if (watch->pidfd >= 0 &&
+	    (syscall(SYS_pidfd_send_signal, watch->pidfd, number, NULL, 0) == 0 || errno == ESRCH))
 		return 0;
-	int r = negative_errno();
-	log_queued(LOG_ERR, "cannot signal %s: %s; another user's process takes CAP_KILL",
-	           SUBJECT_LABEL(&watch->subject), strerror(-r));
+	/* Signal 0 tells a lack of rights from a lack of that call. */
+	int r = kill(watch->subject.pid, 0) < 0 ? negative_errno() : signal_without_pidfd(watch, number);
+	if (r >= 0 || r == -ESRCH)
+		return 0;
+	log_failure(watch, r);
 	return r;
+}
+
+static bool may_be_writing_core(const struct watch *watch)
+{
+	pid_t tid = proc_live_thread(watch->proc_fd, watch->subject.pid);
+	struct task_stat stat;
+	struct task_status status;
+	return tid < 0 || task_read_stat(watch->proc_fd, tid, &stat) < 0 ||
+	       task_read_status(watch->proc_fd, tid, &status) < 0 || task_is_dumping_core(&stat, &status);
 }
 
 void action_take(struct watch *watch)
@@ -40,9 +95,8 @@ void action_take(struct watch *watch)
 /* A handler can swallow SIGABRT, and the first process of a container never gets it. */
 void action_follow_up(struct watch *watch)
 {
-	struct task_status status;
-	if (!watch->action.kill_at || monotonic_us() < watch->action.kill_at ||
-	    task_read_status(watch->proc_fd, 0, &status) < 0 || status.dumping_core)
+	if (!watch->action.kill_at || watch->action.sender || monotonic_us() < watch->action.kill_at ||
+	    may_be_writing_core(watch))
 		return;
 	log_queued(LOG_WARNING, "%s has outlived SIGABRT; sending SIGKILL", SUBJECT_LABEL(&watch->subject));
 	send_signal(watch, SIGKILL);

@@ -1,7 +1,6 @@
 #include "daemon/common/inspector.h"
 
-#include <sys/mman.h>
-
+#include "base/file.h"
 #include "daemon/common/report-file.h"
 
 static int make_report(void *context, void *answer)
@@ -45,9 +44,9 @@ static void on_done(void *context, int status, void *answer)
 static int launch(struct inspector *inspector)
 {
 	closep(&inspector->report_fd);
-	inspector->report_fd = memfd_create("jhang-report", MFD_CLOEXEC);
+	inspector->report_fd = open_nameless_file();
 	if (inspector->report_fd < 0)
-		return negative_errno();
+		return inspector->report_fd;
 	struct worker_spec spec = {
 		.work = make_report,
 		.done = on_done,

@@ -15,7 +15,7 @@ int subject_read(int proc_fd, pid_t pid, struct subject *ret)
 	    (r = task_read_status(proc_fd, pid, &status)) < 0 ||
 	    (r = proc_identify(proc_fd, pid, &arena, &process)) < 0)
 		return r;
-	*ret = (struct subject){pid, status.namespace_tid ?: pid, stat.start_ticks, process.uid};
+	*ret = (struct subject){pid, status.namespace_tid, stat.start_ticks, process.uid};
 	COPY_TEXT(ret->exe, process.exe);
 	COPY_TEXT(ret->main_class, process.main_class);
 	COPY_TEXT(ret->unit, process.unit);

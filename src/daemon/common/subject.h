@@ -4,7 +4,7 @@
 #include "model/report.h"
 
 struct subject {
-	pid_t pid, namespace_pid;
+	pid_t pid, namespace_pid; /* subject_read leaves the second 0 if the kernel does not say */
 	uint64_t start_ticks;
 	uid_t uid;
 	char exe[512], main_class[256], unit[256];

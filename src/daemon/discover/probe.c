@@ -6,6 +6,17 @@
 #include "inspect/inspect.h"
 #include "proc/identity.h"
 
+/* Its crash log bears the pid that it knows itself by, which kernels before 4.1 do not give. */
+static int read_subject(int proc_fd, pid_t pid, struct subject *ret)
+{
+	int r = subject_read(proc_fd, pid, ret);
+	if (r < 0 || ret->namespace_pid)
+		return r;
+	pid_t inner = task_is_nested(proc_fd, pid) ? inspect_inner_pid(pid) : pid;
+	ret->namespace_pid = inner > 0 ? inner : pid;
+	return 0;
+}
+
 bool probe_process(pid_t pid, bool describe_any, struct probe_result *ret)
 {
 	_cleanup_(closep) int proc_fd = proc_open(pid);
@@ -17,7 +28,7 @@ bool probe_process(pid_t pid, bool describe_any, struct probe_result *ret)
 	if (!ret->is_jvm && !describe_any)
 		return true;
 	error_files_read(proc_fd, tid, &ret->error_files);
-	if (subject_read(proc_fd, pid, &ret->subject) < 0)
+	if (read_subject(proc_fd, pid, &ret->subject) < 0)
 		return false;
 	/* What was known of it must not give way to the blanks that a dying process shows. */
 	return !proc_is_exiting(proc_fd, tid);
@@ -37,7 +48,7 @@ static int check_process(void *context, void *answer)
 		return EXIT_FAILURE;
 	/* A thread's id stands for its process. */
 	_cleanup_(closep) int proc_fd = proc_open(report->process.pid);
-	int r = proc_fd < 0 ? proc_fd : subject_read(proc_fd, report->process.pid, &check->subject);
+	int r = proc_fd < 0 ? proc_fd : read_subject(proc_fd, report->process.pid, &check->subject);
 	if (r < 0)
 		return error_set(&check->error, EXIT_FAILURE, "cannot watch process %d: %s", pid,
 		                 strerror(-r));

@@ -16,7 +16,7 @@ static const char *read_pause(struct watch *watch)
 	/* Done here because the status has just been read. */
 	watch_update_site(watch, tid, &status);
 	/* That takes minutes for a large heap, and every thread is in kernel sleep meanwhile. */
-	if (status.dumping_core)
+	if (task_is_dumping_core(&stat, &status))
 		return "writing a core";
 	if (stat.state == 'T')
 		return "stopped by a signal";

@@ -12,15 +12,12 @@ static int read_counters(struct tracked_thread *thread, int proc_fd, int fd_ceil
                          struct task_schedstat *ret)
 {
 	_cleanup_(closep) int fd = TAKE_FD(thread->schedstat_fd);
-	if (fd < 0 && (fd = task_open_file(proc_fd, thread->tid, "schedstat")) < 0)
-		return fd;
-	char text[96];
-	int r = pread_text(fd, text, sizeof(text));
-	if (r < 0)
-		return r;
-	if (fd < fd_ceiling)
+	if (fd < 0)
+		fd = task_open_file(proc_fd, thread->tid, "schedstat");
+	int r = task_reread_schedstat(proc_fd, thread->tid, fd, ret);
+	if (r >= 0 && fd >= 0 && fd < fd_ceiling)
 		thread->schedstat_fd = TAKE_FD(fd);
-	return task_parse_schedstat(text, ret);
+	return r;
 }
 
 static void sample_io(const struct tracker *tracker, struct tracked_thread *thread, int proc_fd)

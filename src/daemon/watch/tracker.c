@@ -52,8 +52,13 @@ struct tracked_thread *tracker_find(const struct tracker *tracker, pid_t tid)
 
 bool tracker_needs_look(const struct tracked_thread *thread, const struct task_schedstat *counters)
 {
-	return !thread->site || thread->running_samples || counters->runs != thread->counters.runs ||
-	       counters->cpu_ns != thread->counters.cpu_ns;
+	return !thread->site || !counters->runs || thread->running_samples ||
+	       counters->runs != thread->counters.runs || counters->cpu_ns != thread->counters.cpu_ns;
+}
+
+static bool has_lasted(const struct tracker *tracker, uint64_t since)
+{
+	return tracker->now - since >= tracker->threshold_us;
 }
 
 static void move(const struct tracker *tracker, struct tracked_thread *thread, uint64_t site)
@@ -93,11 +98,11 @@ void tracker_observe(struct tracker *tracker, struct tracked_thread *thread,
 		move(tracker, thread, site);
 	thread->object = call->arguments[0];
 	thread->open_ended = syscall_is_open_ended(call->number, call->arguments);
-}
-
-static bool has_lasted(const struct tracker *tracker, uint64_t since)
-{
-	return tracker->now - since >= tracker->threshold_us;
+	/* It has run, or may have, and nothing says that it is back in the wait that was judged. */
+	if (call->number == SYSCALL_UNTOLD && has_lasted(tracker, thread->judged_at)) {
+		thread->open_ended = true;
+		thread->judged_at = 0;
+	}
 }
 
 bool tracker_needs_state(struct tracker *tracker, struct tracked_thread *thread)
@@ -152,13 +157,22 @@ void tracker_nominate(struct tracker *tracker)
 	tracker->nominated_at = tracker->now;
 }
 
+/* All sleeps look alike where the kernel does not tell them apart, so no more is claimed than a finding
+ * needs. */
+static uint64_t time_still(const struct tracker *tracker, const struct tracked_thread *thread)
+{
+	uint64_t time = tracker->now - thread->still_since;
+	bool is_untold = thread->call == SYSCALL_UNTOLD && thread->site != SITE_RUNNING;
+	return is_untold ? MIN(time, tracker->threshold_us) : time;
+}
+
 void tracker_history(const struct tracker *tracker, struct inspect_history *ret)
 {
 	*ret = (struct inspect_history){.threshold_us = tracker->threshold_us};
 	FOREACH (thread, tracker->threads)
 		VECTOR_ADD(&ret->threads, (struct thread_age){
 						  .tid = thread->tid,
-						  .still_us = tracker->now - thread->still_since,
+						  .still_us = time_still(tracker, thread),
 						  .asleep_us = tracker->now - thread->ran_at,
 						  .quiet_us = tracker->now - thread->io_at,
 						  .nominated = thread->nominated,

@@ -4,9 +4,12 @@
 
 #include "base/missing.h"
 #include "daemon/common/log-queue.h"
+#include "daemon/common/timer.h"
 #include "proc/identity.h"
 
 #define LOG_SEARCH_TIMEOUT_US (10 * SEC)
+/* Without a pidfd. A crash log must be found before a restart replaces it. */
+#define END_CHECK_US (200 * MSEC)
 /* The crash site gives way first, so that one more process can be watched at all. */
 #define FDS_PER_WATCH 4
 
@@ -18,12 +21,30 @@ struct watch *watch_find(const struct watch_list *watches, pid_t pid)
 	return NULL;
 }
 
-static int open_process(struct watch *watch, sd_event_io_handler_t on_end)
+static int on_pidfd_ready(sd_event_source *source, int fd, uint32_t events, void *context)
+{
+	struct watch *watch = context;
+	watch->on_end(watch);
+	return 0;
+}
+
+static int on_end_check(sd_event_source *source, uint64_t when, void *context)
+{
+	struct watch *watch = context;
+	if (proc_has_ended(watch->proc_fd, watch->subject.pid))
+		watch->on_end(watch);
+	else
+		timer_set(watch->service->event, &watch->exit_source, END_CHECK_US, on_end_check, watch);
+	return 0;
+}
+
+static int open_process(struct watch *watch)
 {
 	/* In this order: if /proc still shows the same start time, the pidfd is of that process too. */
 	pid_t pid = watch->subject.pid;
 	watch->pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
-	if (watch->pidfd < 0)
+	/* The call came with Linux 5.3, and an older seccomp filter refuses it on any kernel. */
+	if (watch->pidfd < 0 && errno != ENOSYS && errno != EPERM && errno != EACCES)
 		return negative_errno();
 	watch->proc_fd = proc_open(pid);
 	if (watch->proc_fd < 0)
@@ -36,11 +57,14 @@ static int open_process(struct watch *watch, sd_event_io_handler_t on_end)
 		return r;
 	if (stat.start_ticks != watch->subject.start_ticks)
 		return -ESRCH;
-	return sd_event_add_io(watch->service->event, &watch->exit_source, watch->pidfd, EPOLLIN, on_end,
-	                       watch);
+	if (watch->pidfd >= 0)
+		return sd_event_add_io(watch->service->event, &watch->exit_source, watch->pidfd, EPOLLIN,
+		                       on_pidfd_ready, watch);
+	timer_set(watch->service->event, &watch->exit_source, END_CHECK_US, on_end_check, watch);
+	return 0;
 }
 
-int watch_new(struct service *service, const struct subject *subject, sd_event_io_handler_t on_end,
+int watch_new(struct service *service, const struct subject *subject, void (*on_end)(struct watch *),
               void *owner, struct watch **ret)
 {
 	struct watch *watch = xcalloc(1, sizeof(*watch));
@@ -50,6 +74,7 @@ int watch_new(struct service *service, const struct subject *subject, sd_event_i
 		.subject = *subject,
 		.proc_fd = -1,
 		.pidfd = -1,
+		.on_end = on_end,
 		.site = CRASH_SITE_EMPTY,
 		/* So that the first pass starts the ages. */
 		.pause = PAUSE_UNNAMED,
@@ -57,7 +82,7 @@ int watch_new(struct service *service, const struct subject *subject, sd_event_i
 	};
 	watch->site.lifetime = lifetime_start(subject_started_at(subject), moment_now());
 	watch->site.found_at = monotonic_us();
-	int r = open_process(watch, on_end);
+	int r = open_process(watch);
 	if (r < 0) {
 		watch_free(watch);
 		return r;
@@ -70,6 +95,7 @@ void watch_free(struct watch *watch)
 {
 	watch_mention_unreported(watch);
 	worker_cancel(watch->log_search);
+	worker_cancel(watch->action.sender);
 	sd_event_source_disable_unref(watch->exit_source);
 	sd_event_source_disable_unref(watch->timer);
 	hangs_done(&watch->hangs);

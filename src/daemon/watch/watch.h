@@ -14,7 +14,8 @@ struct watch {
 	struct service *service;
 	void *owner; /* for the handlers of whoever made it */
 	struct subject subject;
-	int proc_fd, pidfd; /* both go on naming this process, whoever gets its pid */
+	int proc_fd, pidfd; /* both go on naming this process, whoever gets its pid; pidfd may be -1 */
+	void (*on_end)(struct watch *watch);
 	sd_event_source *exit_source, *timer;
 	struct settings settings;
 	struct crash_site site;
@@ -42,7 +43,9 @@ struct watch {
 
 	struct {
 		bool signalled;
-		uint64_t kill_at; /* if SIGABRT has not ended it by then; 0 for never */
+		uint64_t kill_at;      /* if SIGABRT has not ended it by then; 0 for never */
+		struct worker *sender; /* of the signal `number`, where there is no pidfd */
+		int number;
 	} action;
 
 	/* Each of these is logged once. */
@@ -54,7 +57,7 @@ VECTOR_TYPE(watch_list, struct watch *);
 struct watch *watch_find(const struct watch_list *watches, pid_t pid);
 
 /* `on_end` gets the watch when the process has ended. Returns -ESRCH if the pid no longer names it. */
-int watch_new(struct service *service, const struct subject *subject, sd_event_io_handler_t on_end,
+int watch_new(struct service *service, const struct subject *subject, void (*on_end)(struct watch *),
               void *owner, struct watch **ret);
 /* Its inspection and its sampling must have been ended. */
 void watch_free(struct watch *watch);
