@@ -10,7 +10,7 @@ build_packages=(gcc libc6-dev meson ninja-build pkg-config python3 scdoc libunwi
     libzstd-dev)
 test_packages=(acl g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java systemd systemd-journal-remote
     util-linux procps time gdb valgrind graphviz debuginfod elfutils bash-completion curl zstd dwz
-    mold xz-utils runsc
+    mold xz-utils runsc patchelf
     python3-jpype libnetty-java libjetty9-java libtomcat10-embed-java libtomcat10-java libhikaricp-java libh2-java
     libcommons-pool2-java libcommons-dbcp2-java libhttpclient-java libhttpclient5-java liblogback-java
     liblog4j2-java libdisruptor-java libabsl-dev libnsync-dev rustc libpython3.11 libomp-dev pocl-opencl-icd

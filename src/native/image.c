@@ -1,6 +1,10 @@
 #include "native/image.h"
 
+#include "base/text.h"
+
 #define PROGRAM_HEADERS_MAX 64
+/* So much of its start tells a file from any other build, and every core has it. */
+#define IDENTITY_SIZE (4 * KIB)
 #define EXPORTS_MAX (1024 * KIB)
 #define NAME_LENGTH_MAX (2 * KIB)
 #define STRINGS_MAX (128 * MIB)
@@ -28,18 +32,17 @@ static const char *read_build_id(struct memory *memory, struct arena *arena, uin
 	return NULL;
 }
 
-int image_read_headers(struct memory *memory, struct arena *arena, struct module *module)
+static bool read_elf_header(struct memory *memory, const struct module *module, Elf64_Ehdr *ret)
 {
-	Elf64_Ehdr header;
-	Elf64_Phdr segments[PROGRAM_HEADERS_MAX];
-	if (memory_read(memory, module->start, &header, sizeof(header)) < 0 ||
-	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-	    header.e_phnum > ELEMENTS(segments) ||
-	    memory_read(memory, module->start + header.e_phoff, segments,
-	                header.e_phnum * sizeof(*segments)) < 0)
-		return -ENOEXEC;
+	return memory_read(memory, module->start, ret, sizeof(*ret)) >= 0 &&
+	       memcmp(ret->e_ident, ELFMAG, SELFMAG) == 0 && ret->e_ident[EI_CLASS] == ELFCLASS64 &&
+	       ret->e_phnum && ret->e_phnum <= PROGRAM_HEADERS_MAX;
+}
 
-	const Elf64_Phdr *end = segments + header.e_phnum;
+static int take_segments(struct memory *memory, struct arena *arena, struct module *module,
+                         const Elf64_Phdr *segments, size_t count)
+{
+	const Elf64_Phdr *end = segments + count;
 	for (const Elf64_Phdr *segment = segments; segment < end; segment++) {
 		if (segment->p_type != PT_LOAD)
 			continue;
@@ -61,6 +64,55 @@ int image_read_headers(struct memory *memory, struct arena *arena, struct module
 			module->build_id = read_build_id(memory, arena, address, segment);
 	}
 	return module->end > module->start ? 0 : -ENOEXEC;
+}
+
+static bool has_load(const Elf64_Phdr *segments, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (segments[i].p_type == PT_LOAD)
+			return true;
+	return false;
+}
+
+/* Tools such as patchelf move the table to the end of the file, which is not mapped at its distance from the
+ * start. Several mappings may show its page, and in the one before the zeroed variables it may be wiped. */
+int image_read_headers(struct memory *memory, const struct maps *maps, struct arena *arena,
+                       struct module *module)
+{
+	Elf64_Ehdr header;
+	if (!read_elf_header(memory, module, &header))
+		return -ENOEXEC;
+
+	Elf64_Phdr segments[PROGRAM_HEADERS_MAX];
+	size_t size = header.e_phnum * sizeof(*segments);
+	const struct mapping *first = maps_find(maps, module->start);
+	size_t left = maps->mappings.items + maps->mappings.count - first;
+	for (const struct mapping *mapping = first; mapping < first + MIN(left, MAPPINGS_PER_MODULE);
+	     mapping++) {
+		uint64_t offset = header.e_phoff - mapping->file_offset;
+		if (streq(mapping->path, first->path) && offset < mapping->end - mapping->start &&
+		    memory_read(memory, mapping->start + offset, segments, size) >= 0 &&
+		    has_load(segments, header.e_phnum))
+			return take_segments(memory, arena, module, segments, header.e_phnum);
+	}
+	return -ENODATA;
+}
+
+int image_read_headers_from_file(struct memory *memory, int fd, struct arena *arena, struct module *module)
+{
+	Elf64_Ehdr header;
+	char loaded[IDENTITY_SIZE], stored[IDENTITY_SIZE];
+	if (!read_elf_header(memory, module, &header) ||
+	    memory_read(memory, module->start, loaded, sizeof(loaded)) < 0 ||
+	    pread(fd, stored, sizeof(stored), 0) != sizeof(stored) ||
+	    memcmp(loaded, stored, sizeof(loaded)) != 0)
+		return -ENODATA;
+
+	Elf64_Phdr segments[PROGRAM_HEADERS_MAX];
+	ssize_t size = header.e_phnum * (ssize_t)sizeof(*segments);
+	if (pread(fd, segments, size, (off_t)header.e_phoff) != size)
+		return -ENODATA;
+	return take_segments(memory, arena, module, segments, header.e_phnum);
 }
 
 const char *image_object_to_file(const void *module, const struct elf_file *file)

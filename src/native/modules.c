@@ -11,9 +11,6 @@
 #include "native/file-search.h"
 #include "native/image.h"
 
-/* More mappings than the segments of one object, and the gaps between them, come to. */
-#define MAPPINGS_PER_MODULE 24
-
 void modules_done(struct modules *modules)
 {
 	FOREACH (module, modules->all) {
@@ -37,6 +34,26 @@ bool modules_refresh(struct modules *modules)
 	return changed;
 }
 
+static int read_headers(struct modules *modules, struct module *module)
+{
+	struct target *target = modules->target;
+	struct arena *kept = &modules->report->arena;
+	int r = image_read_headers(&target->stable.memory, &target->maps, kept, module);
+	if (r != -ENODATA)
+		return r;
+
+	struct binary_request request = module_request(modules, module);
+	request.object = NULL; /* which would compare the headers that are yet to be read */
+	_cleanup_(closep) int fd = binary_find_file(&request);
+	r = image_read_headers_from_file(&target->stable.memory, fd, kept, module);
+	if (r == -ENODATA)
+		report_warn_partial(modules->report,
+		                    "the program headers of %s are only in its file, and that was not found, "
+		                    "so stacks end there. Give --sysroot or --debug-dir",
+		                    module->path);
+	return r;
+}
+
 static struct module *module_at(struct modules *modules, const struct mapping *mapping)
 {
 	struct module *module = map_get(&modules->by_start, mapping->start);
@@ -52,7 +69,7 @@ static struct module *module_at(struct modules *modules, const struct mapping *m
 	module->origin = module_origin(module->path);
 	module->is_libc = module_is_libc(module->path);
 	/* What is no ELF object is remembered too, as a module that holds nothing. */
-	if (image_read_headers(&modules->target->stable.memory, kept, module) < 0)
+	if (read_headers(modules, module) < 0)
 		module->end = module->start;
 	map_put(&modules->by_start, mapping->start, module);
 	VECTOR_ADD(&modules->all, module);

@@ -10,7 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct memory_overlay buffer = memory_overlay(NULL, START, data, size);
 	_cleanup_(arena_done) struct arena arena = {0};
 	struct module module = {.start = START};
-	if (image_read_headers(&buffer.memory, &arena, &module) < 0)
+	struct mapping whole = {START, START + size, .path = "library"};
+	const struct maps maps = {.mappings = {.items = &whole, .count = 1}};
+	if (!size || image_read_headers(&buffer.memory, &maps, &arena, &module) < 0)
 		return 0;
 	image_read_exports(&buffer.memory, &arena, &module);
 
