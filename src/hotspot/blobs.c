@@ -38,9 +38,9 @@ static uint64_t metadata(struct vm *vm, uint64_t blob)
 bool blob_is_deoptimisation_handler(struct vm *vm, uint64_t blob, uint64_t pc)
 {
 	return pc == blob_part(vm, blob, "CompiledMethod::_deopt_handler_begin", blob,
-	                       "nmethod::_deopt_handler_offset|nmethod::_deoptimize_offset") ||
+	                       DEOPTIMISATION_HANDLER) ||
 	       pc == blob_part(vm, blob, "CompiledMethod::_deopt_mh_handler_begin", blob,
-	                       "nmethod::_deopt_mh_handler_offset|nmethod::_deoptimize_mh_offset");
+	                       DEOPTIMISATION_HANDLER_OF_HANDLES);
 }
 
 uint64_t blob_find_entry(struct vm *vm, uint64_t blob, uint64_t pc, bool approximate)

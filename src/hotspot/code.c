@@ -129,7 +129,7 @@ static bool moves_return_address(const char *name)
 static bool describe_blob(struct vm *vm, struct java_code *code, uint64_t pc, bool approximate)
 {
 	char name[64];
-	code->blob = find_blob(vm, pc);
+	code->blob = vm->lost[LOSS_FRAMES] ? 0 : find_blob(vm, pc);
 	if (!code->blob ||
 	    memory_string(vm->stable, vm_pointer(vm, code->blob, "CodeBlob::_name"), name, sizeof(name)) <= 0)
 		return false;
@@ -139,7 +139,7 @@ static bool describe_blob(struct vm *vm, struct java_code *code, uint64_t pc, bo
 	code->is_method = equals_any(name, STRINGS("nmethod", "native nmethod"));
 	if (code->is_method) {
 		code->kind = CODE_COMPILED;
-		return describe_compiled(vm, code, pc, approximate);
+		return !vm->lost[LOSS_COMPILED_FRAMES] && describe_compiled(vm, code, pc, approximate);
 	}
 
 	code->kind = stub_kind(vm, name, pc, approximate);

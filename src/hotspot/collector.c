@@ -66,6 +66,8 @@ static void read_times(const struct counters *counters, struct heap_reading *ret
 
 bool collector_read(struct vm *vm, struct heap_reading *ret)
 {
+	if (vm->lost[LOSS_HEAP_SIZE])
+		return false;
 	_cleanup_(counters_done) struct counters counters;
 	counters_read(vm, &counters);
 	*ret = (struct heap_reading){.concurrent = vm->zgc || vm->shenandoah, .out_of_memory_errors = -1};

@@ -21,10 +21,23 @@ static void list_field_array(struct vm *vm, uint64_t klass, struct declared_fiel
 	}
 }
 
+/* Each of these flags of a field adds a number to its record. The last two came with value classes. */
+static uint32_t flags_with_numbers(const struct vm *vm)
+{
+	const char *const *names =
+		STRINGS("FieldInfo::FieldFlags::_ff_initialized", "FieldInfo::FieldFlags::_ff_generic",
+	                "FieldInfo::FieldFlags::_ff_contended", "FieldInfo::FieldFlags::_ff_flat",
+	                "FieldInfo::FieldFlags::_ff_null_marker");
+	uint32_t flags = 0;
+	for (; *names; names++)
+		if (vm_entry(vm, *names) < 32)
+			flags |= UINT32_C(1) << vm_entry(vm, *names);
+	return flags;
+}
+
 static void list_field_stream(struct vm *vm, uint64_t klass, struct declared_fields *fields)
 {
-	/* Each of these flags adds a number: an initial value, a generic signature, a contention group. */
-	const uint32_t optional = 1 << 0 | 1 << 2 | 1 << 4;
+	uint32_t optional = flags_with_numbers(vm);
 	struct vm_stream stream =
 		vm_stream_at(vm, vm_pointer(vm, klass, "InstanceKlass::_fieldinfo_stream") + ARRAY_DATA);
 	uint16_t declared = vm_stream_next(&stream), injected = vm_stream_next(&stream);

@@ -44,7 +44,9 @@ static bool read_serial(struct vm *vm, struct heap_reading *ret)
 	uint64_t heap = collected_heap(vm);
 	uint64_t young = vm_pointer(
 		vm, heap, "SerialHeap::_young_gen|GenCollectedHeap::_young_gen|GenCollectedHeap::_gens");
-	uint64_t old = vm_pointer(vm, young, "DefNewGeneration::_old_gen|DefNewGeneration::_next_gen");
+	/* The young generation learns of the old one only at the first collection. */
+	uint64_t old = vm_pointer(vm, young, "DefNewGeneration::_old_gen|DefNewGeneration::_next_gen")
+	                       ?: vm_pointer(vm, heap, "SerialHeap::_old_gen");
 	uint64_t space =
 		vm_pointer(vm, old, "TenuredGeneration::_the_space|OneContigSpaceCardGeneration::_the_space");
 	/* Nothing says which collector this is, so the layout has to check out. */
@@ -69,11 +71,17 @@ static uint64_t parallel_space_used(struct vm *vm, uint64_t space)
 	                  vm_current(vm, space, "MutableSpace::_top"));
 }
 
+/* These were static before JDK 27. */
+static uint64_t parallel_generation(struct vm *vm, const char *field)
+{
+	return vm_pointer(vm, vm_tables_is_static(&vm->tables, field) ? 0 : collected_heap(vm), field);
+}
+
 static bool read_parallel(struct vm *vm, struct heap_reading *ret)
 {
-	uint64_t young = vm_pointer(vm, 0, "ParallelScavengeHeap::_young_gen"),
-		 old = vm_pointer(vm, 0, "ParallelScavengeHeap::_old_gen");
-	if (!old)
+	uint64_t young = parallel_generation(vm, "ParallelScavengeHeap::_young_gen"),
+		 old = parallel_generation(vm, "ParallelScavengeHeap::_old_gen");
+	if (!vm->parallel || !old)
 		return false;
 	ret->room = vm_pointer(vm, old, "PSOldGen::_max_gen_size");
 	ret->room_used = parallel_space_used(vm, vm_pointer(vm, old, "PSOldGen::_object_space"));
@@ -93,10 +101,8 @@ static bool read_g1(struct vm *vm, struct heap_reading *ret)
 	                 vm_entry(vm, "G1HeapRegionManager::_regions|HeapRegionManager::_regions");
 	uint64_t regions = vm_pointer(vm, table, "G1HeapRegionTable::_base"),
 		 count = vm_pointer(vm, table, "G1HeapRegionTable::_length");
-	uint64_t bottom = vm_entry(vm, "G1HeapRegion::_bottom|HeapRegion::_bottom|Space::_bottom");
-	uint64_t top = vm_entry(
-		vm,
-		"G1HeapRegion::_top|HeapRegion::_top|G1ContiguousSpace::_top|G1OffsetTableContigSpace::_top");
+	uint64_t bottom = vm_entry(vm, G1_REGION_BOTTOM);
+	uint64_t top = vm_entry(vm, G1_REGION_TOP);
 	if (count > REGIONS_MAX || bottom == VM_ABSENT || top == VM_ABSENT)
 		return false;
 
@@ -121,7 +127,8 @@ static bool read_shenandoah(struct vm *vm, struct heap_reading *ret)
 	ret->room_used = ret->used =
 		vm_current(vm, heap, "ShenandoahHeap::_used")
 			?: vm_current(vm, vm_pointer(vm, heap, "ShenandoahHeap::_global_generation"),
-	                              "ShenandoahGeneration::_used");
+	                              "ShenandoahGeneration::_used")
+			?: vm_current(vm, vm_pointer(vm, heap, "ShenandoahHeap::_free_set"), "ShenandoahFreeSet::_total_global_used");
 	return ret->used;
 }
 

@@ -64,7 +64,7 @@ bool heap_slot_holds(struct vm *vm, uint64_t slot, uint64_t object)
 
 uint64_t object_class(struct vm *vm, uint64_t object)
 {
-	if (!object)
+	if (!object || vm->lost[LOSS_OBJECTS])
 		return 0;
 	if (!vm->classes.used)
 		return memory_u64(vm->recent, object + 8);

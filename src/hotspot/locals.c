@@ -148,6 +148,8 @@ void java_frame_variables(struct vm *vm, const struct java_code *code, const str
                           size_t call, struct address_vector *variables)
 {
 	variables->count = 0;
+	if (vm->lost[LOSS_VARIABLES])
+		return;
 	if (code->kind == CODE_INTERPRETED) {
 		add_interpreted(vm, code, position, variables);
 		return;

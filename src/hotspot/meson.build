@@ -19,6 +19,7 @@ sources += files(
   'locals.c',
   'members.c',
   'methods.c',
+  'needs.c',
   'pollers.c',
   'references.c',
   'statics.c',

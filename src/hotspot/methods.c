@@ -47,7 +47,8 @@ struct frame *method_frame(struct vm *vm, uint64_t method, int bci)
 	uint64_t pool = constants_of_method(vm, method), klass = method_class(vm, method);
 	const char *holder = class_name(vm, klass);
 	char text[SYMBOL_SIZE];
-	if (!holder || !constant_read(vm, pool, vm_short(vm, body, "ConstMethod::_name_index"), text))
+	if (vm->lost[LOSS_FRAMES] || !holder ||
+	    !constant_read(vm, pool, vm_short(vm, body, "ConstMethod::_name_index"), text))
 		return NULL;
 
 	struct arena *arena = &vm->report->arena;

@@ -9,6 +9,7 @@
 struct vm_table_entry {
 	const char *name;
 	uint64_t value, type_hash;
+	bool is_static;
 };
 
 struct reader {
@@ -31,7 +32,8 @@ static bool read_name(const struct reader *reader, uint64_t slot, char name[stat
 	return memory_string(reader->memory, memory_u64(reader->memory, slot), name, NAME_SIZE) > 0;
 }
 
-void vm_tables_add(struct vm_tables *tables, const char *name, uint64_t value, const char *type)
+static struct vm_table_entry *add_entry(struct vm_tables *tables, const char *name, uint64_t value,
+                                        const char *type)
 {
 	struct vm_table_entry *entry;
 	MAP_RECALL(&tables->entries, hash_bytes(HASH_START, name, strlen(name)), entry);
@@ -39,6 +41,12 @@ void vm_tables_add(struct vm_tables *tables, const char *name, uint64_t value, c
 	                                 hash_string(HASH_START, type)};
 	if (!tables->recent)
 		tables->recent = arena_alloc(&tables->arena, RECENT_SLOTS, sizeof(*tables->recent));
+	return entry;
+}
+
+void vm_tables_add(struct vm_tables *tables, const char *name, uint64_t value, const char *type)
+{
+	add_entry(tables, name, value, type);
 }
 
 static size_t read_fields(const struct reader *reader)
@@ -59,8 +67,9 @@ static size_t read_fields(const struct reader *reader)
 		read_name(reader, at + field_at, field);
 		read_name(reader, at + type_at, type);
 		snprintf(name, sizeof(name), "%s::%s", owner, field);
-		uint64_t value_at = memory_u32(reader->memory, at + static_at) ? address_at : offset_at;
-		vm_tables_add(reader->tables, name, memory_u64(reader->memory, at + value_at), type);
+		bool is_static = memory_u32(reader->memory, at + static_at);
+		uint64_t value = memory_u64(reader->memory, at + (is_static ? address_at : offset_at));
+		add_entry(reader->tables, name, value, type)->is_static = is_static;
 	}
 	return count;
 }
@@ -129,4 +138,10 @@ bool vm_tables_has_type(const struct vm_tables *tables, const char *name, const 
 {
 	const struct vm_table_entry *entry = find_entry(tables, name);
 	return entry && entry->type_hash == hash_string(HASH_START, type);
+}
+
+bool vm_tables_is_static(const struct vm_tables *tables, const char *name)
+{
+	const struct vm_table_entry *entry = find_entry(tables, name);
+	return entry && entry->is_static;
 }

@@ -26,3 +26,4 @@ void vm_tables_done(struct vm_tables *tables);
 uint64_t vm_tables_get(const struct vm_tables *tables, const char *names);
 /* Whether a field has that C++ type. */
 bool vm_tables_has_type(const struct vm_tables *tables, const char *name, const char *type);
+bool vm_tables_is_static(const struct vm_tables *tables, const char *name);

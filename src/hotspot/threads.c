@@ -188,6 +188,23 @@ const char *java_status_name(uint32_t status)
 	return status & JAVA_TERMINATED ? "TERMINATED" : NULL;
 }
 
+/* Fixed: this and the next are placed by neighbours that the tables do list. */
+static uint64_t critical_depth_offset(const struct vm *vm)
+{
+	if (vm->major <= 25)
+		return vm_entry(vm, "JavaThread::_is_method_handle_return") + 4;
+	/* If a field has come or gone between these two, the depth may have moved. */
+	uint64_t before = vm_entry(vm, "JavaThread::_exception_pc");
+	return vm_entry(vm, "JavaThread::_cont_entry") == before + 48 ? before + 16 : VM_ABSENT;
+}
+
+static uint64_t continuation_offset(const struct vm *vm)
+{
+	return vm_has(vm, "JavaThread::_cont_entry")
+	               ? vm_entry(vm, "JavaThread::_cont_entry")
+	               : vm_entry(vm, "JavaThread::_is_method_handle_return") + 32;
+}
+
 static void read_record(struct vm *vm, struct memory *record, struct java_thread *java)
 {
 	uint64_t at = java->address;
@@ -200,13 +217,9 @@ static void read_record(struct vm *vm, struct memory *record, struct java_thread
 		record,
 		at + vm_entry(vm, "JavaThread::_current_waiting_monitor|Thread::_current_waiting_monitor"));
 
-	/* Fixed: these two are placed by a neighbour that the tables do list. */
-	uint64_t neighbour = vm_entry(vm, "JavaThread::_is_method_handle_return");
-	uint64_t continuation = vm_entry(vm, "JavaThread::_cont_entry");
-	uint32_t depth = neighbour == VM_ABSENT ? 0 : memory_u32(record, at + neighbour + 4);
+	uint32_t depth = memory_u32(record, at + critical_depth_offset(vm));
 	java->critical_depth = depth <= CRITICAL_DEPTH_MAX ? (int)depth : 0;
-	java->continuation =
-		memory_u64(record, at + (continuation == VM_ABSENT ? neighbour + 32 : continuation));
+	java->continuation = memory_u64(record, at + continuation_offset(vm));
 }
 
 void java_thread_read(struct vm *vm, struct memory *record, struct java_thread *java, struct thread *thread)

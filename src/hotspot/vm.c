@@ -22,13 +22,16 @@ static void read_flags(struct vm *vm)
 		{"UseCompressedOops", &vm->references.used},
 		{"UseCompressedClassPointers", &vm->classes.used},
 		{"UseCompactObjectHeaders", &vm->compact_headers},
+		{"UseSerialGC", &vm->serial},
+		{"UseParallelGC", &vm->parallel},
+		{"UseG1GC", &vm->g1},
 		{"UseShenandoahGC", &vm->shenandoah},
 		{"UseZGC", &vm->zgc},
 		{"ZGenerational", &vm->generational_zgc},
 	};
 	/* A flag goes away when its choice becomes the only one. */
 	vm->classes.used = true;
-	vm->generational_zgc = vm_has(vm, "ZGlobalsForVMStructs::_ZPointerLoadBadMask");
+	vm->generational_zgc = vm->major >= 21;
 
 	uint64_t flag = vm_pointer(vm, 0, "JVMFlag::flags|Flag::flags"), size = vm_entry(vm, "JVMFlag|Flag");
 	uint64_t count = vm_pointer(vm, 0, "JVMFlag::numFlags|Flag::numFlags");
@@ -45,19 +48,10 @@ static void read_flags(struct vm *vm)
 
 static void read_encodings(struct vm *vm)
 {
-	vm->references.base = vm_pointer(
-		vm, 0, "CompressedOops::_base|CompressedOops::_narrow_oop._base|Universe::_narrow_oop._base");
-	vm->references.shift =
-		31 &
-		vm_int(vm, 0,
-	               "CompressedOops::_shift|CompressedOops::_narrow_oop._shift|Universe::_narrow_oop._shift");
-	vm->classes.base = vm_pointer(
-		vm, 0,
-		"CompressedKlassPointers::_base|CompressedKlassPointers::_narrow_klass._base|Universe::_narrow_klass._base");
-	vm->classes.shift =
-		31 &
-		vm_int(vm, 0,
-	               "CompressedKlassPointers::_shift|CompressedKlassPointers::_narrow_klass._shift|Universe::_narrow_klass._shift");
+	vm->references.base = vm_pointer(vm, 0, REFERENCES_BASE);
+	vm->references.shift = 31 & vm_int(vm, 0, REFERENCES_SHIFT);
+	vm->classes.base = vm_pointer(vm, 0, CLASSES_BASE);
+	vm->classes.shift = 31 & vm_int(vm, 0, CLASSES_SHIFT);
 }
 
 static void add_code_heap(struct vm *vm, uint64_t heap)
@@ -89,31 +83,34 @@ static void read_code_layout(struct vm *vm)
 	vm->call_stub_return = vm_pointer(vm, 0, "StubRoutines::_call_stub_return_address");
 }
 
-/* Without these there are no Java threads or frames to be had. */
-static const char *missing_essential(const struct vm *vm)
+static int read_major_version(struct vm *vm)
 {
-	static const char *const essentials[] = {
-		"ThreadsSMRSupport::_java_thread_list|Threads::_thread_list",
-		"JavaThread::_osthread|Thread::_osthread",
-		"OSThread::_thread_id",
-		"JavaThread::_anchor",
-		"JavaThread::_threadObj",
-		"JavaThread::_current_pending_monitor|Thread::_current_pending_monitor",
-		"ObjectMonitor::_owner",
-		"CodeCache::_heaps|CodeCache::_heap",
-		"AbstractInterpreter::_code",
-		"StubRoutines::_call_stub_return_address",
-		"InstanceKlass::_fieldinfo_stream|InstanceKlass::_fields",
-		"Method::_constMethod",
-		"nmethod::_scopes_pcs_offset",
-	};
-	for (size_t i = 0; i < ELEMENTS(essentials); i++)
-		if (!vm_has(vm, essentials[i]))
-			return essentials[i];
-	return NULL;
+	/* JDK 8 numbers its VM 25. Unlike JDK 25, it calls its flags by their old name. */
+	int number = vm_int(vm, 0, "Abstract_VM_Version::_vm_major_version");
+	return number == 25 && vm_has(vm, "Flag|Flag::flags") ? 8 : number;
 }
 
-#define NATIVE_ONLY "Java names, frames and locks are missing, and only native locks were checked"
+static void check_needs(struct vm *vm)
+{
+	const struct vm_kind kind = {
+		.major = vm->major,
+		.compact_headers = vm->compact_headers,
+		.serial = vm->serial,
+		.parallel = vm->parallel,
+		.g1 = vm->g1,
+		.shenandoah = vm->shenandoah,
+		.generational_zgc = vm->zgc && vm->generational_zgc,
+		.older_zgc = vm->zgc && !vm->generational_zgc,
+	};
+	vm_needs_check(&vm->tables, &kind, vm->report, vm->lost);
+}
+
+/* It has yet to generate the code that runs Java. */
+static bool is_starting(struct vm *vm)
+{
+	return (!vm->call_stub_return && vm_has(vm, "StubRoutines::_call_stub_return_address")) ||
+	       (!vm_pointer(vm, 0, "AbstractInterpreter::_code") && vm_has(vm, "AbstractInterpreter::_code"));
+}
 
 static bool read_vm(struct vm *vm)
 {
@@ -123,18 +120,10 @@ static bool read_vm(struct vm *vm)
 			"this JVM has no HotSpot tables (it may be OpenJ9, or still loading): " NATIVE_ONLY);
 		return false;
 	}
-	/* JDK 8 numbers its VM 25. */
-	vm->major = vm_has(vm, "Flag") ? 8 : vm_int(vm, 0, "Abstract_VM_Version::_vm_major_version");
+	vm->major = read_major_version(vm);
 	vm->interpreter = interpreter_layout(vm->major);
-	const char *missing = missing_essential(vm);
-	if (missing) {
-		report_warn_partial(vm->report, "this HotSpot (version %d) lacks %s: " NATIVE_ONLY, vm->major,
-		                    missing);
-		return false;
-	}
-
 	read_code_layout(vm);
-	if (!vm->call_stub_return || !vm->interpreter_start || !vm->code_heaps.count) {
+	if (is_starting(vm)) {
 		report_warn_partial(vm->report, "the JVM is still starting: " NATIVE_ONLY);
 		return false;
 	}
@@ -144,9 +133,10 @@ static bool read_vm(struct vm *vm)
 		report_warn_partial(
 			vm->report,
 			"HotSpot %d is newer than jhang knows (%d): Java frames and locks that do not "
-			"check out are left out",
+			"check out are left out. Look for a newer jhang",
 			vm->major, VM_NEWEST_KNOWN);
-	return true;
+	check_needs(vm);
+	return !vm->lost[LOSS_THREADS];
 }
 
 struct vm *vm_open(struct modules *modules)

@@ -3,11 +3,12 @@
 #pragma once
 
 #include "hotspot/cpu.h"
+#include "hotspot/needs.h"
 #include "hotspot/stream.h"
 #include "hotspot/tables.h"
 #include "native/modules.h"
 
-#define VM_NEWEST_KNOWN 25
+#define VM_NEWEST_KNOWN 27
 #define RECENT_FIELDS 509
 
 struct narrow_encoding {
@@ -28,10 +29,11 @@ struct vm {
 	struct memory *stable, *recent; /* as in struct target */
 	struct vm_tables tables;
 	int major;
+	bool lost[VM_LOSSES];
 	struct interpreter_layout interpreter;
 
 	struct narrow_encoding references, classes;
-	bool compact_headers, shenandoah, zgc, generational_zgc;
+	bool compact_headers, serial, parallel, g1, shenandoah, zgc, generational_zgc;
 	const struct zgc_layout *zgc_layout; /* read when it is first needed */
 
 	VECTOR(struct code_heap) code_heaps;

@@ -74,6 +74,8 @@ static void link_task(const struct map *by_tid, const struct map *pools, const s
 
 bool pools_read(struct wait_context *context, struct pool_vector *pools)
 {
+	if (context->snapshot->vm->lost[LOSS_POOLS])
+		return true;
 	_cleanup_(vector_done) struct task_wait_vector tasks = {0};
 	if (!read_once(context, pools, &tasks)) {
 		pools->count = 0;

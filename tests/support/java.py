@@ -12,8 +12,9 @@ from .settings import SUPPORT
 
 class Jdk:
     def __init__(self, name):
-        """`name` is a home directory or a major version."""
-        if str(name).isdigit():
+        """`name` is a home directory or a version that tests/support/jdk knows, such as 21 or 8u112."""
+        self.version = str(name) if re.fullmatch(r"\d+(u\d+)?", str(name)) else None
+        if self.version:
             name = subprocess.check_output([SUPPORT / "jdk", str(name)], text=True).strip()
         self.home = (Path(name) / "bin/javac").resolve(strict=True).parent.parent
         self.include = self.home / "include"
@@ -26,6 +27,11 @@ class Jdk:
         else:
             banner = subprocess.check_output([self.tool("java"), "-version"], stderr=subprocess.STDOUT, text=True)
         return int(re.search(r'(?:JAVA_VERSION=|version )"(?:1\.)?(\d+)', banner)[1])
+
+    @property
+    def name(self):
+        """For the names of tests."""
+        return self.version or str(self.major)
 
     def tool(self, name):
         return str(self.home / "bin" / name)
@@ -42,5 +48,5 @@ def default_jdk():
 
 @functools.cache
 def jdks(variable="JHANG_JDKS"):
-    """The JDKs that the variable lists, as homes or major versions; the machine's if it lists none."""
+    """The JDKs that the variable lists, as homes or versions; the machine's if it lists none."""
     return [Jdk(name) for name in re.findall(r"[^\s,:]+", os.environ.get(variable, ""))] or [default_jdk()]

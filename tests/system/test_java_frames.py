@@ -113,7 +113,7 @@ class Running(unittest.TestCase):
 
 
 def add_test(case, method, jdk, mode):
-    setattr(case, f"test_{mode}_jdk{jdk.major}", lambda self: method(self, jdk, mode))
+    setattr(case, f"test_{mode}_jdk{jdk.name}", lambda self: method(self, jdk, mode))
 
 
 for each_jdk in jdks():

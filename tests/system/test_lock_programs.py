@@ -74,7 +74,7 @@ class Trial:
 
     def account(self, jdk):
         seed = os.environ.get("JHANG_SEED", "1")
-        settings = f"JHANG_SEED={seed} JHANG_PROGRAM={self.number} JHANG_JDKS={jdk.major}"
+        settings = f"JHANG_SEED={seed} JHANG_PROGRAM={self.number} JHANG_JDKS={jdk.name}"
         replay = f"{settings} scripts/test --no-sanitizers lock_programs"
         lines = [*(f"{sort}: {details}" for sort, details in self.faults), self.program.script(), f"replay: {replay}"]
         return f"program {self.number} ({self.label()})\n" + textwrap.indent("\n".join(lines), "    ")
@@ -125,7 +125,7 @@ class Verdicts(unittest.TestCase):
 
 
 def add_test(jdk):
-    setattr(Verdicts, f"test_jdk{jdk.major}", lambda self: self.check_programs(jdk))
+    setattr(Verdicts, f"test_jdk{jdk.name}", lambda self: self.check_programs(jdk))
 
 
 for each_jdk in jdks():

@@ -72,7 +72,7 @@ def add_tests(case, choice, prefixes=""):
         one_jdk = scenario.expect.get("one_jdk") or (case is Watch and scenario.expect.get("busy"))
         for jdk in [default_jdk()] if one_jdk else choice:
             if scenario.runs_on(jdk):
-                setattr(case, f"test_{scenario.name.replace('-', '_')}_jdk{jdk.major}", make_test(scenario, jdk))
+                setattr(case, f"test_{scenario.name.replace('-', '_')}_jdk{jdk.name}", make_test(scenario, jdk))
 
 
 add_tests(Dump, jdks())

@@ -40,4 +40,4 @@ class ShortOfCpu(unittest.TestCase):
 
 
 for each_jdk in jdks():
-    setattr(ShortOfCpu, f"test_healthy_jdk{each_jdk.major}", lambda self, jdk=each_jdk: self.check_healthy(jdk))
+    setattr(ShortOfCpu, f"test_healthy_jdk{each_jdk.name}", lambda self, jdk=each_jdk: self.check_healthy(jdk))

@@ -37,7 +37,7 @@ class Unmounted(unittest.TestCase):
 
 
 def add_test(name, method, jdk, *arguments):
-    setattr(Unmounted, f"test_{name}_jdk{jdk.major}", lambda self: method(self, jdk, *arguments))
+    setattr(Unmounted, f"test_{name}_jdk{jdk.name}", lambda self: method(self, jdk, *arguments))
 
 
 for each_jdk in jdks():

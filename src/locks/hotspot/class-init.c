@@ -40,7 +40,7 @@ bool decode_class_init(struct wait_context *context, struct snapshot_thread *thr
 {
 	struct vm *vm = context->snapshot->vm;
 	const struct java_thread *java = &thread->java;
-	if (java->vm_state != VM_THREAD_BLOCKED ||
+	if (vm->lost[LOSS_CLASS_INIT] || java->vm_state != VM_THREAD_BLOCKED ||
 	    java->status & (JAVA_IN_OBJECT_WAIT | JAVA_PARKED | JAVA_SLEEPING))
 		return false;
 	uint64_t lock = java->waiting_monitor ? monitor_object(vm, java->waiting_monitor) : 0;

@@ -29,7 +29,8 @@ static struct wait find_owner(struct wait_context *context, uint64_t monitor, ui
 	}
 	/* A thread cannot end with a monitor held, but a virtual thread can now leave its carrier with one.
 	 */
-	if (!vm_has(vm, MONITOR_OWNER_ID)) {
+	if (!vm_has(vm, MONITOR_OWNER_ID) || vm->lost[LOSS_MONITOR_OWNERS] ||
+	    vm->lost[LOSS_MONITOR_OBJECTS]) {
 		log_debug("the owner of a %s is unknown: no thread that the JVM lists fits its monitor",
 		          wait.object ?: "lock");
 		return wait;
@@ -82,7 +83,9 @@ bool decode_monitor(struct wait_context *context, struct snapshot_thread *thread
 	                             .address = object,
 	                             .timed = java->status & JAVA_TIMED};
 	thread->lock_identity = java->waiting_monitor;
-	if (stack_has_java(thread, JOIN_DEPTH, IDIOM_JAVA_JOIN) && object_is(vm, object, THREAD_CLASS)) {
+	/* Only the status tells whether a join can time out. */
+	if (java->status && stack_has_java(thread, JOIN_DEPTH, IDIOM_JAVA_JOIN) &&
+	    object_is(vm, object, THREAD_CLASS)) {
 		thread->wait.kind = WAIT_JOIN;
 		wait_set_java_owner(context, &thread->wait, object);
 		/* A thread that has ended is about to wake its joiner. */

@@ -1,0 +1,114 @@
+"""Where a JVM's tables lack an entry, the report names it and what is lost, gives the rest, and makes nothing up."""
+
+import re
+import unittest
+
+from support import PROGRAMS, ROOT, Scenario, default_jdk, dump, jdks, jhang, report_faults, rounds
+from support.vm_tables import VmTables
+
+MEDLEY = Scenario(PROGRAMS / "medley")
+CYCLES = {"monitor", "lock", "join", "class"}
+# An entry that every JDK has, some words for what is lost without it, and the cycles that go unseen.
+LOSSES = [
+    ("OSThread::_thread_id", "only native locks were checked", CYCLES),
+    ("ObjectMonitor::_owner", "owners of Java monitors", {"monitor"}),
+    ("JavaThread::_threadObj", "java.util.concurrent", {"lock", "join", "class"}),
+    ("InstanceKlass::_init_thread", "class initialisers", {"class"}),
+    ("nmethod::_scopes_pcs_offset", "compiled frame", set()),
+    ("Method::_constMethod", "Java frames are missing", {"join"}),
+    ("CollectedHeap::_total_collections", "pools", set()),
+    ("HeapBlock", "Java frames are missing", {"join"}),
+]
+
+
+def cycles(report, names):
+    """What the threads of each finding are called, without their numbers."""
+    return {
+        "+".join(sorted({names[tid].rsplit("-", 1)[0] for tid in finding["threads"]})) for finding in report["findings"]
+    }
+
+
+def what_was_read(report):
+    threads = {
+        thread["tid"]: [thread.get(key) for key in ("name", "wait", "frames", "pool", "holds")]
+        for thread in report["threads"]
+        if thread.get("role") == "java"
+    }
+    return threads, [report["process"].get(key) for key in ("jvm_version", "main_class", "heap_used", "heap_max")]
+
+
+def entries_in_sources(tables):
+    text = "".join(path.read_text() for path in ROOT.glob("src/**/hotspot/*.[ch]"))
+    return sorted(set(re.split(r'["|]', text)) & tables.names.keys())
+
+
+class MissingEntries(unittest.TestCase):
+    parallel = True
+
+    def start(self, *arguments, jdk=None, flags=()):
+        self.jvm = self.enterContext(MEDLEY.start(jdk, arguments, flags))
+        self.tables = self.enterContext(VmTables(self.jvm.pid))
+        self.whole = dump(self.jvm.pid, "--window=0")
+        self.names = {thread["tid"]: thread["name"] for thread in self.whole["threads"]}
+        self.assertEqual(self.whole["capture"]["warnings"], [])
+        self.assertEqual(cycles(self.whole, self.names), CYCLES if arguments else set())
+
+    def dump_without(self, *entries):
+        with self.tables.without(*entries):
+            return dump(self.jvm.pid, "--window=0")
+
+    def test_the_loss_is_named_and_the_other_deadlocks_are_found(self):
+        self.start("hung")
+        for entry, loss, unseen in LOSSES:
+            with self.subTest(entry):
+                report = self.dump_without(entry)
+                self.assertRegex("\n".join(report["capture"]["warnings"]), f"lack {entry}, so .*{loss}")
+                self.assertEqual(cycles(report, self.names), CYCLES - unseen)
+
+    def test_waits_that_can_time_out_are_inconclusive(self):
+        self.start()
+        for entry, _, _ in LOSSES:
+            with self.subTest(entry), self.tables.without(entry):
+                result = jhang("dump", "--window=0", self.jvm.pid)
+                self.assertEqual((result.returncode, result.stdout.split()[0]), (0, "INCONCLUSIVE"))
+                self.assertIn(entry, result.stdout)
+
+    def test_many_entries_make_one_warning_for_each_loss(self):
+        self.start("hung")
+        report = self.dump_without(*(entry for entry in self.tables.names if entry.startswith("PerfData")))
+        [warning] = report["capture"]["warnings"]
+        self.assertRegex(warning, r"lack (PerfData\S+,? ){4}and 1 more, so a collector")
+        self.assertEqual(cycles(report, self.names), CYCLES)
+
+    def test_a_mutex_cycle_is_found_without_java_threads(self):
+        with Scenario("native-mutex-abba").start() as jvm, VmTables(jvm.pid) as tables:
+            with tables.without("OSThread::_thread_id"):
+                report = dump(jvm.pid, "--window=0")
+        self.assertEqual([finding["kind"] for finding in report["findings"]], ["deadlock"])
+        self.assertIn("lack OSThread::_thread_id", report["capture"]["warnings"][0])
+
+    def test_a_newer_release_is_read_and_said_to_be_newer(self):
+        scenario, jdk = Scenario("java-lock-abba"), max([default_jdk(), *jdks()], key=lambda jdk: jdk.major)
+        if jdk.major < 25:
+            self.skipTest("needs JDK 25 or later in $JHANG_JDKS")
+        with scenario.start(jdk) as jvm, VmTables(jvm.pid) as tables:
+            tables.set_int("Abstract_VM_Version::_vm_major_version", 99)
+            report = dump(jvm.pid, "--window=0")
+        self.assertEqual(report_faults(scenario, report), [])
+        self.assertTrue(report["capture"]["partial"])
+        self.assertRegex(report["capture"]["warnings"][0], r"HotSpot 99 is newer than jhang knows \(\d+\)")
+
+    def check_every_entry(self, jdk, flags):
+        self.start("hung", jdk=jdk, flags=flags)
+        for entry in entries_in_sources(self.tables):
+            with self.subTest(entry):
+                report = self.dump_without(entry)
+                self.assertLessEqual(cycles(report, self.names), CYCLES)
+                if entry not in " ".join(report["capture"]["warnings"]):
+                    self.assertEqual(what_was_read(report), what_was_read(dump(self.jvm.pid, "--window=0")))
+
+
+for each_jdk in rounds([], jdks()):
+    for collector in ["G1", "Z"] if each_jdk.major >= 17 else ["Parallel"]:
+        setattr(MissingEntries, f"test_every_entry_{collector}_jdk{each_jdk.name}",
+                lambda self, jdk=each_jdk, flag=f"-XX:+Use{collector}GC": self.check_every_entry(jdk, [flag]))
