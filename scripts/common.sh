@@ -21,6 +21,7 @@ guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs debhelper dpkg-dev build-es
 lint_packages=(git g++ clang-format clang-tidy libcmocka-dev shellcheck pyflakes3 mandoc libabsl-dev libnsync-dev
     libomp-dev ocl-icd-opencl-dev)
 fuzz_packages=(clang libclang-rt-dev)
+arm64_packages=(g++-aarch64-linux-gnu qemu-system-arm qemu-user mmdebstrap cpio e2fsprogs xz-utils)
 command -v javac >/dev/null && jdk_packages=() || jdk_packages=(default-jdk-headless)
 
 as_root() {
