@@ -4,8 +4,8 @@ project('jhang', 'c',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
-if host_machine.system() != 'linux' or host_machine.cpu_family() != 'x86_64'
-  error('jhang runs on Linux on x86-64 only')
+if host_machine.system() != 'linux' or host_machine.cpu_family() not in ['x86_64', 'aarch64']
+  error('jhang runs on Linux on x86-64 and AArch64 only')
 endif
 
 fs = import('fs')

@@ -34,10 +34,13 @@ struct saved_thread {
 };
 
 struct saved_thread saved_thread_from(const struct user_regs_struct *kernel);
+/* Completes it, on a CPU where only the code tells of the call. */
+void saved_thread_find_call(struct saved_thread *saved, struct memory *code);
 
 /* For a thread in a ptrace stop. */
 int tracee_read(pid_t tid, struct saved_thread *ret);
-int tracee_set_call_result(pid_t tid, long result);
+/* Has it make again the call that the stop has failed with EINTR. */
+int tracee_restart_call(pid_t tid, const struct saved_thread *saved);
 
 /* The number that perf events give each register, in rising order. */
 extern const struct perf_register {
@@ -76,7 +79,8 @@ uint64_t code_linkage_slot(struct memory *memory, uint64_t stub);
 
 bool code_is_signal_return(struct memory *memory, uint64_t pc);
 
-/* How many bytes the function at `start` sets aside for its variables on entry; 0 if that is not plain. */
+/* How many bytes the function at `start` sets aside below its frame pointer on entry; 0 if that is not plain.
+ */
 uint64_t code_locals_size(struct memory *memory, uint64_t start);
 
 /* Whether an instruction in the range names `address` relative to the instruction pointer. */
@@ -96,6 +100,8 @@ struct routine {
 
 struct position {
 	uint64_t pc, sp, fp;
+	uint64_t
+		link; /* the register that a call puts its return address in; 0 if unknown or there is none */
 };
 
 /* Finds the caller of generated code from any of its instructions. HotSpot keeps no unwind tables, and old

@@ -22,6 +22,11 @@ static inline void register_set(struct registers *registers, enum cpu_register w
 	registers->known |= UINT64_C(1) << which;
 }
 
+static inline void register_forget(struct registers *registers, enum cpu_register which)
+{
+	registers->known &= ~(UINT64_C(1) << which);
+}
+
 static inline struct registers registers_at(uint64_t pc, uint64_t sp)
 {
 	struct registers registers = {0};

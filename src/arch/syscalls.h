@@ -45,6 +45,7 @@ struct syscall_traits {
 	enum syscall_argument limit_ms;   /* a number, negative for none */
 	enum syscall_argument fd_count;   /* of the descriptors that it waits for */
 	enum syscall_argument poll_list;
+	enum syscall_argument signal_mask; /* in force while it waits; listed only with STOP_FAILS */
 };
 
 /* A call that is not in the table, or a negative number, has zeroed traits. */

@@ -127,16 +127,27 @@ static void read_note(struct core *core, uint32_t type, const char *note, size_t
 	}
 }
 
+/* A thread's other notes follow its registers. */
+static void read_thread_pointer(struct core *core, const char *note, size_t size)
+{
+	if (core->threads.count && size >= sizeof(uint64_t))
+		memcpy(&core->threads.items[core->threads.count - 1].saved.thread_pointer, note,
+		       sizeof(uint64_t));
+}
+
 static void read_notes(struct core *core, Elf *elf, const GElf_Phdr *header, size_t size,
                        struct auxiliary *auxiliary)
 {
 	Elf_Data *data = elf_getdata_rawchunk(elf, (int64_t)header->p_offset, size, ELF_T_NHDR);
 	GElf_Nhdr note;
 	size_t name_at, note_at;
-	for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name_at, &note_at));)
-		if (note.n_namesz == sizeof("CORE") &&
-		    !memcmp((char *)data->d_buf + name_at, "CORE", sizeof("CORE")))
-			read_note(core, note.n_type, (char *)data->d_buf + note_at, note.n_descsz, auxiliary);
+	for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name_at, &note_at));) {
+		const char *name = (char *)data->d_buf + name_at, *content = (char *)data->d_buf + note_at;
+		if (note.n_namesz == sizeof("CORE") && !memcmp(name, "CORE", sizeof("CORE")))
+			read_note(core, note.n_type, content, note.n_descsz, auxiliary);
+		else if (note.n_type == CPU_THREAD_POINTER_NOTE)
+			read_thread_pointer(core, content, note.n_descsz);
+	}
 }
 
 static int compare_starts(const void *a, const void *b)
@@ -211,10 +222,10 @@ int core_open(int fd, struct core **ret, struct error *error)
 		return error_set(error, -EBADMSG,
 		                 "the core file's header is corrupt. Copy or extract it again");
 	if (header.e_machine != CPU_ELF_MACHINE || gelf_getclass(elf) != ELFCLASS64)
-		return error_set(error, -ENOEXEC,
-		                 "the core is not of a " CPU_DESCRIPTION
-		                 " process, and jhang reads no other. "
-		                 "Use gdb, or give jhang the hs_err file");
+		return error_set(
+			error, -ENOEXEC,
+			"the core is not of a " CPU_DESCRIPTION
+			" process. Use a jhang that was built for its CPU, or give this one the hs_err file");
 
 	_cleanup_(core_closep) struct core *core = xcalloc(1, sizeof(*core));
 	core->memory.read = read_core;
@@ -261,16 +272,17 @@ void core_add_file(struct core *core, const char *path, int fd)
 
 void core_copy_thread(struct core *core, const struct core_thread *thread, struct thread_copy *ret)
 {
-	const struct saved_thread *saved = &thread->saved;
-	bool blocked = saved->call >= 0 && syscall_was_interrupted(saved->result);
+	struct saved_thread saved = thread->saved;
+	saved_thread_find_call(&saved, &core->target.stable.memory);
+	bool blocked = saved.call >= 0 && syscall_was_interrupted(saved.result);
 	*ret = (struct thread_copy){
 		.state = blocked ? 'S' : 'R',
-		.syscall = {blocked ? saved->call : SYSCALL_RUNNING, .sp = saved->registers.value[CPU_SP],
-	                    .pc = saved->registers.value[CPU_PC]},
-		.registers = saved->registers,
+		.syscall = {blocked ? saved.call : SYSCALL_RUNNING, .sp = saved.registers.value[CPU_SP],
+	                    .pc = saved.registers.value[CPU_PC]},
+		.registers = saved.registers,
 		.stack = memory_overlay(&core->target.recent.memory, 0, NULL, 0),
 	};
-	memcpy(ret->syscall.arguments, saved->arguments, sizeof(saved->arguments));
+	memcpy(ret->syscall.arguments, saved.arguments, sizeof(saved.arguments));
 	if (thread->tid == core->target.pid)
 		memcpy(ret->name, core->name, sizeof(core->name));
 }

@@ -16,6 +16,8 @@ struct interpreter_layout interpreter_layout(int major_version)
 		.call_wrapper = -6,
 		.bytecode_register = CPU_R13,
 		.caller_sp_register = CPU_R13,
+		.operand_register = CPU_SP,
+		.link_register = CPU_REGISTERS,
 		.compiled_fp = 10,
 	};
 }

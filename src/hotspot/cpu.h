@@ -13,6 +13,10 @@ struct interpreter_layout {
 
 	enum cpu_register bytecode_register;
 	enum cpu_register caller_sp_register; /* while a frame is being built */
+	/* Points to the top operand. Unless it is the stack pointer, that is kept below all that a frame may
+	 * need, and the frame of a callee can lie above it. */
+	enum cpu_register operand_register;
+	enum cpu_register link_register; /* CPU_REGISTERS if calls push their return address */
 
 	unsigned compiled_fp; /* the frame pointer, as the records of compiled code number it */
 };

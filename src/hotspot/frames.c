@@ -9,6 +9,16 @@ static uint64_t frame_slot(const struct java_cursor *cursor, int64_t slot)
 	return memory_u64(cursor->stack, cursor->fp + 8 * slot);
 }
 
+static uint64_t return_address_at(const struct java_cursor *cursor, uint64_t address)
+{
+	return cpu_plain_address(memory_u64(cursor->stack, address));
+}
+
+static uint64_t frame_return_address(const struct java_cursor *cursor)
+{
+	return return_address_at(cursor, cursor->fp + INT64_C(8) * SLOT(cursor, return_address));
+}
+
 static bool in_interpreter(const struct vm *vm, uint64_t pc)
 {
 	return pc >= vm->interpreter_start && pc < vm->interpreter_end;
@@ -19,7 +29,7 @@ void java_cursor_from_anchor(struct java_cursor *cursor, const struct java_ancho
 	cursor->sp = anchor->sp;
 	cursor->fp = anchor->fp;
 	cursor->fp_slot = anchor->sp - 16;
-	cursor->pc = anchor->pc ?: memory_u64(cursor->stack, anchor->sp - 8);
+	cursor->pc = anchor->pc ?: return_address_at(cursor, anchor->sp - 8);
 	cursor->approximate = false;
 }
 
@@ -30,6 +40,8 @@ void java_cursor_from_registers(struct java_cursor *cursor, const struct registe
 	cursor->fp = register_or_zero(registers, CPU_FP);
 	cursor->bytecode_pointer = register_or_zero(registers, cursor->vm->interpreter.bytecode_register);
 	cursor->entry_sp = register_or_zero(registers, cursor->vm->interpreter.caller_sp_register);
+	cursor->operand_sp = register_or_zero(registers, cursor->vm->interpreter.operand_register);
+	cursor->link = register_or_zero(registers, cursor->vm->interpreter.link_register);
 	cursor->approximate = true;
 }
 
@@ -70,7 +82,7 @@ static bool caller_agrees(const struct java_cursor *cursor)
 {
 	struct java_cursor caller = *cursor;
 	caller.fp = frame_slot(cursor, SLOT(cursor, caller_fp));
-	return in_interpreter(cursor->vm, frame_slot(cursor, SLOT(cursor, return_address))) &&
+	return in_interpreter(cursor->vm, frame_return_address(cursor)) &&
 	       pointer_in_slot(&caller, SLOT(cursor, call_sp)) == interpreted_caller_sp(cursor);
 }
 
@@ -79,7 +91,8 @@ static bool caller_agrees(const struct java_cursor *cursor)
 static bool is_innermost(const struct java_cursor *cursor)
 {
 	uint64_t call_sp = pointer_in_slot(cursor, SLOT(cursor, call_sp));
-	return !call_sp || call_sp == cursor->sp || call_sp == cursor->sp + 8 || call_sp == cursor->entry_sp;
+	return !call_sp || call_sp == cursor->operand_sp || call_sp == cursor->operand_sp + 8 ||
+	       call_sp == cursor->entry_sp;
 }
 
 static const struct java_code *interpreted_code(const struct java_cursor *cursor)
@@ -116,14 +129,24 @@ const struct java_code *java_cursor_code(struct java_cursor *cursor)
 	return original && original->blob == code->blob && !original->deoptimised ? original : NULL;
 }
 
+/* Whether the caller is found by its frame pointer, and not by its size. */
+static bool caller_is_framed(const struct java_cursor *cursor)
+{
+	uint64_t pc = frame_return_address(cursor);
+	return in_interpreter(cursor->vm, pc) || pc == cursor->vm->call_stub_return;
+}
+
 static bool step_interpreted(struct java_cursor *cursor)
 {
 	uint64_t fp = cursor->fp, caller_sp = interpreted_caller_sp(cursor);
 	if (cursor->chunk_end && pointer_in_slot(cursor, SLOT(cursor, locals)) + 8 >= cursor->chunk_end)
 		caller_sp = MAX(cursor->chunk_end, fp + 16);
 
-	bool outwards = fp >= cursor->sp && caller_sp > fp;
-	cursor->pc = frame_slot(cursor, SLOT(cursor, return_address));
+	bool may_lie_within_caller = cursor->vm->interpreter.operand_register != CPU_SP;
+	bool outwards = fp >= cursor->sp &&
+	                (caller_sp > fp ||
+	                 (may_lie_within_caller && saved_fp(cursor, fp) > fp && caller_is_framed(cursor)));
+	cursor->pc = frame_return_address(cursor);
 	cursor->fp = saved_fp(cursor, fp);
 	cursor->fp_slot = fp;
 	cursor->sp = caller_sp;
@@ -134,7 +157,7 @@ static bool step_interpreted(struct java_cursor *cursor)
 static bool step_by_size(struct java_cursor *cursor, const struct java_code *code)
 {
 	cursor->sp += code->frame_size;
-	cursor->pc = memory_u64(cursor->stack, cursor->sp - 8);
+	cursor->pc = return_address_at(cursor, cursor->sp - 8);
 	cursor->fp = saved_fp(cursor, cursor->sp - 16);
 	cursor->fp_slot = cursor->sp - 16;
 	if (cursor->chunk_end && cursor->sp + 16 >= cursor->chunk_end)
@@ -145,11 +168,13 @@ static bool step_by_size(struct java_cursor *cursor, const struct java_code *cod
 
 static bool step_by_lookahead(struct java_cursor *cursor, const struct java_code *code)
 {
-	struct position position = {cursor->pc, cursor->sp, cursor->fp};
+	struct position position = {cursor->pc, cursor->sp, cursor->fp, TAKE(cursor->link, 0)};
 	if (!lookahead_to_caller(cursor->vm->stable, cursor->stack, &code->routine, &position))
 		return false;
 	cursor->pc = position.pc;
 	cursor->sp = position.sp;
+	if (cursor->vm->interpreter.operand_register == CPU_SP)
+		cursor->operand_sp = position.sp;
 	cursor->fp = position.fp;
 	cursor->fp_slot = 0;
 	/* Calls to stubs that cannot block are not recorded. */
@@ -182,7 +207,7 @@ void java_cursor_leave(const struct java_cursor *cursor, const struct java_code 
                        struct java_anchor *ret_anchor)
 {
 	struct vm *vm = cursor->vm;
-	*ret = registers_at(frame_slot(cursor, SLOT(cursor, return_address)), cursor->fp + 16);
+	*ret = registers_at(frame_return_address(cursor), cursor->fp + 16);
 	register_set(ret, CPU_FP, frame_slot(cursor, SLOT(cursor, caller_fp)));
 
 	uint64_t anchor =

@@ -14,7 +14,8 @@ struct java_cursor {
 	bool approximate;
 	/* If approximate: what the interpreter's registers would mean in a method, and on its way into one.
 	 */
-	uint64_t bytecode_pointer, entry_sp;
+	uint64_t bytecode_pointer, entry_sp, operand_sp;
+	uint64_t link;      /* as in struct position */
 	uint64_t chunk_end; /* 0 unless the frames are in the heap */
 	uint64_t fp_slot;   /* where `fp` was saved; 0 if it came from a register */
 };

@@ -15,6 +15,12 @@ bool method_is_native(struct vm *vm, uint64_t method)
 	return vm_short(vm, method, "Method::_access_flags") & native;
 }
 
+/* Fixed: it follows the method's record. */
+uint64_t method_native_function(struct vm *vm, uint64_t method)
+{
+	return method_is_native(vm, method) ? memory_u64(vm->stable, method + vm_entry(vm, "Method")) : 0;
+}
+
 static uint64_t bytecodes_of(struct vm *vm, uint64_t body)
 {
 	return body + vm_entry(vm, "ConstMethod");

@@ -9,5 +9,7 @@
 struct frame *method_frame(struct vm *vm, uint64_t method, int bci);
 uint64_t method_class(struct vm *vm, uint64_t method);
 bool method_is_native(struct vm *vm, uint64_t method);
+/* The C function that a native method is bound to. */
+uint64_t method_native_function(struct vm *vm, uint64_t method);
 /* The index for an interpreter's pointer into the method's bytecodes, or BCI_UNKNOWN. */
 int method_bci(struct vm *vm, uint64_t method, uint64_t bytecode_pointer);

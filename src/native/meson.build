@@ -7,6 +7,7 @@ sources += files(
   'file-search.c',
   'image.c',
   'modules.c',
+  'signing-marks.c',
   'source-map.c',
   'symbol-table.c',
   'symbol.c',

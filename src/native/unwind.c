@@ -5,6 +5,7 @@
 #include <libunwind-ptrace.h>
 
 #include "arch/arch.h"
+#include "native/signing-marks.h"
 
 /* Exported, but declared in no public header. */
 int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *table,
@@ -16,12 +17,18 @@ struct unwinder {
 	const struct module *module;
 	struct memory *memory;
 	const struct registers *registers;
+	struct signing_marks marks;
+};
+
+/* How libunwind's private record of a function's entry begins: with where its instructions are. */
+struct parsed_entry {
+	unw_word_t common_start, common_end, own_start, own_end;
 };
 
 static int find_proc_info(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t *info, int need_unwind_info,
                           void *argument)
 {
-	const struct unwinder *unwinder = argument;
+	struct unwinder *unwinder = argument;
 	const struct module *module = unwinder->module;
 	/* Version 1, then the encodings that every linker uses for a sorted table of 32-bit pairs. */
 	const uint32_t searchable = 0x3b031b01;
@@ -36,7 +43,11 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t
 		.u.rti.table_len = memory_u32(unwinder->memory, module->eh_frame_hdr + 8),
 		.u.rti.table_data = module->eh_frame_hdr + 12,
 	};
-	return UNW_OBJ(dwarf_search_unwind_table)(space, ip, &table, info, need_unwind_info, argument);
+	int r = UNW_OBJ(dwarf_search_unwind_table)(space, ip, &table, info, need_unwind_info, argument);
+	const struct parsed_entry *entry = info->unwind_info;
+	if (r >= 0 && need_unwind_info && entry && CPU_ELF_MACHINE == EM_AARCH64)
+		signing_marks_find(&unwinder->marks, unwinder->memory, entry->own_start, entry->own_end);
+	return r;
 }
 
 static int no_dynamic_tables(unw_addr_space_t space, unw_word_t *address, void *argument)
@@ -48,7 +59,10 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
                          void *argument)
 {
 	const struct unwinder *unwinder = argument;
-	return write || memory_read(unwinder->memory, address, value, sizeof(*value)) < 0 ? -UNW_EINVAL : 0;
+	if (write || memory_read(unwinder->memory, address, value, sizeof(*value)) < 0)
+		return -UNW_EINVAL;
+	signing_marks_hide(&unwinder->marks, address, value, sizeof(*value));
+	return 0;
 }
 
 static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
@@ -87,6 +101,7 @@ struct unwinder *unwinder_new(void)
 void unwinder_free(struct unwinder *unwinder)
 {
 	unw_destroy_addr_space(unwinder->space);
+	free(unwinder->marks.items);
 	free(unwinder);
 }
 
@@ -100,8 +115,8 @@ struct rule_search {
  */
 struct rule_state {
 	unw_word_t return_register;
-	char kinds[CPU_REGISTERS + 2];
-	unw_word_t values[CPU_REGISTERS + 2];
+	char kinds[CPU_UNWIND_COLUMNS + 2];
+	unw_word_t values[CPU_UNWIND_COLUMNS + 2];
 };
 #define KIND_IN_OTHER_REGISTER 3
 
@@ -111,8 +126,8 @@ static bool names_unknown_register(const void *state, size_t size)
 	const struct rule_state *rule = state;
 	if (size != sizeof(*rule))
 		return false;
-	for (size_t i = 0; i < CPU_REGISTERS; i++)
-		if (rule->kinds[i] == KIND_IN_OTHER_REGISTER && rule->values[i] >= CPU_REGISTERS)
+	for (size_t i = 0; i < CPU_UNWIND_COLUMNS; i++)
+		if (rule->kinds[i] == KIND_IN_OTHER_REGISTER && rule->values[i] >= CPU_UNWIND_COLUMNS)
 			return true;
 	return rule->return_register >= CPU_REGISTERS;
 }
@@ -140,6 +155,7 @@ struct unwind_rule unwinder_find_rule(struct unwinder *unwinder, struct memory *
 	if (unw_init_remote(&cursor, unwinder->space, unwinder) >= 0)
 		unw_reg_states_iterate(&cursor, keep_covering_state, &search);
 	unwinder->registers = NULL;
+	unwinder->marks.count = 0;
 	return search.rule.state ? search.rule : (struct unwind_rule){0};
 }
 
@@ -171,11 +187,13 @@ int unwinder_step(struct unwinder *unwinder, const struct unwind_rule *rule, str
 	unw_word_t value;
 	for (size_t i = 0; cpu_preserved_registers[i] != CPU_REGISTERS; i++) {
 		enum cpu_register which = cpu_preserved_registers[i];
-		if (unw_get_reg(&cursor, which, &value) >= 0)
+		enum cpu_register column = which == CPU_PC ? CPU_RETURN_COLUMN : which;
+		if (unw_get_reg(&cursor, column, &value) >= 0)
 			register_set(&caller, which, value);
-		else if (was_popped(&cursor, which, registers))
-			register_set(&caller, which, registers->value[which]);
+		else if (was_popped(&cursor, column, registers))
+			register_set(&caller, which, registers->value[column]);
 	}
+	caller.value[CPU_PC] = cpu_plain_address(caller.value[CPU_PC]);
 	*registers = caller;
 	return caller.value[CPU_PC] != 0;
 }

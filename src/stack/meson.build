@@ -11,3 +11,7 @@ sources += files(
   'unmounted.c',
   'walk.c',
 )
+sources += files('cpu-@0@.c'.format(cpu))
+if cpu == 'aarch64'
+  sources += files('call-sites.c')
+endif

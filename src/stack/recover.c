@@ -4,14 +4,10 @@
 
 #define WORD sizeof(uint64_t)
 #define STACK_ALIGNMENT 16
-/* How far up the stack to look: for a saved frame pointer, for the caller of a function that has a name, and
- * where there is little else to go by. */
+/* How far up the stack to look for a saved frame pointer, and how far above the variables it mostly is. */
 #define SCAN_MAX (128 * KIB)
-#define NAMED_FRAME_MAX (8 * KIB)
 #define NEARBY 64
 #define RETURN_SLOT_MAX 128
-/* The longest function that is recognised with no symbol and no table, such as glibc's clone. */
-#define UNNAMED_FUNCTION_MAX 256
 
 bool recover_is_code(const struct snapshot *snapshot, uint64_t address)
 {
@@ -19,15 +15,14 @@ bool recover_is_code(const struct snapshot *snapshot, uint64_t address)
 	return (mapping && mapping->executable) || (snapshot->vm && code_cache_holds(snapshot->vm, address));
 }
 
-static enum call_kind call_before(struct snapshot *snapshot, uint64_t address, uint64_t *ret_target)
+enum call_kind recover_call_before(struct snapshot *snapshot, uint64_t address, uint64_t *ret_target)
 {
 	return recover_is_code(snapshot, address)
 	               ? code_call_before(&snapshot->target->stable.memory, address, ret_target)
 	               : CALL_NONE;
 }
 
-/* A function's last act can be a jump to another, which then returns to the first one's caller. */
-static bool leads_to(struct snapshot *snapshot, uint64_t called, uint64_t function)
+bool recover_leads_to(struct snapshot *snapshot, uint64_t called, uint64_t function)
 {
 	return called == function || code_jumps_to(&snapshot->target->stable.memory, called, function);
 }
@@ -38,7 +33,7 @@ static bool may_have_entered(struct snapshot *snapshot, enum call_kind call, uin
 {
 	if (call == CALL_INDIRECT)
 		return is_compiled;
-	return call == CALL_DIRECT && leads_to(snapshot, called, function);
+	return call == CALL_DIRECT && recover_leads_to(snapshot, called, function);
 }
 
 /* Memory in which each word holds its own address. */
@@ -48,14 +43,20 @@ static int read_addresses(struct memory *memory, uint64_t address, void *buffer,
 	return 0;
 }
 
+uint64_t recover_return_slot(struct snapshot *snapshot, const struct unwind_rule *rule,
+                             struct registers registers)
+{
+	int r = unwinder_step(snapshot->unwinder, rule, &(struct memory){read_addresses}, &registers);
+	return r > 0 ? registers.value[CPU_PC] : 0;
+}
+
 /* How far above the frame pointer the return address is: one word, but for assembly such as libffi's. */
 static uint64_t return_slot(struct snapshot *snapshot, const struct native_site *site, struct registers probe)
 {
 	uint64_t fp = probe.value[CPU_SP];
 	register_set(&probe, CPU_FP, fp);
-	int r = unwinder_step(snapshot->unwinder, &site->rule, &(struct memory){read_addresses}, &probe);
-	uint64_t slot = probe.value[CPU_PC] - fp;
-	return r > 0 && slot < RETURN_SLOT_MAX ? slot : WORD;
+	uint64_t slot = recover_return_slot(snapshot, &site->rule, probe) - fp;
+	return slot < RETURN_SLOT_MAX ? slot : WORD;
 }
 
 bool recover_frame_pointer(struct snapshot *snapshot, const struct native_site *site, struct memory *stack,
@@ -75,7 +76,7 @@ bool recover_frame_pointer(struct snapshot *snapshot, const struct native_site *
 	for (uint64_t fp = start;
 	     fp < start + SCAN_MAX && memory_read(stack, fp + slot - WORD, saved, sizeof(saved)) >= 0;
 	     fp += step) {
-		enum call_kind call = call_before(snapshot, saved[1], &called);
+		enum call_kind call = recover_call_before(snapshot, cpu_plain_address(saved[1]), &called);
 		if (may_have_entered(snapshot, call, called, function, is_compiled)) {
 			register_set(registers, CPU_FP, fp);
 			return true;
@@ -84,34 +85,6 @@ bool recover_frame_pointer(struct snapshot *snapshot, const struct native_site *
 		if (is_compiled && call == CALL_DIRECT && fp - start < NEARBY && saved[0] > fp &&
 		    saved[0] - fp < SCAN_MAX)
 			break;
-	}
-	return false;
-}
-
-bool recover_caller(struct snapshot *snapshot, const struct native_site *site, bool innermost,
-                    struct memory *stack, struct registers *registers)
-{
-	uint64_t pc = registers->value[CPU_PC], sp = registers->value[CPU_SP], word, called = 0;
-	/* After a call to an address that is no code, nothing but the return address was pushed. */
-	bool wild_call = innermost && !recover_is_code(snapshot, pc);
-	uint64_t end = sp + NEARBY;
-	if (site->symbol.name)
-		end = sp + NAMED_FRAME_MAX;
-	else if (wild_call)
-		end = sp + WORD;
-
-	for (uint64_t at = sp; at < end && memory_read(stack, at, &word, sizeof(word)) >= 0; at += WORD) {
-		enum call_kind call = call_before(snapshot, word, &called);
-		bool ours = site->symbol.name ? leads_to(snapshot, called, site->symbol.address)
-		                              : called <= pc && pc - called < UNNAMED_FUNCTION_MAX;
-		if (!(call == CALL_DIRECT && ours) && !(call != CALL_NONE && wild_call))
-			continue;
-		/* Nothing says where other registers were saved, unless nothing was. */
-		if (at != sp)
-			registers->known = 0;
-		register_set(registers, CPU_PC, word);
-		register_set(registers, CPU_SP, at + WORD);
-		return true;
 	}
 	return false;
 }

@@ -28,6 +28,7 @@ void snapshot_done(struct snapshot *snapshot)
 	map_done(&snapshot->java_by_tid);
 	map_done(&snapshot->by_inner_tid);
 	map_done(&snapshot->sites);
+	map_done(&snapshot->functions);
 	map_done(&snapshot->shared_frames);
 	map_done(&snapshot->deduced_locks);
 	map_done(&snapshot->looks_as_holder);
@@ -44,8 +45,10 @@ void snapshot_done(struct snapshot *snapshot)
 void snapshot_refresh(struct snapshot *snapshot)
 {
 	memory_cache_forget(&snapshot->target->stable);
-	if (modules_refresh(&snapshot->modules))
+	if (modules_refresh(&snapshot->modules)) {
 		map_done(&snapshot->sites);
+		map_done(&snapshot->functions);
+	}
 	if (!snapshot->vm)
 		return;
 

@@ -102,7 +102,8 @@ struct snapshot {
 	VECTOR(struct snapshot_thread *) threads;
 	struct map by_inner_tid;
 	struct map sites, shared_frames;
-	bool keeps_stacks; /* of all threads, as in kept.h; else only of those that may spin */
+	struct map functions; /* as stack/call-sites.c keeps them */
+	bool keeps_stacks;    /* of all threads, as in kept.h; else only of those that may spin */
 	struct map deduced_locks, looks_as_holder; /* as locks/holders.c keeps them */
 	struct virtual_threads virtual;
 	/* What was found by searching that list, and is forgotten with it. */

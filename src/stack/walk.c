@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "hotspot/functions.h"
+#include "stack/cpu.h"
 #include "stack/query.h"
 #include "stack/recover.h"
 
@@ -19,6 +20,7 @@ struct walk {
 	struct memory *stack;
 	struct registers registers;
 	bool at_return_address;
+	bool call_is_unsure;       /* the function is known, but not which of its calls this is */
 	struct java_anchor anchor; /* of the next Java frames out; sp is 0 if there are none */
 	bool whole;
 };
@@ -93,6 +95,23 @@ static const struct native_site *site_at(struct snapshot *snapshot, uint64_t pc,
 	return site;
 }
 
+/* The same function, with no line and no inlined calls. */
+static const struct native_site *site_without_place(struct snapshot *snapshot, uint64_t pc)
+{
+	uint64_t key = pc | UINT64_C(1) << 62;
+	struct native_site *site = map_get(&snapshot->sites, key);
+	if (site)
+		return site;
+
+	site = arena_copy(&snapshot->arena, site_at(snapshot, pc, true), 1, sizeof(*site));
+	struct frame *frame = arena_copy(&snapshot->report->arena, site->frames.items[site->frames.count - 1],
+	                                 1, sizeof(*frame));
+	frame->line = 0;
+	site->frames = (struct frame_vector){arena_copy(&snapshot->arena, &frame, 1, sizeof(frame)), 1};
+	map_put(&snapshot->sites, key, site);
+	return site;
+}
+
 static bool step_over_signal(struct walk *walk)
 {
 	struct signal_frame signal;
@@ -111,11 +130,24 @@ static bool is_program_entry(const struct snapshot_thread *thread)
 	return callee && starts_with(callee->symbol.name, "__libc_start_main");
 }
 
+/* The C function of the native method that the next Java frames have called, or 0. */
+static uint64_t called_native_method(const struct walk *walk)
+{
+	if (!walk->anchor.sp)
+		return 0;
+	struct java_cursor cursor = {walk->snapshot->vm, walk->stack, &walk->thread->java};
+	java_cursor_from_anchor(&cursor, &walk->anchor);
+	const struct java_code *code = java_cursor_code(&cursor);
+	return code && code->method ? method_native_function(cursor.vm, code->method) : 0;
+}
+
 static bool unwind_native(struct walk *walk)
 {
 	struct snapshot *snapshot = walk->snapshot;
 	uint64_t pc = walk->registers.value[CPU_PC], sp = walk->registers.value[CPU_SP];
-	const struct native_site *site = site_at(snapshot, pc, walk->at_return_address);
+	const struct native_site *site = TAKE(walk->call_is_unsure, false)
+	                                         ? site_without_place(snapshot, pc)
+	                                         : site_at(snapshot, pc, walk->at_return_address);
 	/* A thread can jump to any address, but a caller that lies in no code is a damaged stack. */
 	if (walk->at_return_address && !recover_is_code(snapshot, pc)) {
 		log_debug("thread %d: the return address 0x%" PRIx64 " lies in no code",
@@ -135,6 +167,15 @@ static bool unwind_native(struct walk *walk)
 		       fall_short(walk, "some code has no unwind table: native frames are missing");
 
 	int r = unwinder_step(snapshot->unwinder, &site->rule, walk->stack, &walk->registers);
+	if (r == -ENODATA && innermost) {
+		enum link link = recover_link(snapshot, site, called_native_method(walk), walk->stack,
+		                              &walk->registers);
+		if (link == LINK_TO_JAVA)
+			return false;
+		walk->call_is_unsure = link == LINK_TO_FUNCTION;
+		if (link != LINK_UNKNOWN)
+			return true;
+	}
 	if (r == -ENODATA && recover_frame_pointer(snapshot, site, walk->stack, &walk->registers))
 		r = unwinder_step(snapshot->unwinder, &site->rule, walk->stack, &walk->registers);
 	if (r == -ENODATA)
@@ -157,7 +198,7 @@ static bool may_spin(const struct snapshot_thread *thread)
 static bool step_native(struct walk *walk)
 {
 	struct snapshot_thread *thread = walk->thread;
-	if (!walk->snapshot->keeps_stacks && !may_spin(thread))
+	if (walk->call_is_unsure || (!walk->snapshot->keeps_stacks && !may_spin(thread)))
 		return unwind_native(walk);
 
 	size_t index = thread->stack.count;
@@ -335,7 +376,8 @@ static struct java_anchor anchor_for_sample(const struct walk *walk, bool reache
 
 bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struct memory *stack)
 {
-	struct walk walk = {snapshot, thread, stack, thread->registers, false, thread->java.anchor, true};
+	struct walk walk = {snapshot,     thread, stack, thread->registers, .anchor = thread->java.anchor,
+	                    .whole = true};
 	thread->stack.count = 0;
 	thread->model.stack_note = NULL;
 	kept_stack_free(TAKE_PTR(thread->kept));

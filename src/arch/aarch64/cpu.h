@@ -24,6 +24,13 @@ enum cpu_register {
 #define CPU_FIRST_ARGUMENT CPU_X0
 #define CPU_RESULT CPU_X0
 
+/* What unwind tables call the return address, and how many columns libunwind keeps of them. */
+#define CPU_RETURN_COLUMN CPU_LR
+#define CPU_UNWIND_COLUMNS 97
+
+/* The note in which a core has a thread's thread pointer. */
+#define CPU_THREAD_POINTER_NOTE NT_ARM_TLS
+
 /* What a function may use below its stack pointer. */
 #define CPU_RED_ZONE 0
 

@@ -3,5 +3,11 @@ sources += files(
   'emulate.c',
   'flags.c',
   'instruction.c',
+  'lookahead.c',
+  'loops.c',
+  'machine-code.c',
   'outline.c',
+  'registers.c',
+  'signal-frame.c',
+  'tracee.c',
 )

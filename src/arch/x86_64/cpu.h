@@ -31,8 +31,21 @@ enum cpu_register {
 #define CPU_FIRST_ARGUMENT CPU_RDI
 #define CPU_RESULT CPU_RAX
 
+/* What unwind tables call the return address, and how many columns libunwind keeps of them. */
+#define CPU_RETURN_COLUMN CPU_PC
+#define CPU_UNWIND_COLUMNS 17
+
+/* A core has the thread pointer among the registers, and needs no note for it. */
+#define CPU_THREAD_POINTER_NOTE 0
+
 /* What a function may use below its stack pointer. */
 #define CPU_RED_ZONE 128
 
 /* What perf events want to be told of a breakpoint on an instruction. */
 #define CPU_BREAKPOINT_LENGTH 8
+
+/* Return addresses are never signed. */
+static inline uint64_t cpu_plain_address(uint64_t address)
+{
+	return address;
+}

@@ -3,6 +3,7 @@
 #include <sys/ptrace.h>
 
 #include "arch/arch.h"
+#include "arch/syscalls.h"
 
 #define ALL_KNOWN ((1U << CPU_REGISTERS) - 1)
 
@@ -52,6 +53,11 @@ struct saved_thread saved_thread_from(const struct user_regs_struct *k)
 	};
 }
 
+/* The registers have said it all. */
+void saved_thread_find_call(struct saved_thread *saved, struct memory *code)
+{
+}
+
 int tracee_read(pid_t tid, struct saved_thread *ret)
 {
 	struct user_regs_struct kernel;
@@ -61,8 +67,10 @@ int tracee_read(pid_t tid, struct saved_thread *ret)
 	return 0;
 }
 
-int tracee_set_call_result(pid_t tid, long result)
+/* The kernel has yet to decide, and still fails the call if a signal handler runs first. */
+int tracee_restart_call(pid_t tid, const struct saved_thread *saved)
 {
+	const long result = -ERESTARTNOHAND;
 	return ptrace(PTRACE_POKEUSER, tid, offsetof(struct user, regs.rax), result) < 0 ? negative_errno()
 	                                                                                 : 0;
 }
