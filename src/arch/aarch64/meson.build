@@ -4,7 +4,6 @@ sources += files(
   'flags.c',
   'instruction.c',
   'lookahead.c',
-  'loops.c',
   'machine-code.c',
   'outline.c',
   'registers.c',
