@@ -17,7 +17,8 @@ test_packages=(acl g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java sy
     ocl-icd-opencl-dev)
 # What static links need besides, in the root that packaging/portable/build makes.
 portable_packages=(binutils libbz2-dev liblz4-dev libcap-dev)
-guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs debhelper dpkg-dev build-essential rpm)
+deb_packages=(debhelper dpkg-dev build-essential)
+guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs rpm "${deb_packages[@]}")
 lint_packages=(git g++ clang-format clang-tidy libcmocka-dev shellcheck pyflakes3 mandoc libabsl-dev libnsync-dev
     libomp-dev ocl-icd-opencl-dev)
 fuzz_packages=(clang libclang-rt-dev)

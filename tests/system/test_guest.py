@@ -15,14 +15,10 @@ from watching import PUPPET, report_in
 GUEST = {"GUEST_PACKAGES": "libdw1,libunwind8,libjson-c5,systemd-coredump", "GUEST_TIMEOUT": "1500"}
 
 
-def build_package(folder):
-    source = folder / "source"
-    # The unit tests have their own run.
-    left_out = shutil.ignore_patterns(".git", "build", "build-*", "obj-*", "unit", "fuzz")
-    shutil.copytree(ROOT, source, ignore=left_out)
-    build = run("dpkg-buildpackage", "-b", "--no-sign", cwd=source, timeout=1800, stderr=subprocess.STDOUT)
-    assert build.returncode == 0, build.stdout[-2000:]
-    return next(folder.glob("jhang_*.deb"))
+def build_package():
+    build = run(ROOT / "packaging/debian/build", timeout=1800)
+    assert build.returncode == 0, build.stderr[-2000:]
+    return build.stdout.strip()
 
 
 @needs_root
@@ -31,10 +27,11 @@ class Guest(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls):
-        with scratch_folder() as work, scratch_folder() as share:
+        with scratch_folder() as share:
             with ThreadPoolExecutor() as pool:
                 image = pool.submit(run, SUPPORT / "with-systemd", "--image", env=GUEST, timeout=1800)
-                shutil.copy(build_package(work), share / "jhang.deb")
+                cls.package = build_package()
+                shutil.copy(cls.package, share / "jhang.deb")
             assert image.result().returncode == 0, image.result().stderr
             shutil.copy(Path(__file__).parent / "guest/checks", share)
             (share / "puppet").mkdir()
@@ -55,6 +52,12 @@ class Guest(unittest.TestCase):
         for part in ("/usr/bin/jhang", "/etc/jhang/jhang.conf", "/systemd/system/jhang.service", "jhang.catalog",
                      "completions/jhang", "man1/jhang.1", "man5/jhang.conf.5", "man8/jhang.service.8"):
             self.assertIn(part, self.results["files"])
+
+    def test_the_package_wants_the_libunwind_that_it_was_built_for(self):
+        series = re.match(r"\d+\.\d+", run("pkg-config", "--modversion", "libunwind").stdout)[0]
+        needs = run("dpkg-deb", "--field", self.package, "Depends").stdout
+        self.assertIn(f"libunwind8 (>= {series}", needs)
+        self.assertIn(f"libunwind8 (<< {series}.99)", needs)
 
     def test_the_unit_is_confined(self):
         exposure = float(re.search(r"exposure level for \S+ (\d+\.\d)", self.results["security"])[1])
