@@ -20,7 +20,7 @@ portable_packages=(binutils libbz2-dev liblz4-dev libcap-dev)
 deb_packages=(debhelper dpkg-dev build-essential)
 guest_packages=(qemu-system-x86 mmdebstrap e2fsprogs rpm "${deb_packages[@]}")
 lint_packages=(git g++ clang-format clang-tidy libcmocka-dev shellcheck pyflakes3 mandoc libabsl-dev libnsync-dev
-    libomp-dev ocl-icd-opencl-dev)
+    libomp-dev ocl-icd-opencl-dev liblz4-dev)
 fuzz_packages=(clang libclang-rt-dev)
 arm64_packages=(g++-aarch64-linux-gnu qemu-system-arm qemu-user mmdebstrap cpio e2fsprogs xz-utils)
 command -v javac >/dev/null && jdk_packages=() || jdk_packages=(default-jdk-headless)
