@@ -9,6 +9,7 @@
 #include "locks/describe.h"
 #include "locks/holders.h"
 #include "locks/syscall.h"
+#include "paths/atomics.h"
 #include "paths/spinning.h"
 #include "stack/query.h"
 #include "stack/recover.h"
@@ -43,16 +44,32 @@ static bool set_spin(struct wait_context *context, struct snapshot_thread *threa
 	return true;
 }
 
-bool decode_spin(struct wait_context *context, struct snapshot_thread *thread)
+/* On AArch64 the thread may be in the helper that makes its atomic change, which has no frame of its own. */
+static const struct stack_frame *frame_in_spin_function(const struct snapshot_thread *thread)
 {
 	const struct stack_frame *top = thread->stack.items;
-	if (!thread->stack.count || !stack_frame_in_libc(top) ||
-	    !streq(stack_frame_symbol(top), SPIN_FUNCTION) ||
-	    !register_known(&thread->registers, CPU_FIRST_ARGUMENT))
+	for (size_t i = 0;
+	     i < MIN(thread->stack.count, 2U) && top[i].base == top->base && stack_frame_in_libc(&top[i]);
+	     i++)
+		if (streq(stack_frame_symbol(&top[i]), SPIN_FUNCTION))
+			return &top[i];
+	return NULL;
+}
+
+bool decode_spin(struct wait_context *context, struct snapshot_thread *thread)
+{
+	const struct stack_frame *frame = frame_in_spin_function(thread),
+				 *end = thread->stack.items + thread->stack.count;
+	if (!frame)
 		return false;
-	uint64_t lock = thread->registers.value[CPU_FIRST_ARGUMENT];
+	/* The function may have moved its argument to another register. */
+	struct registers registers = thread->registers;
+	register_set(&registers, CPU_PC, frame->pc);
+	uint64_t lock = code_next_atomic_variable(context->snapshot, &registers);
+	if (!lock)
+		return false;
 	struct spin_word word = {lock, memory_u32(context->snapshot->target->memory, lock), sizeof(uint32_t)};
-	word.exit = thread->stack.count > 1 && top[1].native ? top[1].pc : 0;
+	word.exit = frame + 1 < end && frame[1].native ? frame[1].pc : 0;
 	return set_spin(context, thread, &word, &pthread_code);
 }
 

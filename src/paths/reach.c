@@ -1,5 +1,6 @@
 #include "paths/reach.h"
 
+#include "arch/arch.h"
 #include "base/hash.h"
 #include "paths/thread-code.h"
 
@@ -24,6 +25,7 @@ struct sweep {
 	struct function_range range;
 	struct facts facts;
 	struct number_vector callees, pointers;
+	uint64_t last_known[CPU_REGISTERS];
 };
 
 static struct value load(const struct surroundings *around, uint64_t address, unsigned size)
@@ -55,6 +57,18 @@ static void note_step(struct sweep *sweep, const struct path *path, const struct
 		VECTOR_ADD(&sweep->pointers, pointer);
 }
 
+/* What follows a return is reached from before the registers were restored, and AArch64 code keeps half of a
+ * variable's address in one. */
+static void recall_registers(struct sweep *sweep, struct emulation *cpu, const struct step *step)
+{
+	for (const enum cpu_register *each = cpu_preserved_registers; *each != CPU_REGISTERS; each++) {
+		if (value_address(cpu->registers[*each]))
+			sweep->last_known[*each] = cpu->registers[*each].number;
+		else if (sweep->last_known[*each] && (step->kind == STEP_RETURN || step->kind == STEP_JUMP))
+			cpu->registers[*each] = value_of_number(sweep->last_known[*each]);
+	}
+}
+
 /* It reads from the first byte to the last, and so sees every case of a switch. */
 static struct facts read_facts(struct program *program, uint64_t function, const struct sought_lock *lock)
 {
@@ -73,6 +87,7 @@ static struct facts read_facts(struct program *program, uint64_t function, const
 		if (step.kind == STEP_UNKNOWN)
 			break;
 		note_step(&sweep, &path, &step);
+		recall_registers(&sweep, &path.cpu, &step);
 	}
 	ARENA_KEEP(&program->arena, sweep.facts.callees, sweep.callees);
 	ARENA_KEEP(&program->arena, sweep.facts.pointers, sweep.pointers);

@@ -271,6 +271,7 @@ static void a_spinner_waits_for_the_lock_in_its_first_argument(void **state)
 {
 	WORLD(world);
 	struct puppet *spinner = call(add_waiter(world), LIBC, "pthread_spin_lock");
+	poke(world, spinner->pc, uint8_t[4], 0xf0, 0xff, 0x0f, 0xc3); /* lock decl (%rdi); ret */
 	assert_waits(spinner, "nothing");
 	register_set(&spinner->others, CPU_FIRST_ARGUMENT, add_symbol(world, ENGINE, "ring_lock"));
 	assert_waits(spinner, "spin ring_lock");
