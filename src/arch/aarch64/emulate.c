@@ -233,6 +233,11 @@ static void store_exclusively(struct run *run)
 {
 	struct instruction *instruction = &run->instruction;
 	struct exclusive_change change = exclusive_change_of(run->around->code, instruction);
+	/* A thread that was caught after the load has been interrupted, and starts again. */
+	if (change.retries && !run->cpu->is_in_atomic) {
+		set(run, instruction->to, value_of_number(1));
+		return;
+	}
 	struct value operand = get_operand(run, &change.operand, instruction->size);
 	if (change.subtracts)
 		operand = compute(run, ARITHMETIC_SUBTRACT, value_of_number(0), operand, WORD);
