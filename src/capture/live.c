@@ -247,6 +247,16 @@ void live_copy_sampled(struct live *live, const struct perf_sample *sample, cons
 	copy->stack = memory_overlay(&live->fence.memory, sp, live->stack_buffer, MIN(size, depth));
 }
 
+void live_copy_saved(struct live *live, const struct saved_thread *saved, const struct copy_hints *hints,
+                     struct thread_copy *copy)
+{
+	copy->registers = saved->registers;
+	copy->syscall = (struct task_syscall){saved->call, .sp = saved->registers.value[CPU_SP],
+	                                      .pc = saved->registers.value[CPU_PC]};
+	memcpy(copy->syscall.arguments, saved->arguments, sizeof(saved->arguments));
+	copy_memory(live, hints, copy);
+}
+
 struct stop {
 	struct live *live;
 	const struct copy_hints *hints;

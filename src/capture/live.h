@@ -38,6 +38,10 @@ int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hin
 void live_copy_sampled(struct live *live, const struct perf_sample *sample, const struct copy_hints *hints,
                        struct thread_copy *copy);
 
+/* The same from what an earlier stop found, for a thread that still sleeps in that call. */
+void live_copy_saved(struct live *live, const struct saved_thread *saved, const struct copy_hints *hints,
+                     struct thread_copy *copy);
+
 /* The same by stopping the thread. Fails as tracer_visit does. */
 int live_copy_stopped(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *copy,
                       struct stop_effect *ret_effect);

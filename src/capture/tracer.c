@@ -28,8 +28,9 @@ static int await_stop(pid_t tid, uint64_t deadline, siginfo_t *ret)
 		ret->si_pid = 0;
 		if (waitid(P_PID, tid, ret, WSTOPPED | WEXITED | __WALL | WNOWAIT | WNOHANG) < 0)
 			return -ESRCH;
+		/* gVisor's waitid tells that something happened, but not what. */
 		if (ret->si_pid)
-			return ret->si_code == CLD_TRAPPED ? 0 : -ESRCH;
+			return ptrace(PTRACE_GETSIGINFO, tid, 0L, ret) < 0 ? -ESRCH : 0;
 		if (monotonic_us() >= deadline)
 			return -ETIMEDOUT;
 		sigtimedwait(&child_changed, NULL, &(struct timespec){.tv_nsec = MSEC * 1000});
@@ -49,8 +50,8 @@ static int hold_and_release(struct visit *visit)
 		return r;
 
 	uint64_t stopped = monotonic_us();
-	bool event = stop.si_status >> 8 != 0;
-	long signal = stop.si_status & 0xff;
+	bool event = stop.si_code >> 8 == PTRACE_EVENT_STOP;
+	long signal = stop.si_signo;
 	/* The EINTR that follows a job-control stop is the program's due, not our doing. */
 	bool job_control = event ? signal != SIGTRAP : signal == SIGSTOP;
 
@@ -61,6 +62,7 @@ static int hold_and_release(struct visit *visit)
 		if (!job_control && saved.result == -EINTR && call->stop & STOP_FAILS)
 			tracee_restart_call(visit->tid, &saved);
 		visit->effect.ended_transfer = saved.result > 0 && call->stop & STOP_CUTS_SHORT;
+		visit->effect.saved = saved;
 		visit->while_stopped(&saved.registers, visit->context);
 	}
 	ptrace(PTRACE_DETACH, visit->tid, 0L, event ? 0L : signal);

@@ -1,10 +1,11 @@
 /* Stops one thread for an instant. This is the only code that attaches with ptrace. */
 #pragma once
 
-#include "arch/registers.h"
+#include "arch/arch.h"
 
 struct stop_effect {
 	uint64_t pause_us;
+	struct saved_thread saved; /* as it was found */
 	bool ended_transfer; /* it stopped on its way out of a call that may so have moved less than it could
 	                      */
 };

@@ -2,11 +2,19 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "arch/arch.h"
 #include "inspect/exits.h"
 #include "inspect/inspect.h"
 #include "inspect/stop-risk.h"
 #include "inspect/trace.h"
-#include "stack/snapshot.h"
+#include "stack/lock-call.h"
+
+/* As inspect/sleepers.c keeps it. */
+struct sleeper {
+	bool was_judged;
+	struct lock_call call;
+	struct saved_thread saved; /* no register is known unless a stop found it in that call */
+};
 
 struct inspected {
 	struct snapshot_thread thread; /* first, since the snapshot points to it */
@@ -18,6 +26,7 @@ struct inspected {
 	bool fresh;           /* taken, and not yet sampled */
 	bool gone, was_sampled, was_stopped;
 	struct stop_risk stop_risk;
+	struct sleeper sleeper;
 	struct exit_watch exit_watch;
 	bool may_spin; /* so its stack is wanted even in a look that leaves other running threads alone */
 	bool may_loop; /* the same, but only from a sample: it is not worth a stop */
@@ -25,6 +34,8 @@ struct inspected {
 	struct trace trace;
 	struct thread_age own_age;
 };
+
+VECTOR_TYPE(inspected_vector, struct inspected *);
 
 /* Whether a watcher asked about it for having been in one wait for long. */
 static inline bool inspected_is_known_sleeper(const struct inspected *thread)

@@ -4,6 +4,7 @@
 #include "capture/kernel.h"
 #include "inspect/follow.h"
 #include "inspect/running.h"
+#include "inspect/sleepers.h"
 #include "locks/inner-tid.h"
 #include "proc/freezer.h"
 
@@ -152,6 +153,7 @@ void look(struct looker *looker, const struct tid_set *focus, enum look_flags fl
 			VECTOR_ADD(&running, thread);
 	}
 	look_at_running(looker, &running, flags & LOOK_RUNNING);
+	sleepers_complete(looker);
 
 	if (flags & (LOOK_ALL | LOOK_VIRTUAL))
 		follow_virtual_threads(inspection);

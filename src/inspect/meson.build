@@ -14,6 +14,7 @@ sources += files(
   'peer-details.c',
   'process.c',
   'running.c',
+  'sleepers.c',
   'stop-risk.c',
   'survey.c',
   'sweep.c',

@@ -81,8 +81,11 @@ static void warn_of_conditions(struct looker *looker)
 		report_warn_partial(
 			report,
 			"this kernel does not say where a thread sleeps (/proc/PID/syscall), as under gVisor, so %zu "
-			"of them lack their native frames and waits. A core file has those, for \"jhang explain\"",
-			untold);
+			"of them lack their native frames and waits%s",
+			untold,
+			looker->may_stop
+				? ""
+				: ". Without --no-stop, those that wait for a native lock have them");
 	size_t doubts = exits_count_doubts(&inspection->exits);
 	if (doubts)
 		report_warn_partial(

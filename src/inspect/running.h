@@ -4,7 +4,5 @@
 
 #include "inspect/looker.h"
 
-VECTOR_TYPE(inspected_vector, struct inspected *);
-
 /* Without `need_stacks`, a thread that is not soon caught asleep is taken with no stack. */
 void look_at_running(struct looker *looker, const struct inspected_vector *threads, bool need_stacks);

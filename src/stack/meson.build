@@ -3,6 +3,7 @@ sources += files(
   'crash.c',
   'kept.c',
   'objects.c',
+  'lock-call.c',
   'place.c',
   'query.c',
   'recover.c',
