@@ -13,7 +13,7 @@ static const char *const consequences[VM_LOSSES] = {
 	[LOSS_OBJECTS] = "no Java object can be read: threads lack their Java names, and joins, pools, class "
 			 "initialisers and the locks of java.util.concurrent were not checked",
 	[LOSS_FRAMES] = "Java frames are missing, with the joins, pools and loops that they would show",
-	[LOSS_COMPILED_FRAMES] = "Java stacks end at the first compiled frame",
+	[LOSS_COMPILED_FRAMES] = "Java stacks end at the first compiled frame, and pools were not checked",
 	[LOSS_DEOPTIMISED_FRAMES] = "Java stacks end at a deoptimised frame",
 	[LOSS_FRAMES_PAST_CALLBACK] = "stacks lack the Java frames beyond native code that calls Java",
 	[LOSS_LINES] = "Java frames lack their files or lines",

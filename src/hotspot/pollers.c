@@ -1,5 +1,7 @@
 #include "hotspot/pollers.h"
 
+#include "base/text.h"
+#include "hotspot/fields.h"
 #include "hotspot/hash-map.h"
 #include "hotspot/statics.h"
 
@@ -12,25 +14,38 @@ void pollers_done(struct pollers *pollers)
 	pollers->is_read = false;
 }
 
-/* JDK 22 moved the two arrays into an object. */
-static uint64_t poller_array(struct vm *vm, bool writes)
+/* JDK 22 moved the two arrays into an object, and JDK 27 renamed that. */
+static uint64_t poller_collection(struct vm *vm, bool writes)
 {
-	uint64_t klass = class_of_jdk(vm, POLLER_CLASS), both = class_static_reference(vm, klass, "POLLERS");
-	return both ? object_reference(vm, both, POLLER_CLASS "$Pollers",
-	                               writes ? "writePollers" : "readPollers")
+	uint64_t klass = class_of_jdk(vm, POLLER_CLASS);
+	uint64_t both = class_static_reference(vm, klass, "POLLER_GROUP")
+	                        ?: class_static_reference(vm, klass, "POLLERS");
+	return both ? field_object(vm, both, writes ? "writePollers" : "readPollers")
 	            : class_static_reference(vm, klass, writes ? "WRITE_POLLERS" : "READ_POLLERS");
 }
 
-static size_t poller_count(struct vm *vm, uint64_t array)
+static void add_table(struct vm *vm, uint64_t poller, struct address_vector *tables)
 {
-	return array ? MIN(array_length(vm, array), POLLERS_MAX) : 0;
+	VECTOR_ADD(tables, hash_map_table(vm, object_reference(vm, poller, POLLER_CLASS, "map")));
 }
 
-/* Of a map from descriptors to threads. */
-static uint64_t poller_table(struct vm *vm, uint64_t array, size_t index)
+/* The table of each poller's map from descriptors to threads. */
+static void list_tables(struct vm *vm, bool writes, struct address_vector *tables)
 {
-	return hash_map_table(vm,
-	                      object_reference(vm, array_reference(vm, array, index), POLLER_CLASS, "map"));
+	uint64_t collection = poller_collection(vm, writes);
+	if (starts_with(object_class_name(vm, collection), "[")) {
+		for (size_t i = MIN(array_length(vm, collection), POLLERS_MAX); i-- > 0;)
+			add_table(vm, array_reference(vm, collection, i), tables);
+		return;
+	}
+	/* Where each carrier has a poller of its own, they are in a set. */
+	_cleanup_(vector_done) struct address_vector nodes = {0};
+	uint64_t set = hash_map_table(vm, collection);
+	for (size_t i = MIN(hash_map_bucket_count(vm, set), 4 * POLLERS_MAX); i-- > 0;) {
+		hash_map_bucket(vm, set, i, &nodes);
+		FOREACH (node, nodes)
+			add_table(vm, object_reference(vm, *node, HASH_MAP_NODE, "key"), tables);
+	}
 }
 
 /* What the map makes of an Integer's hash. Applied again, it gives back the number. */
@@ -56,10 +71,10 @@ static void note_descriptors(struct pollers *pollers, struct vm *vm, uint64_t ta
 
 static uint64_t find_request(struct vm *vm, bool writes, int fd, uint64_t thread_object)
 {
-	_cleanup_(vector_done) struct address_vector nodes = {0};
-	uint64_t array = poller_array(vm, writes);
-	for (size_t i = poller_count(vm, array); i-- > 0;) {
-		hash_map_look_up(vm, poller_table(vm, array, i), spread(fd), &nodes);
+	_cleanup_(vector_done) struct address_vector tables = {0}, nodes = {0};
+	list_tables(vm, writes, &tables);
+	FOREACH (table, tables) {
+		hash_map_look_up(vm, *table, spread(fd), &nodes);
 		FOREACH (node, nodes)
 			if (hash_map_node_hash(vm, *node) == spread(fd) &&
 			    object_reference(vm, *node, HASH_MAP_NODE, "val") == thread_object)
@@ -70,8 +85,10 @@ static uint64_t find_request(struct vm *vm, bool writes, int fd, uint64_t thread
 
 static void read_pollers(struct pollers *pollers, struct vm *vm, bool writes)
 {
-	for (size_t i = poller_count(vm, poller_array(vm, writes)); i-- > 0;)
-		note_descriptors(pollers, vm, poller_table(vm, poller_array(vm, writes), i));
+	_cleanup_(vector_done) struct address_vector tables = {0};
+	list_tables(vm, writes, &tables);
+	FOREACH (table, tables)
+		note_descriptors(pollers, vm, *table);
 }
 
 struct poll_request pollers_find(struct pollers *pollers, struct vm *vm, uint64_t thread_object)

@@ -24,7 +24,10 @@ static uint64_t exported(const struct reader *reader, const char *table, const c
 {
 	char name[NAME_SIZE];
 	snprintf(name, sizeof(name), "gHotSpotVM%s%s", table, suffix);
-	return memory_u64(reader->memory, reader->export(name, reader->context));
+	uint64_t address = reader->export(name, reader->context);
+	if (!address && !reader->tables->missing_export)
+		reader->tables->missing_export = arena_strdup(&reader->tables->arena, name);
+	return memory_u64(reader->memory, address);
 }
 
 static bool read_name(const struct reader *reader, uint64_t slot, char name[static NAME_SIZE])
@@ -60,6 +63,9 @@ static size_t read_fields(const struct reader *reader)
 	uint64_t offset_at = exported(reader, "Struct", "EntryOffsetOffset");
 	uint64_t address_at = exported(reader, "Struct", "EntryAddressOffset");
 
+	if (reader->tables->missing_export)
+		return 0;
+
 	size_t count = 0;
 	char owner[NAME_SIZE], field[NAME_SIZE], type[NAME_SIZE], name[2 * NAME_SIZE + 2];
 	for (; stride && count < ENTRIES_MAX && read_name(reader, at + owner_at, owner);
@@ -80,6 +86,10 @@ static void read_values(const struct reader *reader, const char *table, const ch
 	uint64_t at = exported(reader, table, "s"), stride = exported(reader, table, "EntryArrayStride");
 	uint64_t name_at = exported(reader, table, name_member),
 		 value_at = exported(reader, table, value_member);
+	/* Each entry that is wanted from it will be missed by name. */
+	if (TAKE(reader->tables->missing_export, NULL))
+		return;
+
 	char name[NAME_SIZE];
 	for (size_t i = 0; stride && i < ENTRIES_MAX && read_name(reader, at + name_at, name);
 	     i++, at += stride)

@@ -117,7 +117,8 @@ static bool read_vm(struct vm *vm)
 	if (vm_tables_read(&vm->tables, vm->stable, libjvm_export, vm) < 0) {
 		report_warn_partial(
 			vm->report,
-			"this JVM has no HotSpot tables (it may be OpenJ9, or still loading): " NATIVE_ONLY);
+			"this JVM has no HotSpot tables (it may be OpenJ9, or still loading), since %s is missing or empty: " NATIVE_ONLY,
+			vm->tables.missing_export ?: "gHotSpotVMStructs");
 		return false;
 	}
 	vm->major = read_major_version(vm);

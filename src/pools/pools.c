@@ -74,7 +74,9 @@ static void link_task(const struct map *by_tid, const struct map *pools, const s
 
 bool pools_read(struct wait_context *context, struct pool_vector *pools)
 {
-	if (context->snapshot->vm->lost[LOSS_POOLS])
+	/* Only its frames tell an idle worker from a stuck one. */
+	const bool *lost = context->snapshot->vm->lost;
+	if (lost[LOSS_POOLS] || lost[LOSS_FRAMES] || lost[LOSS_COMPILED_FRAMES])
 		return true;
 	_cleanup_(vector_done) struct task_wait_vector tasks = {0};
 	if (!read_once(context, pools, &tasks)) {

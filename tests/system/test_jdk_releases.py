@@ -32,6 +32,13 @@ class Releases(unittest.TestCase):
     def jni_critical_regions(self, jdk):
         self.scenario(jdk, "vm-jni-critical")
 
+    def pollers(self, jdk):
+        """By default they are in an array. In the third mode each carrier has its own."""
+        scenario = Scenario("work-virtual-silent-socket")
+        for mode in rounds([[]], [[], ["-Djdk.pollerMode=1"], ["-Djdk.pollerMode=3"]]):
+            with self.subTest(mode), scenario.start(jdk, java_flags=mode) as jvm:
+                self.assert_right(scenario, dump(jvm.pid), jdk)
+
     def core(self, jdk):
         """The program headers of the old builds' libraries were moved."""
         scenario = Scenario("mixed-monitor-mutex")
@@ -68,6 +75,7 @@ def add_tests(method, versions):
 
 add_tests(Releases.deoptimised_frames, OLD + NEW)
 add_tests(Releases.jni_critical_regions, NEW + rounds([], OLD))
+add_tests(Releases.pollers, ["27"])
 add_tests(Releases.core, OLD + rounds([], NEW))
 add_tests(Releases.collectors, NEW + rounds([], OLD) + BETWEEN)
 add_tests(Releases.a_newer_release, rounds([], ["28"]))

@@ -3,7 +3,9 @@
 import re
 import unittest
 
-from support import PROGRAMS, ROOT, Scenario, default_jdk, dump, jdks, jhang, report_faults, rounds
+from support import (
+    PROGRAMS, ROOT, Scenario, default_jdk, dump, jdks, jhang, needs_root, report_faults, rounds, scratch_folder,
+)
 from support.vm_tables import VmTables
 
 MEDLEY = Scenario(PROGRAMS / "medley")
@@ -18,6 +20,18 @@ LOSSES = [
     ("Method::_constMethod", "Java frames are missing", {"join"}),
     ("CollectedHeap::_total_collections", "pools", set()),
     ("HeapBlock", "Java frames are missing", {"join"}),
+]
+# One entry for each loss that bears on a verdict, and JVMs in which something only looks like a hang.
+ENTRIES = [
+    "JavaThread::_thread_state", "JavaThread::_threadObj", "Klass::_super", "Method::_constMethod", "PcDesc",
+    "Location::oop", "Klass::_java_mirror", "JavaThread::_current_pending_monitor", "ObjectMonitor::_object",
+    "JavaThread::_current_waiting_monitor", "ObjectMonitor::_owner", "JavaThread::_lock_stack", "JavaThread::_vthread",
+    "JavaThread::_monitor_owner_id", "Symbol::_vm_symbols[0]", "CollectedHeap::_total_collections", "PerfMemory::_top",
+]
+LOOKALIKES = [
+    "healthy-idle", "healthy-contended", "healthy-executors", "healthy-event-loops", "healthy-gc-busy",
+    "healthy-hot-loops", "healthy-shared-reader", "healthy-timed-backoff", "healthy-virtual-contention",
+    "healthy-virtual-turns", "java-lock-timed-cycle", "java-reader-behind-timed-writer", "java-virtual-monitor-owner",
 ]
 
 
@@ -87,6 +101,22 @@ class MissingEntries(unittest.TestCase):
         self.assertEqual([finding["kind"] for finding in report["findings"]], ["deadlock"])
         self.assertIn("lack OSThread::_thread_id", report["capture"]["warnings"][0])
 
+    def start_with_renamed(self, name):
+        """With a copy of libjvm.so in which the last letter of that string is changed."""
+        library = next(default_jdk().home.rglob("server/libjvm.so"))
+        copy = self.enterContext(scratch_folder()) / library.name
+        copy.write_bytes(library.read_bytes().replace(f"{name}\0".encode(), f"{name[:-1]}X\0".encode()))
+        swap = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" "$1" && shift && exec "$@"', copy, library]
+        return self.enterContext(Scenario("native-mutex-abba").start(prefix=swap))
+
+    @needs_root
+    def test_a_library_with_other_names(self):
+        for name in "_current_pending_monitor", "gHotSpotVMStructEntryOffsetOffset":
+            with self.subTest(name):
+                report = dump(self.start_with_renamed(name).pid, "--window=0")
+                self.assertEqual([finding["kind"] for finding in report["findings"]], ["deadlock"])
+                self.assertIn(name, report["capture"]["warnings"][0])
+
     def test_a_newer_release_is_read_and_said_to_be_newer(self):
         scenario, jdk = Scenario("java-lock-abba"), max([default_jdk(), *jdks()], key=lambda jdk: jdk.major)
         if jdk.major < 25:
@@ -100,15 +130,32 @@ class MissingEntries(unittest.TestCase):
 
     def check_every_entry(self, jdk, flags):
         self.start("hung", jdk=jdk, flags=flags)
-        for entry in entries_in_sources(self.tables):
+        entries = entries_in_sources(self.tables)
+        self.assertGreater(len(entries), 100)
+        for entry in entries:
             with self.subTest(entry):
                 report = self.dump_without(entry)
                 self.assertLessEqual(cycles(report, self.names), CYCLES)
                 if entry not in " ".join(report["capture"]["warnings"]):
                     self.assertEqual(what_was_read(report), what_was_read(dump(self.jvm.pid, "--window=0")))
 
+    def check_lookalike(self, scenario, jdk):
+        allowed = {"stall"} if scenario.expect["finding"] else set()
+        with scenario.start(jdk) as jvm, VmTables(jvm.pid) as tables:
+            for entry in filter(tables.names.get, ENTRIES):
+                with self.subTest(entry), tables.without(entry):
+                    findings = dump(jvm.pid)["findings"]
+                    self.assertEqual([finding for finding in findings if finding["kind"] not in allowed], [])
+
+
+def add_test(name, method, *arguments):
+    setattr(MissingEntries, f"test_{name.replace('-', '_')}", lambda self: method(self, *arguments))
+
 
 for each_jdk in rounds([], jdks()):
     for collector in ["G1", "Z"] if each_jdk.major >= 17 else ["Parallel"]:
-        setattr(MissingEntries, f"test_every_entry_{collector}_jdk{each_jdk.name}",
-                lambda self, jdk=each_jdk, flag=f"-XX:+Use{collector}GC": self.check_every_entry(jdk, [flag]))
+        add_test(f"every_entry_{collector}_jdk{each_jdk.name}", MissingEntries.check_every_entry, each_jdk,
+                 [f"-XX:+Use{collector}GC"])
+    for lookalike in map(Scenario, LOOKALIKES):
+        if lookalike.runs_on(each_jdk):
+            add_test(f"{lookalike.name}_jdk{each_jdk.name}", MissingEntries.check_lookalike, lookalike, each_jdk)
