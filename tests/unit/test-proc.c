@@ -10,11 +10,13 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
+#include <sys/wait.h>
 
 #include "base/missing.h"
 #include "base/text.h"
 #include "proc/file-locks.h"
 #include "proc/maps.h"
+#include "proc/signal.h"
 #include "proc/sockets.h"
 #include "proc/task.h"
 
@@ -69,6 +71,34 @@ static void status_gives_ids_and_rights(void **state)
 	assert_true(status.nested);
 	assert_int_equal(status.capabilities, 0x1ffffffffff);
 	assert_int_equal(status.sleeps, 12);
+}
+
+static void a_core_dump_is_known_with_or_without_the_line_for_it(void **state)
+{
+	struct task_stat lives, dies;
+	struct task_status silent, dumping, not_dumping;
+	assert_int_equal(task_parse_stat("1 (a) D 0 0 0 0 0 4194368 0 0 0 0 0 0 0 0 0 0 9 0 5\n", &lives), 0);
+	assert_int_equal(task_parse_stat("1 (a) D 0 0 0 0 0 4195396 0 0 0 0 0 0 0 0 0 0 9 0 5\n", &dies), 0);
+	assert_int_equal(task_parse_status(STATUS_IDS, &silent), 0);
+	assert_int_equal(task_parse_status(STATUS_IDS "CoreDumping:\t1\n", &dumping), 0);
+	assert_int_equal(task_parse_status(STATUS_IDS "CoreDumping:\t0\n", &not_dumping), 0);
+	assert_true(task_is_dumping_core(&dies, &silent));
+	assert_false(task_is_dumping_core(&lives, &silent));
+	assert_true(task_is_dumping_core(&lives, &dumping));
+	assert_false(task_is_dumping_core(&dies, &not_dumping));
+}
+
+/* As when the process has ended, and another has got its pid. */
+static void no_signal_goes_to_a_pid_that_the_descriptor_does_not_name(void **state)
+{
+	pid_t ended = fork();
+	if (ended == 0)
+		_exit(0);
+	_cleanup_(closep) int proc_fd = proc_open(ended);
+	assert_true(proc_fd >= 0);
+	assert_int_equal(waitpid(ended, NULL, 0), ended);
+	assert_true(proc_has_ended(proc_fd, ended));
+	assert_int_equal(proc_signal_as_tracer(proc_fd, getpid(), SIGKILL), -ESRCH);
 }
 
 static void status_needs_only_the_ids(void **state)
@@ -268,6 +298,8 @@ int main(void)
 		cmocka_unit_test(stat_takes_any_name),
 		cmocka_unit_test(stat_cuts_a_long_name_and_refuses_a_short_line),
 		cmocka_unit_test(status_gives_ids_and_rights),
+		cmocka_unit_test(a_core_dump_is_known_with_or_without_the_line_for_it),
+		cmocka_unit_test(no_signal_goes_to_a_pid_that_the_descriptor_does_not_name),
 		cmocka_unit_test(status_needs_only_the_ids),
 		cmocka_unit_test(syscall_has_three_forms),
 		cmocka_unit_test(schedstat_and_io_give_counters),
