@@ -21,5 +21,9 @@ struct futex_wait {
 /* Whether the name of one of those functions contains one of these parts. */
 bool futex_is_in(const struct futex_wait *futex, const char *const *parts);
 
+/* Where the innermost frames end that are the C library's. Its variables lie between the stack pointer and
+ * there. */
+uint64_t libc_frames_end(const struct snapshot_thread *thread);
+
 /* Returns true if the futex is its kind of object. */
 typedef bool futex_decoder(struct futex_wait *futex);

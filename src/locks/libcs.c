@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "locks/glibc/glibc.h"
-#include "model/origin.h"
 #include "stack/query.h"
 
 static bool is_musl(const struct module *module)
@@ -26,14 +25,6 @@ const struct libc *libc_of(const struct module *module)
 	for (size_t i = 0; module && module->is_libc && i < ELEMENTS(libcs); i++)
 		if (libcs[i]->is(module))
 			return libcs[i];
-	return NULL;
-}
-
-struct module *libc_find(struct modules *modules)
-{
-	FOREACH (mapping, modules->target->maps.mappings)
-		if (mapping->executable && module_is_main_libc(mapping->path))
-			return modules_find(modules, mapping->start);
 	return NULL;
 }
 

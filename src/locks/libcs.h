@@ -2,12 +2,10 @@
 #pragma once
 
 #include "locks/libc.h"
+#include "locks/main-libc.h"
 
 /* The C library that a module belongs to, or NULL. */
 const struct libc *libc_of(const struct module *module);
-
-/* The main C library; NULL if it is linked in. It searches the mappings, of which each thread adds some. */
-struct module *libc_find(struct modules *modules);
 
 /* "glibc 2.36", "musl" or NULL. The report is told if its locks cannot be read. */
 const char *libc_identify(struct modules *modules);

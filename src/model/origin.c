@@ -33,9 +33,9 @@ enum code_origin module_origin(const char *path)
 	if (streq(name, "libjvm.so") || starts_with(name, "libj9"))
 		return ORIGIN_VM;
 	if (module_is_libc(path) ||
-	    starts_with_any(name,
-	                    STRINGS("libstdc++.so", "libc++.so", "libc++abi.so", "libgcc_s.so", "libm.so",
-	                            "[vdso]", "libasan.so", "libtsan.so", "libubsan.so", "libclang_rt.")))
+	    starts_with_any(name, STRINGS("libstdc++.so", "libc++.so", "libc++abi.so", "libgcc_s.so",
+	                                  "libm.so", "libm-2.", "[vdso]", "libasan.so", "libtsan.so",
+	                                  "libubsan.so", "libclang_rt.")))
 		return ORIGIN_SYSTEM;
 	if (equals_any(name,
 	               STRINGS("java", "libjava.so", "libjli.so", "libjsig.so", "libnio.so", "libnet.so",

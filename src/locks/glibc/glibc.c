@@ -1,12 +1,10 @@
 #include "locks/glibc/glibc.h"
 
-#include <ctype.h>
-
-#include "arch/arch.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "locks/glibc/decoders.h"
 #include "locks/glibc/thread.h"
+#include "locks/glibc/version.h"
 
 /* Those that a function's name or a sure sign identifies come before those told by their layout alone. */
 static futex_decoder *const decoders[] = {
@@ -19,19 +17,6 @@ static futex_decoder *const decoders[] = {
 static bool is_glibc(const struct module *module)
 {
 	return true;
-}
-
-/* gnu_get_libc_version only returns the address of the text. */
-static const char *identify(struct modules *modules, struct module *module)
-{
-	uint64_t function = module_export(modules, module, "gnu_get_libc_version");
-	if (!function)
-		return NULL;
-	struct memory *memory = &modules->target->stable.memory;
-	char text[16];
-	memory_string(memory, code_returned_address(memory, function), text, sizeof(text));
-	bool plausible = isdigit((unsigned char)*text) && !text[strspn(text, "0123456789.")];
-	return plausible ? arena_printf(&modules->report->arena, "glibc %s", text) : "glibc";
 }
 
 /* The loader keeps its locks in one large variable, whose name would say little. */
@@ -70,7 +55,7 @@ static const char *abort_message(struct modules *modules, struct module *module)
 
 const struct libc glibc = {
 	.is = is_glibc,
-	.identify = identify,
+	.identify = glibc_identify,
 	.decode_futex = decode_futex,
 	.condvar_mutex = glibc_condvar_mutex,
 	.thread_around = glibc_thread_around,

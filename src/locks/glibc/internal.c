@@ -3,18 +3,23 @@
 #include <stddef.h>
 
 #include "base/text.h"
+#include "locks/allocator.h"
 #include "locks/glibc/decoders.h"
 #include "locks/glibc/layout.h"
 #include "locks/glibc/thread.h"
-#include "locks/inferred.h"
+#include "locks/glibc/version.h"
 #include "locks/owner-tid.h"
-#include "stack/query.h"
+#include "model/origin.h"
 
-/* These have no owner field. */
+/* The function that sleeps on them is exported only since 2.34. Until then the threads had a library of their
+ * own, so the main one slept on nothing else. */
 static bool is_private_lock(const struct futex_wait *futex)
 {
+	const unsigned libraries_merged_in = 34;
 	return futex->command == FUTEX_WAIT && futex->expected == CONTENDED &&
-	       futex_is_in(futex, STRINGS("lll_lock_wait_private"));
+	       (futex_is_in(futex, STRINGS("lll_lock_wait_private")) ||
+	        (module_is_main_libc(futex->libc->path) &&
+	         glibc_is_before(futex->context, libraries_merged_in)));
 }
 
 bool glibc_stdio_lock(struct futex_wait *futex)
@@ -46,41 +51,9 @@ bool glibc_stdio_lock(struct futex_wait *futex)
 	return true;
 }
 
-static bool is_allocator_function(const char *name)
-{
-	name = starts_with(name, "__libc_") ?: name;
-	return equals_any(name, STRINGS("malloc", "calloc", "realloc", "free", "cfree", "memalign",
-	                                "posix_memalign", "aligned_alloc", "valloc", "malloc_trim",
-	                                "malloc_stats", "malloc_info", "mallinfo", "mallinfo2", "mallopt"));
-}
-
-/* A thread is in the allocator for long only if a signal caught it there, or if it is blocked there on
- * something other than an allocator lock. */
-static bool is_held_up_in_allocator(struct futex_wait *futex, const struct snapshot_thread *thread,
-                                    const struct stack_frame *frame)
-{
-	if (!stack_frame_in_libc(frame) || !is_allocator_function(stack_frame_symbol(frame)))
-		return false;
-	const struct stack_frame *inner = frame;
-	while (inner > thread->stack.items && stack_frame_in_libc(inner - 1) &&
-	       !inner[-1].native->signal_return)
-		inner--;
-	if (contains(stack_frame_symbol(inner), "lll_lock_wait"))
-		return false;
-	return inner > thread->stack.items || thread->syscall.number >= 0;
-}
-
 bool glibc_malloc_lock(struct futex_wait *futex)
 {
-	bool allocating = false;
-	for (const char *const *entry = futex->entries; *entry; entry++)
-		allocating |= is_allocator_function(*entry);
-	if (!allocating || !is_private_lock(futex))
-		return false;
-	futex->wait->kind = WAIT_MUTEX;
-	futex->wait->object = "malloc arena lock";
-	infer_owner(futex, is_held_up_in_allocator);
-	return true;
+	return is_private_lock(futex) && allocator_lock(futex);
 }
 
 bool glibc_internal_lock(struct futex_wait *futex)

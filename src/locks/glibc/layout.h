@@ -28,7 +28,17 @@ enum mutex_kind {
 	MUTEX_POSSIBLE_BITS = 0xffff, /* with room for flags that a later glibc may add */
 };
 
-/* Since 2.25. */
+/* The minor version that replaced the rwlock and the condition variable. */
+#define REWRITTEN_IN 25
+
+struct glibc_old_rwlock {
+	uint32_t guard; /* a lock around the other fields */
+	uint32_t readers;
+	uint32_t reader_word, writer_word;
+	uint32_t readers_queued, writers_queued;
+	int32_t writer;
+};
+
 struct glibc_rwlock {
 	uint32_t readers, writers;
 	uint32_t phase_word; /* all but a writer behind a writer sleep on this */
@@ -50,12 +60,21 @@ struct glibc_rwlock {
 #define RWLOCK_SHARED_MAX 1
 #define RWLOCK_PREFERENCE_MAX 2
 
-/* Since 2.25. Waiters alternate between the two words at the end. */
+struct glibc_old_condvar {
+	uint32_t guard, word;
+	uint64_t waits_begun, waits_signalled, waits_ended;
+	uint64_t mutex; /* all ones if processes share it */
+};
+
+/* Waiters alternate between two words. */
 struct glibc_condvar {
 	uint64_t waits_begun;
 	uint8_t unused[32];
 	uint32_t words[2];
 };
+/* This version moved the words, and some vendors have made the same change to earlier ones. */
+#define CONDVAR_WORDS_MOVED_IN 41
+#define CONDVAR_MOVED_WORDS_OFFSET 32
 
 /* Since 2.25, on the stack of a thread that waits on one. */
 struct glibc_cancel_buffer {
@@ -64,7 +83,8 @@ struct glibc_cancel_buffer {
 };
 #define FUTEX_SHARED 128
 
-/* Since 2.23. */
+/* Before this version, the word came first. */
+#define BARRIER_REWRITTEN_IN 23
 struct glibc_barrier {
 	uint32_t arrivals, word;
 };
