@@ -13,11 +13,23 @@ bool futex_is_in(const struct futex_wait *futex, const char *const *parts)
 	return false;
 }
 
+size_t libc_frame_count(const struct snapshot_thread *thread)
+{
+	size_t count = 0;
+	FOREACH (frame, thread->stack) {
+		const struct native_site *site = frame->native, *innermost = thread->stack.items[0].native;
+		bool may_be_linked_in =
+			site && site->module && site->module == innermost->module && !site->rule.state;
+		if (!stack_frame_in_libc(frame) && !may_be_linked_in)
+			break;
+		count++;
+	}
+	return count;
+}
+
 uint64_t libc_frames_end(const struct snapshot_thread *thread)
 {
 	uint64_t end = thread->syscall.sp + LIBC_FRAMES_SIZE_MAX;
-	FOREACH (frame, thread->stack)
-		if (!stack_frame_in_libc(frame))
-			return MIN(end, frame->base);
-	return end;
+	size_t count = libc_frame_count(thread);
+	return count < thread->stack.count ? MIN(end, thread->stack.items[count].base) : end;
 }

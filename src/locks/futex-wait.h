@@ -21,8 +21,10 @@ struct futex_wait {
 /* Whether the name of one of those functions contains one of these parts. */
 bool futex_is_in(const struct futex_wait *futex, const char *const *parts);
 
-/* Where the innermost frames end that are the C library's. Its variables lie between the stack pointer and
- * there. */
+/* How many of the innermost frames are the C library's. In a program that has musl linked in, it is the code
+ * with no unwind table. */
+size_t libc_frame_count(const struct snapshot_thread *thread);
+/* Where those end. Their variables lie between the stack pointer and there. */
 uint64_t libc_frames_end(const struct snapshot_thread *thread);
 
 /* Returns true if the futex is its kind of object. */

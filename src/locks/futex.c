@@ -14,8 +14,9 @@
 static void find_entries(struct futex_wait *futex)
 {
 	size_t count = 0;
+	const struct stack_frame *outside = futex->thread->stack.items + libc_frame_count(futex->thread);
 	FOREACH (frame, futex->thread->stack) {
-		bool inside = stack_frame_in_libc(frame);
+		bool inside = frame < outside;
 		if (inside && frame->native->signal_return)
 			break;
 		const char *name = inside ? stack_frame_symbol(frame)
@@ -30,12 +31,9 @@ static void find_entries(struct futex_wait *futex)
 static void decode_libc_object(struct futex_wait *futex)
 {
 	const struct stack_frame *top = futex->thread->stack.items;
+	const struct libc *libc = libc_slept_in(futex->context, futex->thread);
 	/* Code that calls syscall() has built a lock of its own. */
-	if (!futex->thread->stack.count || !stack_frame_in_libc(top) ||
-	    streq(stack_frame_symbol(top), "syscall"))
-		return;
-	const struct libc *libc = libc_of(top->native->module);
-	if (!libc || !libc->decode_futex)
+	if (!libc || streq(stack_frame_symbol(top), "syscall"))
 		return;
 	futex->libc = top->native->module;
 	find_entries(futex);

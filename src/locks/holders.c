@@ -14,12 +14,21 @@ void holders_ask_for(struct snapshot *snapshot, const struct snapshot_thread *wa
 	map_put(&snapshot->deduced_locks, waiter->wait.address, snapshot);
 }
 
-static bool holds(struct wait_context *context, const struct snapshot_thread *thread,
+/* The lock that the thread waits for, if it is of the waiter's family; else 0. Some of the C library's record
+ * their owners, and so name no family. */
+static uint64_t awaited_in_family(const struct snapshot_thread *thread, const struct snapshot_thread *waiter)
+{
+	bool are_plain = !thread->wait.plain.is_refined && !waiter->wait.plain.is_refined;
+	bool is_same_family = thread->unowned.code ? thread->unowned.code == waiter->unowned.code
+	                                           : are_plain && thread->wait.kind == waiter->wait.kind;
+	return thread->waits && is_same_family ? thread->wait.address : 0;
+}
+
+static bool holds(struct wait_context *context, const struct snapshot_thread *thread, uint64_t awaited,
                   const struct sought_lock *lock)
 {
 	if (!thread->kept)
 		return false;
-	uint64_t awaited = thread->waits && thread->unowned.code == lock->code ? thread->wait.address : 0;
 	struct {
 		bool is_known, holds;
 	} * answer;
@@ -50,8 +59,10 @@ static bool may_be_passing(const struct snapshot_thread *holder)
 	return !holder->waits || (holder->has_run && !wait_has(&holder->wait, TRAIT_LOCK));
 }
 
-static struct holders find_holders(struct wait_context *context, const struct sought_lock *lock)
+static struct holders find_holders(struct wait_context *context, const struct snapshot_thread *waiter)
 {
+	const struct sought_lock *lock =
+		&(struct sought_lock){waiter->unowned.code, waiter->wait.address, waiter->unowned.word_size};
 	struct snapshot *snapshot = context->snapshot;
 	_cleanup_(vector_done) struct pid_vector tids = {0};
 	struct holders holders = {.are_all_passing = true};
@@ -59,7 +70,7 @@ static struct holders find_holders(struct wait_context *context, const struct so
 	FOREACH (thread, snapshot->threads) {
 		pid_t tid = (*thread)->model.tid;
 		holders.has_patient_writer |= is_patient_writer(*thread, lock->address);
-		if (!holds(context, *thread, lock))
+		if (!holds(context, *thread, awaited_in_family(*thread, waiter), lock))
 			continue;
 		VECTOR_ADD(&tids, tid);
 		holders.are_all_passing &= may_be_passing(*thread);
@@ -84,8 +95,7 @@ void holders_deduce(struct wait_context *context, struct snapshot_thread *waiter
 
 	struct holders *holders;
 	if (!RECALL(context, "deduced holders", wait->address, holders))
-		*holders = find_holders(context,
-		                        &(struct sought_lock){lock->code, wait->address, lock->word_size});
+		*holders = find_holders(context, waiter);
 	if (!holders->all.count) {
 		wait_doubt_owner(waiter, "it records none, and no thread's code is sure to release it");
 	} else if (holders->all.count > lock->holders_max) {

@@ -2,20 +2,8 @@
 
 #include "base/text.h"
 #include "locks/glibc/glibc.h"
+#include "locks/musl/musl.h"
 #include "stack/query.h"
-
-static bool is_musl(const struct module *module)
-{
-	return contains(path_basename(module->path), "musl");
-}
-
-static const char *identify_musl(struct modules *modules, struct module *module)
-{
-	/* Its file can be plain libc.so, and then only its folder tells. */
-	return contains(module->path, "musl") && !glibc.identify(modules, module) ? "musl" : NULL;
-}
-
-static const struct libc musl = {is_musl, identify_musl};
 
 /* glibc takes any module, so it comes last. */
 static const struct libc *const libcs[] = {&musl, &glibc};
@@ -28,32 +16,52 @@ const struct libc *libc_of(const struct module *module)
 	return NULL;
 }
 
+const struct libc *libc_slept_in(struct wait_context *context, const struct snapshot_thread *thread)
+{
+	if (!libc_frame_count(thread))
+		return NULL;
+	const struct module *module = thread->stack.items[0].native->module;
+	if (module->is_libc)
+		return libc_of(module);
+	/* Of the libraries that can be linked in, only musl lacks unwind tables. */
+	bool *is_linked_in;
+	if (!RECALL(context, "a C library that is linked in", 1, is_linked_in))
+		*is_linked_in = !libc_find(&context->snapshot->modules);
+	return *is_linked_in ? &musl : NULL;
+}
+
+static struct module *find_program(struct modules *modules)
+{
+	FOREACH (mapping, modules->target->maps.mappings)
+		if (mapping->executable)
+			return modules_find(modules, mapping->start);
+	return NULL;
+}
+
 const char *libc_identify(struct modules *modules)
 {
-	struct module *module = libc_find(modules);
-	const char *name = NULL;
-	for (size_t i = 0; module && !name && i < ELEMENTS(libcs); i++) {
-		name = libcs[i]->identify(modules, module);
-		if (name && libcs[i]->decode_futex)
+	struct module *shared = libc_find(modules), *module = shared ?: find_program(modules);
+	for (size_t i = 0; module && i < ELEMENTS(libcs); i++) {
+		const char *name = shared || libcs[i] == &musl ? libcs[i]->identify(modules, module) : NULL;
+		if (name)
 			return name;
 	}
 	report_warn_partial(
-		modules->report,
-		"the process %s, whose locks jhang cannot read: they show as futex waits with no owner",
-		module ? "uses musl or another C library than glibc" : "has its C library linked in");
-	return name;
+		modules->report, "the process %s, so its locks may show as futex waits with no owner",
+		shared ? "uses another C library than glibc or musl" : "has its C library linked in");
+	return NULL;
 }
 
 pid_t libc_thread_tid(struct modules *modules, struct module *module, uint64_t pthread)
 {
 	const struct libc *libc = libc_of(module);
-	return libc && libc->thread_tid ? libc->thread_tid(modules, module, pthread) : -ENOENT;
+	return libc ? libc->thread_tid(modules, module, pthread) : -ENOENT;
 }
 
 pid_t libc_thread_tid_around(struct modules *modules, struct module *module, uint64_t field)
 {
 	const struct libc *libc = libc_of(module);
-	if (!libc || !libc->thread_around)
+	if (!libc)
 		return -ENOENT;
 	return libc_thread_tid(modules, module, libc->thread_around(modules, module, field));
 }

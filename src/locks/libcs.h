@@ -7,6 +7,9 @@
 /* The C library that a module belongs to, or NULL. */
 const struct libc *libc_of(const struct module *module);
 
+/* The one that the thread's innermost frame is in, or NULL. */
+const struct libc *libc_slept_in(struct wait_context *context, const struct snapshot_thread *thread);
+
 /* "glibc 2.36", "musl" or NULL. The report is told if its locks cannot be read. */
 const char *libc_identify(struct modules *modules);
 

@@ -5,6 +5,7 @@ sources += files(
   'elf-file.c',
   'file-image.c',
   'file-search.c',
+  'find-rule.c',
   'image.c',
   'modules.c',
   'signing-marks.c',

@@ -21,4 +21,5 @@ struct module {
 	bool binary_sought;
 	VECTOR(struct symbol) exports; /* from memory, for when there is no file */
 	bool exports_read;
+	struct table_index *made_index; /* in place of a missing eh_frame_hdr */
 };

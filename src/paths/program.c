@@ -2,6 +2,7 @@
 
 #include "arch/arch.h"
 #include "base/text.h"
+#include "native/find-rule.h"
 #include "native/image.h"
 
 /* About a second of work. */
@@ -101,11 +102,11 @@ struct function_range program_function_at(struct program *program, uint64_t addr
 	struct function_range *function;
 	if (MAP_RECALL(&program->functions, address, function))
 		return *function;
-	const struct module *module = modules_find(&snapshot->modules, address);
+	struct module *module = modules_find(&snapshot->modules, address);
 	struct unwind_rule rule = {0};
 	if (module)
-		rule = unwinder_find_rule(snapshot->unwinder, &snapshot->target->stable.memory, module,
-		                          address, &program->arena);
+		rule = module_find_rule(&snapshot->modules, snapshot->unwinder, module, address,
+		                        &program->arena);
 	*function = (struct function_range){rule.function_start, rule.function_end ?: UINT64_MAX};
 	return *function;
 }

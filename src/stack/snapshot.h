@@ -12,8 +12,9 @@ struct native_site {
 	struct module *module; /* NULL for generated code */
 	struct symbol symbol;
 	struct unwind_rule rule;
-	struct frame_vector frames; /* with its inlined calls, in an arena */
-	const char *callee;         /* in the application's code, as stack_callee has it */
+	const struct traced_rule *traced; /* where no table gives a rule; or NULL */
+	struct frame_vector frames;       /* with its inlined calls, in an arena */
+	const char *callee;               /* in the application's code, as stack_callee has it */
 	bool signal_return;
 };
 

@@ -7,9 +7,11 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "hotspot/functions.h"
+#include "native/find-rule.h"
 #include "stack/cpu.h"
 #include "stack/query.h"
 #include "stack/recover.h"
+#include "stack/traced.h"
 
 /* A Java stack that has overflowed the default size is about 20,000 frames deep. */
 #define FRAMES_MAX 32768
@@ -55,8 +57,8 @@ static void describe_site(struct snapshot *snapshot, struct native_site *site, u
 	struct frame bare = {.kind = FRAME_NATIVE, .address = address, .signal_return = site->signal_return};
 	if (module) {
 		site->symbol = module_symbol_at(&snapshot->modules, module, address);
-		site->rule = unwinder_find_rule(snapshot->unwinder, &snapshot->target->stable.memory, module,
-		                                address, &snapshot->arena);
+		site->rule = module_find_rule(&snapshot->modules, snapshot->unwinder, module, address,
+		                              &snapshot->arena);
 		if (!site->symbol.name)
 			log_debug("%s+0x%" PRIx64 ": no symbol covers it", module->path,
 			          address - module->bias);
@@ -89,6 +91,9 @@ static const struct native_site *site_at(struct snapshot *snapshot, uint64_t pc,
 	uint64_t address = pc - (is_return_address && !site->signal_return);
 	site->module = modules_find(&snapshot->modules, address);
 	describe_site(snapshot, site, address);
+	if (site->module && !site->rule.state && !site->signal_return)
+		site->traced = traced_rule_find(&snapshot->target->stable.memory, pc, is_return_address,
+		                                &snapshot->arena);
 	if (is_return_address && site->module && site->module->origin == ORIGIN_APPLICATION)
 		site->callee = stack_callee(snapshot, pc);
 	map_put(&snapshot->sites, key, site);
@@ -141,6 +146,19 @@ static uint64_t called_native_method(const struct walk *walk)
 	return code && code->method ? method_native_function(cursor.vm, code->method) : 0;
 }
 
+/* musl's code that starts a thread has no table either. It calls through a pointer, and never returns. */
+static bool is_thread_start(struct walk *walk)
+{
+	const struct snapshot_thread *thread = walk->thread;
+	const struct stack_frame *frame = &thread->stack.items[thread->stack.count - 1];
+	const struct native_site *callee = thread->stack.count > 1 ? frame[-1].native : NULL;
+	uint64_t called;
+	return callee && !callee->signal_return && frame->native->module && !frame->native->traced &&
+	       (frame->native->module->is_libc ||
+	        (callee->module == frame->native->module && callee->rule.state)) &&
+	       code_call_before(&walk->snapshot->target->stable.memory, frame->pc, &called) == CALL_INDIRECT;
+}
+
 static bool unwind_native(struct walk *walk)
 {
 	struct snapshot *snapshot = walk->snapshot;
@@ -160,8 +178,11 @@ static bool unwind_native(struct walk *walk)
 		return step_over_signal(walk);
 
 	bool innermost = !TAKE(walk->at_return_address, true);
-	if (!site->rule.state && is_program_entry(walk->thread))
+	if (!site->rule.state && (is_program_entry(walk->thread) || is_thread_start(walk)))
 		return false;
+	if (site->traced &&
+	    traced_rule_step(site->traced, &snapshot->target->stable.memory, walk->stack, &walk->registers))
+		return true;
 	if (!site->rule.state)
 		return recover_caller(snapshot, site, innermost, walk->stack, &walk->registers) ||
 		       fall_short(walk, "some code has no unwind table: native frames are missing");

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "locks/libc.h"
+
+extern const struct libc musl;

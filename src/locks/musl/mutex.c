@@ -1,0 +1,58 @@
+#include <linux/futex.h>
+#include <stddef.h>
+
+#include "base/text.h"
+#include "locks/describe.h"
+#include "locks/holders.h"
+#include "locks/musl/decoders.h"
+#include "locks/musl/layout.h"
+#include "locks/owner-tid.h"
+#include "locks/pthread-code.h"
+
+static bool kernel_locks(const struct futex_wait *futex)
+{
+	return futex->command == FUTEX_LOCK_PI;
+}
+
+static bool read_mutex(struct futex_wait *futex, uint64_t address, struct musl_mutex *ret)
+{
+	if (address % sizeof(uint64_t) ||
+	    memory_read(futex->context->memory, address, ret, sizeof(*ret)) < 0 ||
+	    ret->type & ~MUSL_MUTEX_KNOWN_BITS)
+		return false;
+	if (ret->type & MUSL_MUTEX_RECORDS_OWNER)
+		return kernel_locks(futex) || (futex->expected & MUSL_WANTED && ret->waiters > 0);
+	return futex->expected == (MUSL_WANTED | MUSL_MUTEX_HELD);
+}
+
+static void set_recorded_owner(struct futex_wait *futex, const struct musl_mutex *mutex)
+{
+	uint32_t tid = mutex->word & FUTEX_TID_MASK;
+	/* A thread marks the mutexes that it holds as it ends. Only a robust one can be taken after that. */
+	if (!tid && mutex->word & FUTEX_OWNER_DIED && !(mutex->type & MUSL_MUTEX_ROBUST) &&
+	    !kernel_locks(futex))
+		futex->wait->owner_state = OWNER_ENDED;
+	else if (kernel_locks(futex))
+		futex_set_other_owner(futex, tid);
+	else
+		futex_set_owner(futex, tid);
+}
+
+bool musl_mutex(struct futex_wait *futex)
+{
+	struct musl_mutex mutex;
+	uint64_t address = futex->word - offsetof(struct musl_mutex, word);
+	bool fits = read_mutex(futex, address, &mutex);
+	if (!is_named_or_fits(futex, pthread_mutex_code.takes, fits))
+		return false;
+	futex->wait->kind = WAIT_MUTEX;
+	/* When the kernel refuses a priority-inheriting one, musl sleeps for good on a dummy word. */
+	futex->wait->address = futex->expected || kernel_locks(futex) ? address : 0;
+	if (!fits || !mutex.word)
+		wait_doubt_owner(futex->thread, "it is changing hands, or is not seen to be a mutex");
+	else if (mutex.type & MUSL_MUTEX_RECORDS_OWNER)
+		set_recorded_owner(futex, &mutex);
+	else
+		wait_set_unowned(futex->thread, (struct unowned_lock){&pthread_mutex_code, .holders_max = 1});
+	return true;
+}

@@ -1,0 +1,180 @@
+#include "stack/traced.h"
+
+#include "arch/arch.h"
+#include "arch/step.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/vector.h"
+
+#define STEPS_MAX 4000
+/* That of a function which makes calls, with its return address. */
+#define FRAME_SIZE_MIN 16
+
+/* Each register starts with a number that is far from the others', and a word that is loaded relative to one
+ * is its own address with a mark. So any number at the return tells where it came from. */
+#define REGISTER_SPACING (UINT64_C(1) << 40)
+#define OFFSET_MAX ((int64_t)(16 * MIB))
+#define MARK_LOADED (UINT64_C(1) << 46)
+
+struct origin {
+	bool is_known, is_loaded;
+	enum cpu_register base;
+	int64_t offset;
+};
+
+struct traced_rule {
+	struct origin of[CPU_REGISTERS];
+};
+
+struct path {
+	struct emulation cpu;
+	uint64_t highest_call; /* the stack pointer at a call that it has passed over; or 0 */
+};
+
+struct search {
+	struct surroundings around;
+	VECTOR(struct path) queue;
+	struct map visited;
+	size_t steps;
+};
+
+static uint64_t first_value(enum cpu_register which)
+{
+	return (which + 1) * REGISTER_SPACING;
+}
+
+static struct origin origin_of(uint64_t number)
+{
+	uint64_t place = number & ~MARK_LOADED, base = (place + OFFSET_MAX) / REGISTER_SPACING - 1;
+	if (base >= CPU_REGISTERS || (int64_t)(place - first_value(base)) > OFFSET_MAX)
+		return (struct origin){0};
+	return (struct origin){true, number & MARK_LOADED, base, (int64_t)(place - first_value(base))};
+}
+
+static struct value load_marked(const struct surroundings *around, uint64_t address, unsigned size)
+{
+	struct origin origin = origin_of(address);
+	return origin.is_known && !origin.is_loaded && size == sizeof(address)
+	               ? value_of_number(address | MARK_LOADED)
+	               : value_unknown(address);
+}
+
+static int read_marked(struct memory *memory, uint64_t address, void *buffer, size_t size)
+{
+	uint64_t word = value_address(load_marked(NULL, address, size));
+	memcpy(buffer, &word, MIN(size, sizeof(word)));
+	return word ? 0 : -EFAULT;
+}
+
+static bool is_near_first_sp(uint64_t number)
+{
+	struct origin origin = origin_of(number);
+	return origin.is_known && !origin.is_loaded && origin.base == CPU_SP;
+}
+
+static void pass_over_call(struct path *path)
+{
+	struct emulation *cpu = &path->cpu;
+	struct value kept[CPU_REGISTERS];
+	memcpy(kept, cpu->registers, sizeof(kept));
+	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++)
+		cpu->registers[i] = value_unknown(hash_number(cpu->pc, i));
+	for (const enum cpu_register *each = cpu_preserved_registers; *each != CPU_REGISTERS; each++)
+		cpu->registers[*each] = kept[*each];
+	uint64_t sp = value_address(kept[CPU_SP]);
+	if (is_near_first_sp(sp))
+		path->highest_call = MAX(path->highest_call, sp);
+}
+
+/* After a call that never returns, a path strays into whatever lies next. That code takes down no more than
+ * its own frame, and so returns with the first one still on the stack. */
+static bool read_return(const struct path *path, struct traced_rule *ret)
+{
+	struct registers caller = {0};
+	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++)
+		if (value_address(path->cpu.registers[i]))
+			register_set(&caller, i, path->cpu.registers[i].number);
+	if (!register_known(&caller, CPU_SP) || !registers_undo_call(&(struct memory){read_marked}, &caller))
+		return false;
+	uint64_t sp = caller.value[CPU_SP];
+	if (is_near_first_sp(sp) && sp < path->highest_call + FRAME_SIZE_MIN)
+		return false;
+
+	*ret = (struct traced_rule){0};
+	for (const enum cpu_register *each = cpu_preserved_registers; *each != CPU_REGISTERS; each++)
+		ret->of[*each] = origin_of(register_or_zero(&caller, *each));
+	ret->of[CPU_PC] = origin_of(register_or_zero(&caller, CPU_PC));
+	return ret->of[CPU_PC].is_known && ret->of[CPU_SP].is_known;
+}
+
+static void go_on_at(struct search *search, const struct path *path, uint64_t pc)
+{
+	uint64_t key = hash_number(pc, value_address(path->cpu.registers[CPU_SP]));
+	if (!pc || map_get(&search->visited, key))
+		return;
+	map_put(&search->visited, key, search);
+	VECTOR_ADD(&search->queue, *path)->cpu.pc = pc;
+}
+
+/* Follows it to its next fork or call. Returns true if it leaves the function instead. */
+static bool follow(struct search *search, struct path *path)
+{
+	struct step step;
+	do
+		step = search->steps++ < STEPS_MAX ? emulation_step(&path->cpu, &search->around)
+		                                   : (struct step){STEP_UNKNOWN};
+	while (step.kind == STEP_ON || step.kind == STEP_SYSTEM_CALL);
+
+	if (step.kind == STEP_CALL)
+		pass_over_call(path);
+	if (step.kind == STEP_CALL || step.kind == STEP_BRANCH)
+		go_on_at(search, path, path->cpu.pc);
+	if ((step.kind == STEP_JUMP || step.kind == STEP_BRANCH) && !step.is_computed)
+		go_on_at(search, path, value_address(step.target));
+	/* A jump through a fixed slot is a tail call. */
+	return step.kind == STEP_RETURN || (step.kind == STEP_JUMP && step.slot);
+}
+
+const struct traced_rule *traced_rule_find(struct memory *code, uint64_t pc, bool is_return_address,
+                                           struct arena *arena)
+{
+	struct registers registers = {0};
+	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++)
+		register_set(&registers, i, first_value(i));
+	struct path path = {0};
+	emulation_init(&path.cpu, &registers, pc);
+	if (is_return_address)
+		pass_over_call(&path);
+
+	struct search search = {{code, load_marked, first_value(CPU_SP) + OFFSET_MAX}};
+	go_on_at(&search, &path, pc);
+	struct traced_rule rule;
+	bool found = false;
+	for (size_t i = 0; i < search.queue.count && !found; i++) {
+		path = search.queue.items[i];
+		found = follow(&search, &path) && read_return(&path, &rule);
+	}
+	free(search.queue.items);
+	map_done(&search.visited);
+	return found ? arena_copy(arena, &rule, 1, sizeof(rule)) : NULL;
+}
+
+bool traced_rule_step(const struct traced_rule *rule, struct memory *code, struct memory *stack,
+                      struct registers *registers)
+{
+	struct registers caller = {0};
+	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++) {
+		struct origin origin = rule->of[i];
+		if (!origin.is_known || !register_known(registers, origin.base))
+			continue;
+		uint64_t value = registers->value[origin.base] + origin.offset;
+		if (!origin.is_loaded || memory_read(stack, value, &value, sizeof(value)) >= 0)
+			register_set(&caller, i, value);
+	}
+	uint64_t pc = register_or_zero(&caller, CPU_PC), called;
+	if (register_or_zero(&caller, CPU_SP) < registers->value[CPU_SP] ||
+	    (code_call_before(code, pc, &called) == CALL_NONE && !code_is_signal_return(code, pc)))
+		return false;
+	*registers = caller;
+	return true;
+}
