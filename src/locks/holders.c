@@ -1,7 +1,11 @@
 #include "locks/holders.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "locks/describe.h"
+#include "locks/futex-wait.h"
+#include "locks/pthread-code.h"
+#include "paths/replay.h"
 
 void wait_set_unowned(struct snapshot_thread *thread, struct unowned_lock lock)
 {
@@ -24,6 +28,17 @@ static uint64_t awaited_in_family(const struct snapshot_thread *thread, const st
 	return thread->waits && is_same_family ? thread->wait.address : 0;
 }
 
+/* The mutex that a thread will take again when its wait on a condition variable ends, or 0. */
+static uint64_t mutex_let_go(struct wait_context *context, const struct snapshot_thread *thread)
+{
+	const struct kept_frame *caller = thread->kept->frames.items;
+	bool is_direct =
+		thread->waits && thread->wait.kind == WAIT_CONDVAR && thread->kept->frames.count &&
+		caller->index == libc_frame_count(thread) &&
+		contains_any(thread->stack.items[caller->index].native->callee, pthread_mutex_code.others);
+	return is_direct ? replay_argument(&context->for_holders, thread, caller, 1) : 0;
+}
+
 static bool holds(struct wait_context *context, const struct snapshot_thread *thread, uint64_t awaited,
                   const struct sought_lock *lock)
 {
@@ -34,6 +49,8 @@ static bool holds(struct wait_context *context, const struct snapshot_thread *th
 	} * answer;
 	MAP_RECALL(&thread->kept->answers, hash_number(lock->address, awaited), answer);
 	if (!answer->is_known && context->for_holders.steps_left) {
+		if (!awaited && lock->code == &pthread_mutex_code)
+			awaited = mutex_let_go(context, thread);
 		answer->holds = thread_holds_lock(&context->for_holders, thread, lock, awaited);
 		answer->is_known = context->for_holders.steps_left > 0;
 	}

@@ -130,3 +130,10 @@ struct registers replay_registers(struct program *program, const struct snapshot
 			register_set(&registers, *each, call.registers.value[*each]);
 	return registers;
 }
+
+uint64_t replay_argument(struct program *program, const struct snapshot_thread *thread,
+                         const struct kept_frame *frame, size_t index)
+{
+	struct call call = replay_call(program, thread, frame, 0, CALLERS_MAX);
+	return register_or_zero(&call.registers, cpu_argument_registers[index]);
+}

@@ -7,3 +7,7 @@
  * `awaited` is the first argument of the call that the frame is in, or 0 if that is not known. */
 struct registers replay_registers(struct program *program, const struct snapshot_thread *thread,
                                   const struct kept_frame *frame, uint64_t awaited);
+
+/* An argument of the call that the frame is in, counted from 0; or 0 if its code does not settle that. */
+uint64_t replay_argument(struct program *program, const struct snapshot_thread *thread,
+                         const struct kept_frame *frame, size_t index);

@@ -36,9 +36,9 @@ static size_t wait_start(const struct thread *thread, size_t end, bool hide_vm_w
 		system++;
 	if (hide_vm_wait && system < end && frames[system]->origin == ORIGIN_VM)
 		return system;
-	while (thread->wait && first + 1 < system && is_libc_inside(frames[first]) &&
-	       frames[first + 1]->function)
-		first++;
+	for (size_t i = 0; thread->wait && i + 1 < system && is_libc_inside(frames[i]); i++)
+		if (frames[i + 1]->function)
+			first = i + 1;
 	return first;
 }
 

@@ -82,12 +82,12 @@ static void the_owner_of_a_mutex_that_another_process_may_share_has_not_ended(vo
 	assert_waits(waiter, "mutex engine_lock");
 }
 
-static void a_lock_of_another_c_library_is_only_a_futex(void **state)
+static void a_lock_is_read_as_the_library_that_the_thread_sleeps_in_lays_it_out(void **state)
 {
 	WORLD(world);
 	struct puppet *waiter =
 		wait_for_mutex(world, (struct glibc_mutex){CONTENDED, .owner = OWNER, .users = 1});
-	assert_waits(call(waiter, "/lib/ld-musl-x86_64.so.1", "pthread_mutex_lock"), "futex engine_lock");
+	assert_int_equal(wait_of(call(waiter, "/lib/ld-musl-x86_64.so.1", "pthread_mutex_lock"))->owner, 0);
 	assert_waits(call(waiter, LIBC, "syscall"), "futex engine_lock");
 }
 
@@ -121,6 +121,17 @@ static void both_words_of_a_condition_variable_are_one_object(void **state)
 	assert_int_equal(first->thread.wait.address, condvar);
 	assert_int_equal(second->thread.wait.address, condvar);
 	assert_int_equal(first->thread.wait_turn, 12);
+}
+
+static void a_waiters_arguments_show_that_a_vendor_has_moved_the_words(void **state)
+{
+	WORLD(world);
+	uint64_t mutex = allocate(world, 128), condvar = mutex + 64;
+	poke(world, mutex, struct glibc_mutex, .users = 1);
+	struct puppet *waiter =
+		sleep_on(add_waiter(world), "pthread_cond_wait", condvar + CONDVAR_MOVED_WORDS_OFFSET, 0);
+	poke(world, waiter->sp, struct glibc_cancel_buffer, .condvar = condvar, .mutex = mutex);
+	assert_int_equal(wait_of(waiter)->address, condvar);
 }
 
 static void semaphores_and_barriers_have_no_owner(void **state)
@@ -284,7 +295,8 @@ int main(void)
 		cmocka_unit_test(a_mutex_without_an_owner_is_not_damaged),
 		cmocka_unit_test(the_winner_of_an_inheriting_mutex_does_not_wait_for_itself),
 		cmocka_unit_test(the_owner_of_a_mutex_that_another_process_may_share_has_not_ended),
-		cmocka_unit_test(a_lock_of_another_c_library_is_only_a_futex),
+		cmocka_unit_test(a_lock_is_read_as_the_library_that_the_thread_sleeps_in_lays_it_out),
+		cmocka_unit_test(a_waiters_arguments_show_that_a_vendor_has_moved_the_words),
 		cmocka_unit_test(a_rwlock_names_its_writer_only_if_the_rest_agrees),
 		cmocka_unit_test(both_words_of_a_condition_variable_are_one_object),
 		cmocka_unit_test(semaphores_and_barriers_have_no_owner),

@@ -1,9 +1,11 @@
-/* No JVM: the waits of any C library. The argument picks a scene. Each thread is named after its function. */
+/* No JVM: the waits of any C library. The first argument picks a scene, and a second has it run as pid 1.
+ * Each thread is named after its function. */
 #include "scene.h"
 
 #include <assert.h>
 #include <fcntl.h>
 #include <malloc.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -154,7 +156,6 @@ static void all_waits(void)
 	START(arrives);
 	START(initialises);
 	START(wants_once);
-	printf("condvar %p\n", (void *)&queue.filled);
 }
 
 #define CROSSING(name, first, second)         \
@@ -219,6 +220,22 @@ static void broadcast(void)
 	START(at_gate);
 	START(at_gate);
 	START(opens_gate);
+}
+
+THREAD(waits_holding)
+{
+	pthread_mutex_lock(&plain);
+	pthread_mutex_lock(&gate_lock);
+	begun();
+	pthread_cond_wait(&gate, &gate_lock);
+	pthread_mutex_unlock(&gate_lock);
+	pthread_mutex_unlock(&plain);
+}
+
+static void nested_wait(void)
+{
+	START(waits_holding);
+	START(wants_plain);
 }
 
 #ifdef __GLIBC__
@@ -294,15 +311,25 @@ static const struct {
 	const char *name;
 	void (*set_up)(void);
 } scenes[] = {
-	{"all", all_waits},       {"cycle", cycle},   {"mixed-cycle", mixed_cycle}, {"abandoned", abandoned},
-	{"broadcast", broadcast}, {"aborts", aborts}, {"healthy", healthy},
+	{"all", all_waits},       {"cycle", cycle},         {"mixed-cycle", mixed_cycle},
+	{"abandoned", abandoned}, {"broadcast", broadcast}, {"nested-wait", nested_wait},
+	{"aborts", aborts},       {"healthy", healthy},
 #ifdef __GLIBC__
 	{"allocator", allocator},
 #endif
 };
 
+static void become_pid_1(void)
+{
+	assert(unshare(CLONE_NEWPID) == 0);
+	if (fork() != 0)
+		rest();
+}
+
 int main(int argc, char **argv)
 {
+	if (argc > 2)
+		become_pid_1();
 	pthread_mutexattr_t checks;
 	pthread_mutexattr_init(&checks);
 	pthread_mutexattr_settype(&checks, PTHREAD_MUTEX_ERRORCHECK);
