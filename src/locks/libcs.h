@@ -2,7 +2,7 @@
 #pragma once
 
 #include "locks/libc.h"
-#include "locks/main-libc.h"
+#include "native/main-libc.h"
 
 /* The C library that a module belongs to, or NULL. */
 const struct libc *libc_of(const struct module *module);

@@ -41,7 +41,6 @@ sources += files(
   'libraries/openmp.c',
   'libraries/queued-lock.c',
   'libraries/rust.c',
-  'main-libc.c',
   'musl/counters.c',
   'musl/internal.c',
   'musl/musl.c',

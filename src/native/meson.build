@@ -7,6 +7,7 @@ sources += files(
   'file-search.c',
   'find-rule.c',
   'image.c',
+  'main-libc.c',
   'modules.c',
   'signing-marks.c',
   'source-map.c',

@@ -9,6 +9,7 @@ sources += files(
   'recover.c',
   'snapshot.c',
   'take.c',
+  'traced-link.c',
   'traced.c',
   'unmounted.c',
   'walk.c',

@@ -11,7 +11,7 @@ static inline const char *stack_frame_symbol(const struct stack_frame *frame)
 
 static inline bool stack_frame_in_libc(const struct stack_frame *frame)
 {
-	return frame->native && frame->native->module && frame->native->module->is_libc;
+	return frame->native && frame->native->is_libc;
 }
 
 static inline bool stack_frame_in_application(const struct stack_frame *frame)

@@ -29,6 +29,7 @@ void snapshot_done(struct snapshot *snapshot)
 	map_done(&snapshot->by_inner_tid);
 	map_done(&snapshot->sites);
 	map_done(&snapshot->functions);
+	map_done(&snapshot->ways_to_leaves);
 	map_done(&snapshot->shared_frames);
 	map_done(&snapshot->deduced_locks);
 	map_done(&snapshot->looks_as_holder);
@@ -48,6 +49,7 @@ void snapshot_refresh(struct snapshot *snapshot)
 	if (modules_refresh(&snapshot->modules)) {
 		map_done(&snapshot->sites);
 		map_done(&snapshot->functions);
+		map_done(&snapshot->ways_to_leaves);
 	}
 	if (!snapshot->vm)
 		return;

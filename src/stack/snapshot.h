@@ -15,6 +15,7 @@ struct native_site {
 	const struct traced_rule *traced; /* where no table gives a rule; or NULL */
 	struct frame_vector frames;       /* with its inlined calls, in an arena */
 	const char *callee;               /* in the application's code, as stack_callee has it */
+	bool is_libc;                     /* its module is, or it is a part of musl that is linked in */
 	bool signal_return;
 };
 
@@ -103,8 +104,9 @@ struct snapshot {
 	VECTOR(struct snapshot_thread *) threads;
 	struct map by_inner_tid;
 	struct map sites, shared_frames;
-	struct map functions; /* as stack/call-sites.c keeps them */
-	bool keeps_stacks;    /* of all threads, as in kept.h; else only of those that may spin */
+	struct map ways_to_leaves; /* as traced-link.c keeps them */
+	struct map functions;      /* as stack/call-sites.c keeps them */
+	bool keeps_stacks;         /* of all threads, as in kept.h; else only of those that may spin */
 	struct map deduced_locks, looks_as_holder; /* as locks/holders.c keeps them */
 	struct virtual_threads virtual;
 	/* What was found by searching that list, and is forgotten with it. */

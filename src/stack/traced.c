@@ -4,7 +4,6 @@
 #include "arch/step.h"
 #include "base/hash.h"
 #include "base/map.h"
-#include "base/vector.h"
 
 #define STEPS_MAX 4000
 /* That of a function which makes calls, with its return address. */
@@ -16,16 +15,6 @@
 #define OFFSET_MAX ((int64_t)(16 * MIB))
 #define MARK_LOADED (UINT64_C(1) << 46)
 
-struct origin {
-	bool is_known, is_loaded;
-	enum cpu_register base;
-	int64_t offset;
-};
-
-struct traced_rule {
-	struct origin of[CPU_REGISTERS];
-};
-
 struct path {
 	struct emulation cpu;
 	uint64_t highest_call; /* the stack pointer at a call that it has passed over; or 0 */
@@ -36,6 +25,7 @@ struct search {
 	VECTOR(struct path) queue;
 	struct map visited;
 	size_t steps;
+	struct traced_calls *calls; /* NULL unless those are what is sought */
 };
 
 static uint64_t first_value(enum cpu_register which)
@@ -109,11 +99,20 @@ static bool read_return(const struct path *path, struct traced_rule *ret)
 
 static void go_on_at(struct search *search, const struct path *path, uint64_t pc)
 {
-	uint64_t key = hash_number(pc, value_address(path->cpu.registers[CPU_SP]));
+	uint64_t key = hash_number(hash_number(HASH_START, pc), value_address(path->cpu.registers[CPU_SP]));
 	if (!pc || map_get(&search->visited, key))
 		return;
 	map_put(&search->visited, key, search);
 	VECTOR_ADD(&search->queue, *path)->cpu.pc = pc;
+}
+
+static void note_call(struct search *search, const struct emulation *cpu)
+{
+	uint64_t sp = value_address(cpu->registers[CPU_SP]), target = 0;
+	if (!search->calls || !is_near_first_sp(sp))
+		return;
+	code_call_before(search->around.code, cpu->pc, &target);
+	VECTOR_ADD(search->calls, (struct traced_call){cpu->pc, target, (int64_t)(first_value(CPU_SP) - sp)});
 }
 
 /* Follows it to its next fork or call. Returns true if it leaves the function instead. */
@@ -123,11 +122,14 @@ static bool follow(struct search *search, struct path *path)
 	do
 		step = search->steps++ < STEPS_MAX ? emulation_step(&path->cpu, &search->around)
 		                                   : (struct step){STEP_UNKNOWN};
-	while (step.kind == STEP_ON || step.kind == STEP_SYSTEM_CALL);
+	while (step.kind == STEP_ON);
 
+	bool calls = step.kind == STEP_CALL || step.kind == STEP_SYSTEM_CALL;
+	if (calls)
+		note_call(search, &path->cpu);
 	if (step.kind == STEP_CALL)
 		pass_over_call(path);
-	if (step.kind == STEP_CALL || step.kind == STEP_BRANCH)
+	if (calls || step.kind == STEP_BRANCH)
 		go_on_at(search, path, path->cpu.pc);
 	if ((step.kind == STEP_JUMP || step.kind == STEP_BRANCH) && !step.is_computed)
 		go_on_at(search, path, value_address(step.target));
@@ -135,8 +137,7 @@ static bool follow(struct search *search, struct path *path)
 	return step.kind == STEP_RETURN || (step.kind == STEP_JUMP && step.slot);
 }
 
-const struct traced_rule *traced_rule_find(struct memory *code, uint64_t pc, bool is_return_address,
-                                           struct arena *arena)
+static void search_begin(struct search *search, struct memory *code, uint64_t pc, bool is_return_address)
 {
 	struct registers registers = {0};
 	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++)
@@ -145,22 +146,43 @@ const struct traced_rule *traced_rule_find(struct memory *code, uint64_t pc, boo
 	emulation_init(&path.cpu, &registers, pc);
 	if (is_return_address)
 		pass_over_call(&path);
-
-	struct search search = {{code, load_marked, first_value(CPU_SP) + OFFSET_MAX}};
-	go_on_at(&search, &path, pc);
-	struct traced_rule rule;
-	bool found = false;
-	for (size_t i = 0; i < search.queue.count && !found; i++) {
-		path = search.queue.items[i];
-		found = follow(&search, &path) && read_return(&path, &rule);
-	}
-	free(search.queue.items);
-	map_done(&search.visited);
-	return found ? arena_copy(arena, &rule, 1, sizeof(rule)) : NULL;
+	*search = (struct search){{code, load_marked, first_value(CPU_SP) + OFFSET_MAX}};
+	go_on_at(search, &path, pc);
 }
 
-bool traced_rule_step(const struct traced_rule *rule, struct memory *code, struct memory *stack,
-                      struct registers *registers)
+static void search_done(struct search *search)
+{
+	free(search->queue.items);
+	map_done(&search->visited);
+}
+
+const struct traced_rule *traced_rule_find(struct memory *code, uint64_t pc, bool is_return_address,
+                                           struct arena *arena)
+{
+	_cleanup_(search_done) struct search search;
+	search_begin(&search, code, pc, is_return_address);
+	for (size_t i = 0; i < search.queue.count; i++) {
+		struct path path = search.queue.items[i];
+		struct traced_rule rule;
+		if (follow(&search, &path) && read_return(&path, &rule))
+			return arena_copy(arena, &rule, 1, sizeof(rule));
+	}
+	return NULL;
+}
+
+void traced_calls_find(struct memory *code, uint64_t function, struct traced_calls *calls)
+{
+	_cleanup_(search_done) struct search search;
+	search_begin(&search, code, function, false);
+	search.calls = calls;
+	for (size_t i = 0; i < search.queue.count; i++) {
+		struct path path = search.queue.items[i];
+		follow(&search, &path);
+	}
+}
+
+struct registers traced_rule_apply(const struct traced_rule *rule, struct memory *stack,
+                                   const struct registers *registers)
 {
 	struct registers caller = {0};
 	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++) {
@@ -171,7 +193,15 @@ bool traced_rule_step(const struct traced_rule *rule, struct memory *code, struc
 		if (!origin.is_loaded || memory_read(stack, value, &value, sizeof(value)) >= 0)
 			register_set(&caller, i, value);
 	}
-	uint64_t pc = register_or_zero(&caller, CPU_PC), called;
+	return caller;
+}
+
+bool traced_rule_step(const struct traced_rule *rule, struct memory *code, struct memory *stack,
+                      struct registers *registers)
+{
+	struct registers caller = traced_rule_apply(rule, stack, registers);
+	uint64_t pc = cpu_plain_address(register_or_zero(&caller, CPU_PC)), called;
+	register_set(&caller, CPU_PC, pc);
 	if (register_or_zero(&caller, CPU_SP) < registers->value[CPU_SP] ||
 	    (code_call_before(code, pc, &called) == CALL_NONE && !code_is_signal_return(code, pc)))
 		return false;

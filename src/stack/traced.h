@@ -5,13 +5,39 @@
 #include "arch/registers.h"
 #include "base/arena.h"
 #include "base/memory.h"
+#include "base/vector.h"
 
-struct traced_rule;
+/* A register's value plus an offset, or the word that lies there. */
+struct origin {
+	bool is_known, is_loaded;
+	enum cpu_register base;
+	int64_t offset;
+};
+
+/* Where each of the caller's registers comes from. */
+struct traced_rule {
+	struct origin of[CPU_REGISTERS];
+};
 
 /* NULL if no return is found. This is costly, and the same for any frame at that address. */
 const struct traced_rule *traced_rule_find(struct memory *code, uint64_t pc, bool is_return_address,
                                            struct arena *arena);
 
-/* Turns a frame's registers into its caller's. They stay as they are unless that leads to a call. */
+/* The caller's registers, as far as they follow from the frame's. */
+struct registers traced_rule_apply(const struct traced_rule *rule, struct memory *stack,
+                                   const struct registers *registers);
+
+/* Turns a frame's registers into those. They stay as they are unless that leads to a call. */
 bool traced_rule_step(const struct traced_rule *rule, struct memory *code, struct memory *stack,
                       struct registers *registers);
+
+struct traced_call {
+	uint64_t return_address;
+	uint64_t target; /* 0 for a system call, or for one through a pointer */
+	int64_t depth;   /* how far the stack pointer has moved since the function's start */
+};
+VECTOR_TYPE(traced_calls, struct traced_call);
+
+/* Adds the calls of a function and of those that it jumps to. Past a call that never returns there are also
+ * those of whatever lies next, whose depths then disagree with their rules. */
+void traced_calls_find(struct memory *code, uint64_t function, struct traced_calls *calls);

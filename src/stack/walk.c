@@ -8,9 +8,11 @@
 #include "base/text.h"
 #include "hotspot/functions.h"
 #include "native/find-rule.h"
+#include "native/main-libc.h"
 #include "stack/cpu.h"
 #include "stack/query.h"
 #include "stack/recover.h"
+#include "stack/traced-link.h"
 #include "stack/traced.h"
 
 /* A Java stack that has overflowed the default size is about 20,000 frames deep. */
@@ -66,7 +68,9 @@ static void describe_site(struct snapshot *snapshot, struct native_site *site, u
 			log_debug("%s+0x%" PRIx64 ": no unwind table covers it", module->path,
 			          address - module->bias);
 		bare.function = site->symbol.name ? demangle(kept, site->symbol.name) : NULL;
-		bare.origin = module->origin;
+		site->is_libc = module->is_libc ||
+		                (!site->rule.state && module_has_musl_linked_in(&snapshot->modules, module));
+		bare.origin = site->is_libc ? ORIGIN_SYSTEM : module->origin;
 		bare.module = module->path;
 		bare.build_id = module->build_id;
 		bare.offset = address - module->bias;
@@ -154,9 +158,18 @@ static bool is_thread_start(struct walk *walk)
 	const struct native_site *callee = thread->stack.count > 1 ? frame[-1].native : NULL;
 	uint64_t called;
 	return callee && !callee->signal_return && frame->native->module && !frame->native->traced &&
-	       (frame->native->module->is_libc ||
-	        (callee->module == frame->native->module && callee->rule.state)) &&
+	       (frame->native->is_libc || (callee->module == frame->native->module && callee->rule.state)) &&
 	       code_call_before(&walk->snapshot->target->stable.memory, frame->pc, &called) == CALL_INDIRECT;
+}
+
+static bool step_traced(struct walk *walk, const struct native_site *site)
+{
+	if (traced_rule_step(site->traced, &walk->snapshot->target->stable.memory, walk->stack,
+	                     &walk->registers))
+		return true;
+	enum link link = traced_link(walk->snapshot, site, walk->stack, &walk->registers);
+	walk->call_is_unsure = link == LINK_TO_FUNCTION;
+	return link != LINK_UNKNOWN;
 }
 
 static bool unwind_native(struct walk *walk)
@@ -180,8 +193,7 @@ static bool unwind_native(struct walk *walk)
 	bool innermost = !TAKE(walk->at_return_address, true);
 	if (!site->rule.state && (is_program_entry(walk->thread) || is_thread_start(walk)))
 		return false;
-	if (site->traced &&
-	    traced_rule_step(site->traced, &snapshot->target->stable.memory, walk->stack, &walk->registers))
+	if (site->traced && step_traced(walk, site))
 		return true;
 	if (!site->rule.state)
 		return recover_caller(snapshot, site, innermost, walk->stack, &walk->registers) ||

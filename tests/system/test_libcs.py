@@ -7,7 +7,9 @@ import functools
 import json
 import os
 import re
+import resource
 import shutil
+import signal
 import time
 import unittest
 from pathlib import Path
@@ -18,6 +20,7 @@ from support import (
 )
 from support.process import descendants
 from support.settings import CACHE
+from test_explain import need_kernel_cores
 
 WITH_LIBC = SUPPORT / "with-libc"
 WAITS = PROGRAMS / "libcs/waits.c"
@@ -121,10 +124,13 @@ class Scenes:
         self.check_all_waits(report)
 
     def test_a_core_has_the_same_waits(self):
+        """The kernel writes it, since gcore gives up on a stack with a guard page inside, as new glibc has."""
+        need_kernel_cores()
+        root = f"/proc/{self.start('none').pid}/root"
         process = self.start("all")
-        run("gcore", "-o", self.folder / "core", process.pid, env={"DEBUGINFOD_URLS": ""}, check=True, timeout=180)
-        result = run(JHANG, "explain", "--format=json", f"--sysroot=/proc/{process.pid}/root",
-                     self.folder / f"core.{process.pid}")
+        resource.prlimit(process.pid, resource.RLIMIT_CORE, 2 * (resource.RLIM_INFINITY,))
+        process.stop(signal.SIGABRT)
+        result = run(JHANG, "explain", "--format=json", f"--sysroot={root}", next(self.folder.glob("core*")))
         report = json.loads(result.stdout)
         for thread in report["threads"]:
             started = [frame["function"] for frame in thread["frames"] if frame.get("function", "").startswith("run_")]
@@ -181,7 +187,7 @@ class MuslScenes(Scenes):
         report = self.dump("mixed-cycle", DEADLOCK)
         self.assertEqual(findings_in(report), [("deadlock", ["checked_first", "plain_first"])])
         self.assertTrue(thread_named(report, "checked_first")["wait"]["inferred"])
-        self.assertNotIn("inferred", thread_named(report, "plain_first")["wait"])
+        self.assertFalse(thread_named(report, "plain_first")["wait"]["inferred"])
 
 
 class Musl(MuslScenes, unittest.TestCase):

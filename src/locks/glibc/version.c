@@ -2,7 +2,7 @@
 
 #include "arch/arch.h"
 #include "base/text.h"
-#include "locks/main-libc.h"
+#include "native/main-libc.h"
 
 #define VERSION_FUNCTION "gnu_get_libc_version"
 #define VERSION_SIZE 16

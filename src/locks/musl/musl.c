@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "locks/musl/decoders.h"
 #include "locks/musl/thread.h"
+#include "native/main-libc.h"
 
 /* A waiter on a condition variable ends by taking its mutex, so the mutex comes first. */
 static futex_decoder *const decoders[] = {
@@ -19,7 +20,7 @@ static bool is_musl(const struct module *module)
 
 static const char *identify(struct modules *modules, struct module *module)
 {
-	bool is = module->is_libc ? is_musl(module) : module_address_of(modules, module, "__init_tp") != 0;
+	bool is = module->is_libc ? is_musl(module) : module_has_musl_linked_in(modules, module);
 	return is ? "musl" : NULL;
 }
 

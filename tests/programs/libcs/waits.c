@@ -248,7 +248,7 @@ THREAD(counts_memory)
 THREAD(trims_memory)
 {
 	begun();
-	while (!turn)
+	while (usleep(1000) == 0)
 		malloc_trim(0);
 }
 
@@ -261,9 +261,9 @@ static void allocator(void)
 		continue;
 	fcntl(ends[1], F_SETFL, 0);
 	dup2(ends[1], STDERR_FILENO);
+	START(trims_memory);
+	START(trims_memory);
 	START(counts_memory);
-	START(trims_memory);
-	START(trims_memory);
 }
 #endif
 
@@ -340,7 +340,6 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < sizeof(scenes) / sizeof(*scenes); i++)
 		if (argc > 1 && strcmp(argv[1], scenes[i].name) == 0)
 			scenes[i].set_up();
-	puts("READY");
-	fflush(stdout);
+	assert(write(STDOUT_FILENO, "READY\n", 6) == 6); /* stdio would allocate */
 	rest();
 }

@@ -1,4 +1,4 @@
-#include "locks/main-libc.h"
+#include "native/main-libc.h"
 
 #include "model/origin.h"
 
@@ -8,4 +8,9 @@ struct module *libc_find(struct modules *modules)
 		if (mapping->executable && module_is_main_libc(mapping->path))
 			return modules_find(modules, mapping->start);
 	return NULL;
+}
+
+bool module_has_musl_linked_in(struct modules *modules, struct module *module)
+{
+	return !module->is_libc && module_address_of(modules, module, "__init_tp");
 }
