@@ -2,9 +2,9 @@ list_files = ['sh', '-c', 'for file in $0; do [ ! -e "$file" ] || echo "$file"; 
 
 cmocka = dependency('cmocka', required: false)
 if cmocka.found()
-  foreach source : run_command(list_files, 'unit/test-*.c', check: true).stdout().split()
+  foreach source : run_command(list_files, 'unit/test-*.c unit/@0@/test-*.c'.format(cpu), check: true).stdout().split()
     name = fs.stem(source)
-    test(name, executable(name, source, dependencies: [jhang_internals, cmocka]),
+    test(name, executable(name, source, dependencies: [jhang_internals, cmocka], include_directories: 'unit'),
       protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 300, workdir: meson.project_source_root())
   endforeach
 endif

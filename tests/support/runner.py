@@ -6,6 +6,7 @@ import concurrent.futures
 import fnmatch
 import json
 import os
+import platform
 import re
 import signal
 import subprocess
@@ -16,7 +17,7 @@ import unittest
 
 from .java import default_jdk
 from .process import background, scratch_folder
-from .settings import JHANG, ROOT, rounds
+from .settings import JHANG, ROOT, rounds, unit_tests
 
 CORES = len(os.sched_getaffinity(0))
 REASON_TAIL = 2000
@@ -131,7 +132,7 @@ def plan(args):
 
     jobs = [SystemJob(batch, False) for batch in system_batches(wanted)]
     for sanitized in [False] if args.no_sanitizers else [False, True]:
-        units = (UnitJob(source, sanitized) for source in sorted(ROOT.glob("tests/unit/test-*.c")))
+        units = (UnitJob(source, sanitized) for source in unit_tests(platform.machine()))
         jobs += (job for job in units if wanted(job.names[0]))
     if not args.no_sanitizers:
         on_default_jdk = re.compile(rf"scenarios\.(Dump\.|Watch\.(native|mixed|healthy)).*_jdk{default_jdk().major}$")

@@ -18,6 +18,8 @@ from .settings import CACHE, ROOT, SUPPORT
 SCENARIOS = ROOT / "tests/scenarios"
 COMMON = SCENARIOS / "common"
 CFLAGS = "-O2 -g -fPIC -pthread -D_GNU_SOURCE -fomit-frame-pointer -fno-optimize-sibling-calls".split()
+# Where there is no compiler, this folder has each scenario as it was installed elsewhere.
+PREBUILT = os.environ.get("JHANG_PREBUILT")
 QUICK_JAVAC = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData"]
 
 
@@ -36,10 +38,12 @@ def cached_build(key, inputs, command):
     return folder
 
 
-def compile_native(source, output, flags, compiler=None, link=()):
+def compile_native(source, output, flags, compiler=None, link=(), target=None):
     """Returns the path of the compiled file."""
     include = default_jdk().include
     command = [compiler or ("g++" if source.suffix == ".cpp" else "gcc"), *CFLAGS, *flags]
+    if target:
+        command[:1] = [compiler, f"--target={target}"] if "clang" in command[0] else [f"{target}-{command[0]}"]
     command += [*(f"-I{folder}" for folder in (COMMON, include, include / "linux")), source, "-o", output, *link]
     return cached_build(command, [source, *sorted(COMMON.glob("*.h"))], command) / output
 
@@ -110,14 +114,17 @@ class Scenario:
         command += ["-cp", self.classpath(), "-d", ".", *sources]
         return cached_build((release, self.classpath()), sources, command)
 
-    def install(self, folder, jdk=None):
-        """Puts the classes and libraries into a folder."""
+    def install(self, folder, jdk=None, target=None):
+        """Puts the classes and libraries into a folder. `target`, such as aarch64-linux-gnu, names another CPU."""
+        if PREBUILT:
+            shutil.copytree(Path(PREBUILT, self.name), folder, dirs_exist_ok=True)
+            return
         for path in self.build_classes(jdk or default_jdk()).iterdir():
             shutil.copy(path, folder)
         flags = ["-shared", *self.expect.get("cflags", [])]
         compiler, link = self.expect.get("compiler"), self.expect.get("link", [])
         for source in self.sources(".c", ".cpp"):
-            shutil.copy(compile_native(source, f"lib{source.stem}.so", flags, compiler, link), folder)
+            shutil.copy(compile_native(source, f"lib{source.stem}.so", flags, compiler, link, target), folder)
         for source in self.sources(".rs"):
             shutil.copy(compile_rust(source, f"lib{source.stem}.so", ["--crate-type=cdylib"]), folder)
 

@@ -22,3 +22,8 @@ def rounds(short, long):
 
 def seeded_random():
     return random.Random(int(os.environ.get("JHANG_SEED", "1")))
+
+
+def unit_tests(cpu):
+    """The sources of those that run on that CPU."""
+    return sorted([*ROOT.glob("tests/unit/test-*.c"), *ROOT.glob(f"tests/unit/{cpu}/test-*.c")])

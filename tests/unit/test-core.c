@@ -48,7 +48,7 @@ static int core_file(size_t size)
 	struct made_up_core core = {
 		{{ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
 	         ET_CORE,
-	         EM_X86_64,
+	         CPU_ELF_MACHINE,
 	         EV_CURRENT,
 	         .e_phoff = sizeof(core.header),
 	         .e_phentsize = sizeof(*core.segments),
