@@ -35,11 +35,11 @@ struct saved_thread {
 
 struct saved_thread saved_thread_from(const struct user_regs_struct *kernel);
 /* Completes it, on a CPU where only the code tells of the call. */
-void saved_thread_find_call(struct saved_thread *saved, struct memory *code);
+void saved_thread_find_call(struct saved_thread *saved, struct memory *memory);
 
 /* For a thread in a ptrace stop. */
 int tracee_read(pid_t tid, struct saved_thread *ret);
-/* Has it make again the call that the stop has failed with EINTR. */
+/* Has it make again the call that the stop has failed with EINTR. If it returns an error, the EINTR stays. */
 int tracee_restart_call(pid_t tid, const struct saved_thread *saved);
 
 /* The number that perf events give each register, in rising order. */

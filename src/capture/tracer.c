@@ -60,7 +60,7 @@ static int hold_and_release(struct visit *visit)
 	if (r >= 0) {
 		const struct syscall_traits *call = syscall_traits(saved.call);
 		if (!job_control && saved.result == -EINTR && call->stop & STOP_FAILS)
-			tracee_restart_call(visit->tid, &saved);
+			visit->effect.failed_call = tracee_restart_call(visit->tid, &saved) < 0;
 		visit->effect.ended_transfer = saved.result > 0 && call->stop & STOP_CUTS_SHORT;
 		visit->effect.saved = saved;
 		visit->while_stopped(&saved.registers, visit->context);

@@ -130,6 +130,9 @@ static enum outcome try_stop(struct running_look *look, struct runner *runner, c
 		report_warn(looker->inspection.snapshot.report,
 		            "thread %d was stopped as it left a transfer, which may have been cut short",
 		            tid);
+	if (effect.failed_call)
+		report_warn(looker->inspection.snapshot.report,
+		            "thread %d was stopped as it entered a system call, which returned EINTR", tid);
 	thread->was_stopped |= r >= 0;
 	if (r >= 0)
 		return take_copy(look, runner, copy);

@@ -21,9 +21,11 @@ struct evidence {
 	bool only_while_asleep; /* once the thread has run, this may be another fault */
 };
 
+/* On AArch64, __builtin_trap raises SIGTRAP. */
 static bool is_fault(int signal)
 {
-	return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE;
+	return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+	       signal == SIGTRAP;
 }
 
 /* The siginfo is believed only where it agrees with what the kernel saves for every handler. */
@@ -212,6 +214,7 @@ static const char *signal_code_name(int signal, int code)
 		[SIGBUS] = {NULL, "BUS_ADRALN", "BUS_ADRERR", "BUS_OBJERR", "BUS_MCEERR_AR", "BUS_MCEERR_AO"},
 		[SIGILL] = {NULL, "ILL_ILLOPC", "ILL_ILLOPN", "ILL_ILLADR", "ILL_ILLTRP", "ILL_PRVOPC",
 	                    "ILL_PRVREG", "ILL_COPROC", "ILL_BADSTK"},
+		[SIGTRAP] = {NULL, "TRAP_BRKPT"},
 		[SIGFPE] = {NULL, "FPE_INTDIV", "FPE_INTOVF", "FPE_FLTDIV", "FPE_FLTOVF", "FPE_FLTUND",
 	                    "FPE_FLTRES", "FPE_FLTINV", "FPE_FLTSUB"},
 	};

@@ -4,6 +4,7 @@ import json
 import os
 import time
 import unittest
+import zlib
 
 from support import (
     JHANG, Sandbox, background, default_jdk, harm, jdks, jhang, needs_root, report_faults, run, scenarios, wait_until,
@@ -66,17 +67,29 @@ def make_test(scenario, jdk):
     return needs_root(test) if scenario.expect.get("root") else test
 
 
-def add_tests(case, choice, prefixes=""):
+def jdks_for(case, scenario):
+    """With $JHANG_SPREAD, only the scenarios that are about the JVM's own layout run on every JDK."""
+    # Those that burn CPU run one after another, and Dump covers each JDK for them.
+    if case is NoLibcSymbols or scenario.expect.get("one_jdk") or (case is Watch and scenario.expect.get("busy")):
+        return list(filter(scenario.runs_on, [default_jdk()]))
+    fitting = list(filter(scenario.runs_on, jdks()))
+    if not fitting or not os.environ.get("JHANG_SPREAD"):
+        return fitting
+    in_turn = fitting[zlib.crc32(scenario.name.encode()) % len(fitting)]
+    if case is Watch:
+        return [in_turn]
+    if scenario.name.startswith(("java-", "layout-", "mixed-", "vm-")):
+        return fitting
+    return [in_turn] if scenario.name.startswith(("native-", "crash-", "foreign-")) else [fitting[0], in_turn, fitting[-1]]
+
+
+def add_tests(case, prefixes=""):
     for scenario in filter(lambda scenario: scenario.name.startswith(prefixes), scenarios()):
-        # Those that burn CPU run one after another, and Dump covers each JDK for them.
-        one_jdk = scenario.expect.get("one_jdk") or (case is Watch and scenario.expect.get("busy"))
-        for jdk in [default_jdk()] if one_jdk else choice:
-            if scenario.runs_on(jdk):
-                setattr(case, f"test_{scenario.name.replace('-', '_')}_jdk{jdk.name}", make_test(scenario, jdk))
+        for jdk in jdks_for(case, scenario):
+            setattr(case, f"test_{scenario.name.replace('-', '_')}_jdk{jdk.name}", make_test(scenario, jdk))
 
 
-add_tests(Dump, jdks())
-add_tests(NoLibcSymbols, [default_jdk()], ("native-", "foreign-", "crash-", "healthy-native"))
+add_tests(Dump)
+add_tests(NoLibcSymbols, ("native-", "foreign-", "crash-", "healthy-native"))
 # The layout of the heap makes no difference to the daemon.
-add_tests(Watch, jdks("JHANG_WATCH_JDKS" if "JHANG_WATCH_JDKS" in os.environ else "JHANG_JDKS"),
-          ("native-", "java-", "mixed-", "vm-", "crash-", "work-", "foreign-", "healthy-"))
+add_tests(Watch, ("native-", "java-", "mixed-", "vm-", "crash-", "work-", "foreign-", "healthy-"))

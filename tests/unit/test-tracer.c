@@ -10,6 +10,7 @@
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "arch/syscalls.h"
@@ -30,12 +31,32 @@ static enum outcome outcome_of(long result)
 	return result < 0 && errno == EINTR ? INTERRUPTED : OTHER_RESULT;
 }
 
+#ifdef __aarch64__
+/* As in glibc up to 2.40, the first argument is still in another register after the call. From 2.41 it is
+ * not. */
+static long make_call(long number, long first, const void *second, long third, long fourth)
+{
+	register long x0 __asm__("x0"), x2 __asm__("x2") = third, x3 __asm__("x3") = fourth,
+					   x8 __asm__("x8") = number;
+	register const void *x1 __asm__("x1") = second;
+	__asm__ volatile("mov x0, %1; mov x4, 0; mov x5, 0; svc 0"
+	                 : "=&r"(x0)
+	                 : "r"(first), "r"(x1), "r"(x2), "r"(x3), "r"(x8)
+	                 : "x4", "x5", "memory");
+	long result = x0;
+	errno = (int)-result;
+	return result;
+}
+#else
+#define make_call(...) syscall(__VA_ARGS__, 0L, 0L)
+#endif
+
 static enum outcome wait_in_epoll(int fd)
 {
 	struct epoll_event event = {.events = EPOLLIN};
 	int epoll = epoll_create1(0);
 	epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event);
-	return outcome_of(epoll_wait(epoll, &event, 1, -1));
+	return outcome_of(make_call(SYS_epoll_pwait, epoll, &event, 1, -1));
 }
 
 /* The signal can arrive only inside the call, so the program would sleep on if it missed the EINTR. */
@@ -51,7 +72,7 @@ static enum outcome wait_for_signal(int fd)
 static enum outcome wait_in_timed_receive(int fd)
 {
 	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 3600}, sizeof(struct timeval));
-	return outcome_of(recv(fd, &(char){0}, 1, 0));
+	return outcome_of(make_call(SYS_recvfrom, fd, &(char){0}, 1, 0));
 }
 
 static void await_blocked_call(pid_t child)
@@ -89,14 +110,17 @@ static enum outcome stop_during(enum outcome (*wait)(int fd),
 		_exit(wait(ends[0]));
 	}
 
+	struct stop_effect effect;
 	await_blocked_call(child);
-	assert_int_equal(tracer_visit(child, 60 * SEC, meanwhile, &child, &(struct stop_effect){0}), 0);
+	assert_int_equal(tracer_visit(child, 60 * SEC, meanwhile, &child, &effect), 0);
 	if (meanwhile == stand_by)
 		assert_int_equal(write(ends[1], "x", 1), 1);
 	assert_int_equal(waitpid(child, &status, 0), child);
 	close(ends[0]);
 	close(ends[1]);
 	assert_true(WIFEXITED(status));
+	if (meanwhile == stand_by)
+		assert_int_equal(effect.failed_call, WEXITSTATUS(status) != GOT_THE_BYTE);
 	return WEXITSTATUS(status);
 }
 
@@ -111,11 +135,28 @@ static void a_signal_during_the_stop_still_ends_a_call_that_awaits_it(void **sta
 	assert_int_equal(stop_during(wait_for_signal, send_signal), INTERRUPTED);
 }
 
+#ifdef __aarch64__
+/* This wrapper moves each argument down by one register, and so keeps no copy of the first. */
+static enum outcome wait_through_generic_wrapper(int fd)
+{
+	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 3600}, sizeof(struct timeval));
+	return outcome_of(syscall(SYS_recvfrom, fd, &(char){0}, 1L, 0L, 0L, 0L));
+}
+
+static void a_call_whose_argument_is_lost_is_not_made_with_another(void **state)
+{
+	assert_int_equal(stop_during(wait_through_generic_wrapper, stand_by), INTERRUPTED);
+}
+#endif
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_call_that_a_stop_fails_is_made_again),
 		cmocka_unit_test(a_signal_during_the_stop_still_ends_a_call_that_awaits_it),
+#ifdef __aarch64__
+		cmocka_unit_test(a_call_whose_argument_is_lost_is_not_made_with_another),
+#endif
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@ sources += files(
   'machine-code.c',
   'outline.c',
   'registers.c',
+  'saved-call.c',
   'signal-frame.c',
   'tracee.c',
 )

@@ -1,8 +1,6 @@
 #include <asm/perf_regs.h>
 
-#include "arch/aarch64/instruction.h"
 #include "arch/arch.h"
-#include "arch/syscalls.h"
 
 const char *const cpu_register_names[CPU_REGISTERS] = {
 	"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",  "x8",  "x9",  "x10",
@@ -49,26 +47,4 @@ struct saved_thread saved_thread_from(const struct user_regs_struct *kernel)
 		register_set(&saved.registers, which, kernel->regs[which]);
 	memcpy(saved.arguments, kernel->regs, sizeof(saved.arguments));
 	return saved;
-}
-
-static bool is_system_call(struct memory *code, uint64_t address)
-{
-	struct instruction instruction;
-	return instruction_read(code, address, &instruction) && instruction.operation == OP_SYSTEM_CALL;
-}
-
-/* By the time of a stop the kernel has forgotten the call. One that it will restart has its pc moved back,
- * and its first argument restored. Any other has its result in that argument's place. */
-void saved_thread_find_call(struct saved_thread *saved, struct memory *code)
-{
-	uint64_t *value = saved->registers.value;
-	if (is_system_call(code, value[CPU_PC])) {
-		saved->call = (long)value[CPU_X8];
-		saved->result = -ERESTARTNOHAND;
-		value[CPU_PC] += CPU_INSTRUCTION_SIZE;
-	} else if (is_system_call(code, value[CPU_PC] - CPU_INSTRUCTION_SIZE)) {
-		saved->call = (long)value[CPU_X8];
-		saved->result = (long)value[CPU_X0];
-		saved->arguments[0] = UINT64_MAX;
-	}
 }

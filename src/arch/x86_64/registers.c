@@ -54,7 +54,7 @@ struct saved_thread saved_thread_from(const struct user_regs_struct *k)
 }
 
 /* The registers have said it all. */
-void saved_thread_find_call(struct saved_thread *saved, struct memory *code)
+void saved_thread_find_call(struct saved_thread *saved, struct memory *memory)
 {
 }
 
