@@ -1,6 +1,6 @@
 #include "stack/cpu.h"
 
-#include "stack/call-sites.h"
+#include "stack/call-sites-aarch64.h"
 #include "stack/recover.h"
 
 #define WORD sizeof(uint64_t)

@@ -21,11 +21,9 @@ struct evidence {
 	bool only_while_asleep; /* once the thread has run, this may be another fault */
 };
 
-/* On AArch64, __builtin_trap raises SIGTRAP. */
 static bool is_fault(int signal)
 {
-	return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
-	       signal == SIGTRAP;
+	return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE;
 }
 
 /* The siginfo is believed only where it agrees with what the kernel saves for every handler. */
@@ -300,7 +298,11 @@ struct crash *crash_from_signal(struct snapshot *snapshot, const struct snapshot
 	struct evidence found = find_evidence(snapshot, thread);
 	bool has_earlier_cause =
 		found.frame && (found.signal != info->si_signo || found.saved.registers.known);
-	if (has_earlier_cause || !own_doing || !(is_fault(info->si_signo) || info->si_signo == SIGABRT))
+	/* __builtin_trap raises SIGTRAP on AArch64. Profilers handle that one, so it counts only once it has
+	 * killed. */
+	bool is_crash = is_fault(info->si_signo) || info->si_signo == SIGABRT ||
+	                (info->si_signo == SIGTRAP && info->si_code == TRAP_BRKPT);
+	if (has_earlier_cause || !own_doing || !is_crash)
 		return crash_read(snapshot, thread);
 
 	found.signal = info->si_signo;

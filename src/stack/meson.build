@@ -16,5 +16,5 @@ sources += files(
 )
 sources += files('cpu-@0@.c'.format(cpu))
 if cpu == 'aarch64'
-  sources += files('call-sites.c')
+  sources += files('call-sites-aarch64.c')
 endif

@@ -105,7 +105,7 @@ struct snapshot {
 	struct map by_inner_tid;
 	struct map sites, shared_frames;
 	struct map ways_to_leaves; /* as traced-link.c keeps them */
-	struct map functions;      /* as stack/call-sites.c keeps them */
+	struct map functions;      /* as stack/call-sites-aarch64.c keeps them */
 	bool keeps_stacks;         /* of all threads, as in kept.h; else only of those that may spin */
 	struct map deduced_locks, looks_as_holder; /* as locks/holders.c keeps them */
 	struct virtual_threads virtual;

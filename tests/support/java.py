@@ -47,6 +47,6 @@ def default_jdk():
 
 
 @functools.cache
-def jdks(variable="JHANG_JDKS"):
-    """The JDKs that the variable lists, as homes or versions; the machine's if it lists none."""
-    return [Jdk(name) for name in re.findall(r"[^\s,:]+", os.environ.get(variable, ""))] or [default_jdk()]
+def jdks():
+    """The JDKs that $JHANG_JDKS lists, as homes or versions; the machine's if it lists none."""
+    return [Jdk(name) for name in re.findall(r"[^\s,:]+", os.environ.get("JHANG_JDKS", ""))] or [default_jdk()]

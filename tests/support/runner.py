@@ -39,7 +39,7 @@ class Job:
         if self.sanitized:
             # Reports go to files, so that one from a child of jhang is noticed too.
             common = f"log_path={scratch}/sanitizer:exitcode=99"
-            env |= {"JHANG": str(self.build / "jhang"), "JHANG_JDKS": "", "JHANG_WATCH_JDKS": ""}
+            env |= {"JHANG": str(self.build / "jhang"), "JHANG_JDKS": ""}
             env |= {"ASAN_OPTIONS": common, "UBSAN_OPTIONS": f"{common}:halt_on_error=1:print_stacktrace=1"}
         return env
 
@@ -111,7 +111,7 @@ def leaves(suite):
         yield from leaves(member) if isinstance(member, unittest.TestSuite) else [member]
 
 
-def system_batches(wanted):
+def system_batches(wanted, spread=False):
     """A class is one batch, unless it says `parallel = True`. Whole classes come first: they take longest."""
     loader = unittest.TestLoader()
     tests = list(leaves(loader.discover(ROOT / "tests/system")))
@@ -119,6 +119,8 @@ def system_batches(wanted):
         sys.exit("\n".join(loader.errors))
     batches = collections.defaultdict(list)
     for test in filter(lambda test: wanted(shown_name(test)), tests):
+        if spread and getattr(method_of(test), "spare", False):
+            continue
         batches[test.id() if getattr(test, "parallel", False) else type(test)].append(test)
     return sorted(batches.values(), key=lambda batch: getattr(batch[0], "parallel", False))
 
@@ -130,12 +132,12 @@ def plan(args):
 
         return not args.filters or any(fnmatch.fnmatch(plain(name), f"*{plain(f)}*") for f in args.filters)
 
-    jobs = [SystemJob(batch, False) for batch in system_batches(wanted)]
+    jobs = [SystemJob(batch, False) for batch in system_batches(wanted, args.spread)]
     for sanitized in [False] if args.no_sanitizers else [False, True]:
         units = (UnitJob(source, sanitized) for source in unit_tests(platform.machine()))
         jobs += (job for job in units if wanted(job.names[0]))
     if not args.no_sanitizers:
-        on_default_jdk = re.compile(rf"scenarios\.(Dump\.|Watch\.(native|mixed|healthy)).*_jdk{default_jdk().major}$")
+        on_default_jdk = re.compile(rf"scenarios\.(Dump\.|Watch\.(native_mutex|mixed|healthy)).*_jdk{default_jdk().major}$")
         batches = system_batches(lambda name: on_default_jdk.match(name) and wanted(f"sanitized.{name}"))
         jobs += (SystemJob(batch, True) for batch in batches)
     return jobs
@@ -170,7 +172,8 @@ def show(results, output, seconds):
 def main():
     parser = argparse.ArgumentParser(prog="scripts/test", description=__doc__, allow_abbrev=False)
     parser.add_argument("filters", nargs="*", help="parts of test names; * and ? work")
-    parser.add_argument("--guest", action="store_true", help="also run the tests that boot a systemd guest")
+    parser.add_argument("--guest", action="store_true", help="also run the tests that boot a guest")
+    parser.add_argument("--spread", action="store_true", help="run most scenarios on only some of the JDKs")
     parser.add_argument("--no-sanitizers", action="store_true", help="leave out the run under ASan and UBSan")
     parser.add_argument("--list", action="store_true", help="only print the names")
     parser.add_argument("--jobs", type=int, default=min(16, 4 * CORES), help="how many run at once")
@@ -182,7 +185,7 @@ def main():
         print("\n".join(name for job in jobs for name in job.names))
         return 0
 
-    left_out = [job for job in jobs if job.names[0].startswith("guest.") and not args.guest]
+    left_out = [job for job in jobs if job.names[0].startswith(("guest.", "arm64.")) and not args.guest]
     everything = [(name, "skip", "needs --guest") for job in left_out for name in job.names]
     for results, output, seconds in run_all([job for job in jobs if job not in left_out], args.jobs):
         show(results, output, seconds)

@@ -68,25 +68,29 @@ def make_test(scenario, jdk):
 
 
 def jdks_for(case, scenario):
-    """With $JHANG_SPREAD, only the scenarios that are about the JVM's own layout run on every JDK."""
     # Those that burn CPU run one after another, and Dump covers each JDK for them.
     if case is NoLibcSymbols or scenario.expect.get("one_jdk") or (case is Watch and scenario.expect.get("busy")):
         return list(filter(scenario.runs_on, [default_jdk()]))
-    fitting = list(filter(scenario.runs_on, jdks()))
-    if not fitting or not os.environ.get("JHANG_SPREAD"):
-        return fitting
-    in_turn = fitting[zlib.crc32(scenario.name.encode()) % len(fitting)]
-    if case is Watch:
+    return list(filter(scenario.runs_on, jdks()))
+
+
+def spread(case, scenario, choice):
+    """The JDKs that are worth the time. Most scenarios take turns, so that each JDK gets some of each kind."""
+    in_turn = choice[zlib.crc32(scenario.name.encode()) % len(choice)]
+    if case is Watch or scenario.name.startswith(("native-", "crash-", "foreign-")):
         return [in_turn]
     if scenario.name.startswith(("java-", "layout-", "mixed-", "vm-")):
-        return fitting
-    return [in_turn] if scenario.name.startswith(("native-", "crash-", "foreign-")) else [fitting[0], in_turn, fitting[-1]]
+        return choice
+    return [choice[0], in_turn, choice[-1]]
 
 
 def add_tests(case, prefixes=""):
     for scenario in filter(lambda scenario: scenario.name.startswith(prefixes), scenarios()):
-        for jdk in jdks_for(case, scenario):
-            setattr(case, f"test_{scenario.name.replace('-', '_')}_jdk{jdk.name}", make_test(scenario, jdk))
+        choice = jdks_for(case, scenario)
+        for jdk in choice:
+            test = make_test(scenario, jdk)
+            test.spare = jdk not in spread(case, scenario, choice)
+            setattr(case, f"test_{scenario.name.replace('-', '_')}_jdk{jdk.name}", test)
 
 
 add_tests(Dump)

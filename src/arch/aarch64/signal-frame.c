@@ -24,6 +24,9 @@ enum fault_class {
 };
 #define REASON_ALIGNMENT 0x21
 
+/* udf, which is kept undefined for good. */
+#define UNDEFINED_INSTRUCTION_MAX 0xffff
+
 /* How far past its address the widest load or store reaches. */
 #define ACCESS_SIZE_MAX 256
 
@@ -78,12 +81,9 @@ static void find_trap(struct memory *memory, uint64_t syndrome, struct signal_fr
 	            may_touch(&instruction, &frame->registers, frame->trap_address))) {
 		frame->page_fault = (syndrome & 0x3f) != REASON_ALIGNMENT;
 		frame->trap_signal = frame->page_fault ? SIGSEGV : SIGBUS;
-	} else if (frame->signal == SIGILL && frame->code > 0 && frame->address == pc) {
+	} else if ((frame->signal == SIGILL && frame->code > 0 && frame->address == pc) ||
+	           (has_code && memory_u32(memory, pc) <= UNDEFINED_INSTRUCTION_MAX)) {
 		frame->trap_signal = SIGILL;
-	} else if (has_code && instruction.operation == OP_TRAP) {
-		const uint32_t breakpoint_mask = 0xffe0001f, breakpoint = 0xd4200000;
-		frame->trap_signal =
-			(memory_u32(memory, pc) & breakpoint_mask) == breakpoint ? SIGTRAP : SIGILL;
 	}
 }
 

@@ -1,4 +1,4 @@
-#include "stack/call-sites.h"
+#include "stack/call-sites-aarch64.h"
 
 #include "arch/aarch64/machine-code.h"
 #include "base/hash.h"
