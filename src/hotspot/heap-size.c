@@ -148,7 +148,7 @@ static bool read_zgc(struct vm *vm, struct heap_reading *ret)
 	if (!vm->zgc)
 		return false;
 	/* JDK 21 has both collectors, and there the older one's names have an X for each Z. */
-	bool is_x = !vm->generational_zgc && vm_has(vm, "XHeap");
+	bool is_x = !vm->generational_zgc && vm->major >= 21;
 	uint64_t allocator = collected_heap(vm) +
 	                     vm_entry(vm, is_x ? "XCollectedHeap::_heap" : "ZCollectedHeap::_heap") +
 	                     vm_entry(vm, is_x ? "XHeap::_page_allocator" : "ZHeap::_page_allocator");

@@ -13,7 +13,7 @@ enum generation {
 /* JDK 21 has both collectors, and there the older one's names have an X for each Z. */
 static uint64_t z_entry(const struct vm *vm, const char *name)
 {
-	if (vm->generational_zgc || !vm_has(vm, "XHeap"))
+	if (vm->generational_zgc || vm->major < 21)
 		return vm_entry(vm, name);
 	char renamed[96];
 	snprintf(renamed, sizeof(renamed), "%s", name);

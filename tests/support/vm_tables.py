@@ -14,7 +14,8 @@ class VmTables(contextlib.AbstractContextManager):
             line.split() for line in Path(f"/proc/{pid}/maps").read_text().splitlines() if line.endswith("/libjvm.so")
         )
         symbols = (line.split() for line in run("nm", "-D", "--defined-only", library, check=True).stdout.splitlines())
-        self.exports = {name.split("@")[0]: int(start.split("-")[0], 16) + int(at, 16) for at, _, name in symbols}
+        self.start, self.library = int(start.split("-")[0], 16), Path(library)
+        self.exports = {name.split("@")[0]: self.start + int(at, 16) for at, _, name in symbols}
         self.memory = os.open(f"/proc/{pid}/mem", os.O_RDWR)
         self.records, self.names = {}, {}
         self.read_table("Struct", "TypeName", "FieldName")
@@ -51,6 +52,10 @@ class VmTables(contextlib.AbstractContextManager):
         finally:
             for slot, text in pointers.items():
                 os.pwrite(self.memory, struct.pack("Q", text), slot)
+
+    def rename_export(self, name):
+        """The names of exports come first in the library, where an offset in the file is one in memory too."""
+        os.pwrite(self.memory, b"X", self.start + self.library.read_bytes().index(f"{name}\0".encode()))
 
     def set_int(self, static_field, value):
         address = self.word(self.records[static_field] + self.exported("StructEntryAddressOffset"))

@@ -94,28 +94,26 @@ class MissingEntries(unittest.TestCase):
         self.assertRegex(warning, r"lack (PerfData\S+,? ){4}and 1 more, so a collector")
         self.assertEqual(cycles(report, self.names), CYCLES)
 
+    def assert_deadlock_and_warning(self, jvm, warning):
+        report = dump(jvm.pid, "--window=0")
+        self.assertEqual([finding["kind"] for finding in report["findings"]], ["deadlock"])
+        self.assertIn(warning, report["capture"]["warnings"][0])
+
     def test_a_mutex_cycle_is_found_without_java_threads(self):
         with Scenario("native-mutex-abba").start() as jvm, VmTables(jvm.pid) as tables:
             with tables.without("OSThread::_thread_id"):
-                report = dump(jvm.pid, "--window=0")
-        self.assertEqual([finding["kind"] for finding in report["findings"]], ["deadlock"])
-        self.assertIn("lack OSThread::_thread_id", report["capture"]["warnings"][0])
-
-    def start_with_renamed(self, name):
-        """With a copy of libjvm.so in which the last letter of that string is changed."""
-        library = next(default_jdk().home.rglob("server/libjvm.so"))
-        copy = self.enterContext(scratch_folder()) / library.name
-        copy.write_bytes(library.read_bytes().replace(f"{name}\0".encode(), f"{name[:-1]}X\0".encode()))
-        swap = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" "$1" && shift && exec "$@"', copy, library]
-        return self.enterContext(Scenario("native-mutex-abba").start(prefix=swap))
+                self.assert_deadlock_and_warning(jvm, "lack OSThread::_thread_id")
+            tables.rename_export("gHotSpotVMStructEntryOffsetOffset")
+            self.assert_deadlock_and_warning(jvm, "gHotSpotVMStructEntryOffsetOffset is missing")
 
     @needs_root
-    def test_a_library_with_other_names(self):
-        for name in "_current_pending_monitor", "gHotSpotVMStructEntryOffsetOffset":
-            with self.subTest(name):
-                report = dump(self.start_with_renamed(name).pid, "--window=0")
-                self.assertEqual([finding["kind"] for finding in report["findings"]], ["deadlock"])
-                self.assertIn(name, report["capture"]["warnings"][0])
+    def test_a_library_that_was_built_with_another_name(self):
+        library = next(default_jdk().home.rglob("server/libjvm.so"))
+        copy = self.enterContext(scratch_folder()) / library.name
+        copy.write_bytes(library.read_bytes().replace(b"_current_pending_monitor\0", b"_current_blocked_monitor\0"))
+        swap = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" "$1" && shift && exec "$@"', copy, library]
+        with Scenario("java-lock-abba").start(prefix=swap) as jvm:
+            self.assert_deadlock_and_warning(jvm, "_current_pending_monitor, so waits for Java monitors")
 
     def test_a_newer_release_is_read_and_said_to_be_newer(self):
         scenario, jdk = Scenario("java-lock-abba"), max([default_jdk(), *jdks()], key=lambda jdk: jdk.major)
