@@ -43,10 +43,12 @@ int compressed_open_symbols(const struct elf_file *file, struct elf_file *ret)
 }
 
 /* libelf has this only from 0.189, and only if it was built so. It hands out the same Elf_Data each time, so
- * libdw finds the unpacked bytes there. */
+ * libdw finds the unpacked bytes there: older releases ask for `data`, newer ones for `raw`. */
 static const char *unpack_zstd(struct elf_file *file, Elf_Scn *section, GElf_Shdr *header, size_t size)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
+	Elf_Data *data = elf_getdata(section, NULL), *raw = elf_rawdata(section, NULL);
+	if (!data || !raw)
+		return elf_errmsg(-1);
 	size_t start = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
 	/* The size is the file's claim, and no reason to give up the whole report. */
 	void *bytes = malloc(MAX(size, 1));
@@ -60,9 +62,9 @@ static const char *unpack_zstd(struct elf_file *file, Elf_Scn *section, GElf_Shd
 	header->sh_size = size;
 	if (!gelf_update_shdr(section, header))
 		return elf_errmsg(-1);
-	data->d_buf = bytes;
-	data->d_size = size;
-	data->d_type = ELF_T_BYTE;
+	data->d_buf = raw->d_buf = bytes;
+	data->d_size = raw->d_size = size;
+	data->d_type = raw->d_type = ELF_T_BYTE;
 	return NULL;
 }
 
