@@ -9,6 +9,7 @@
 
 /* From the kernel's sched.h. */
 #define PF_FORKNOEXEC 0x40
+#define PF_DUMPCORE 0x200
 #define PF_SIGNALED 0x400
 
 #define TICK_NS (10 * 1000 * 1000)
@@ -56,7 +57,7 @@ int task_parse_stat(const char *text, struct task_stat *ret)
 		.parent = fields[PARENT],
 		.times = {fields[USER_TIME], fields[SYSTEM_TIME]},
 		.forked = fields[FLAGS] & PF_FORKNOEXEC,
-		.dies_by_signal = fields[FLAGS] & PF_SIGNALED,
+		.dies_by_signal = fields[FLAGS] & (PF_DUMPCORE | PF_SIGNALED),
 		.threads = fields[THREADS],
 		.start_ticks = fields[START],
 	};
