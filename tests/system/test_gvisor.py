@@ -34,7 +34,7 @@ class Guest:
         """Returns the exit status, and what was printed meanwhile."""
         start = len(self.shell.stdout())
         self.shell.tell(command)
-        done = wait_until(lambda: re.search(r"(?s)(.*)DONE (\d+)\n", self.shell.stdout()[start:]), command, 120)
+        done = wait_until(lambda: re.match(r"(?s)(.*)DONE (\d+)\n", self.shell.stdout()[start:]), command, 120)
         return int(done[2]), done[1]
 
     def dump(self, options=""):
