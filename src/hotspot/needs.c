@@ -8,10 +8,9 @@
 static const char *const consequences[VM_LOSSES] = {
 	[LOSS_THREADS] = NATIVE_ONLY,
 	[LOSS_THREAD_STATES] = "it is unknown which thread holds up a safepoint",
-	[LOSS_THREAD_OBJECTS] = "threads lack their Java names, and joins, pools and the locks of "
-				"java.util.concurrent were not checked",
-	[LOSS_OBJECTS] = "no Java object can be read: threads lack their Java names, and joins, pools, class "
-			 "initialisers and the locks of java.util.concurrent were not checked",
+	[LOSS_THREAD_OBJECTS] = "Java names, joins, pools and the locks of java.util.concurrent are missing",
+	[LOSS_OBJECTS] =
+		"Java names, joins, pools, class initialisers and java.util.concurrent locks are missing",
 	[LOSS_FRAMES] = "Java frames are missing, with the joins, pools and loops that they would show",
 	[LOSS_COMPILED_FRAMES] = "Java stacks end at the first compiled frame, and pools were not checked",
 	[LOSS_DEOPTIMISED_FRAMES] = "Java stacks end at a deoptimised frame",
