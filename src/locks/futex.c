@@ -40,11 +40,8 @@ static void decode_libc_object(struct futex_wait *futex)
 	libc->decode_futex(futex);
 }
 
-bool decode_futex(struct wait_context *context, struct snapshot_thread *thread)
+static void decode_call(struct wait_context *context, struct snapshot_thread *thread)
 {
-	if (wait_system_call(thread)->role != SYSCALL_FUTEX)
-		return false;
-
 	const uint64_t *arguments = thread->syscall.arguments;
 	struct futex_wait futex = {
 		.context = context,
@@ -58,6 +55,36 @@ bool decode_futex(struct wait_context *context, struct snapshot_thread *thread)
 	thread->wait = (struct wait){.kind = WAIT_FUTEX, .address = futex.word, .timed = arguments[3] != 0};
 	if (!cxx_static_guard(&futex))
 		decode_libc_object(&futex);
+}
+
+/* Where the kernel refuses a mutex, older glibc pauses for good. Newer glibc sleeps on a dummy word instead,
+ * and this makes the one look like the other. */
+static bool pauses_for_mutex(struct wait_context *context, struct snapshot_thread *thread)
+{
+	const struct libc *libc =
+		thread->state == 'S' && thread->syscall.number >= 0 ? libc_slept_in(context, thread) : NULL;
+	if (!libc)
+		return false;
+	struct futex_wait futex = {context,
+	                           thread,
+	                           &thread->wait,
+	                           .command = FUTEX_WAIT,
+	                           .process_private = true,
+	                           .libc = thread->stack.items[0].native->module};
+	find_entries(&futex);
+	if (!futex_is_in(&futex, STRINGS("pthread_mutex_lock")))
+		return false;
+	thread->wait = (struct wait){WAIT_FUTEX};
+	libc->decode_futex(&futex);
+	return true;
+}
+
+bool decode_futex(struct wait_context *context, struct snapshot_thread *thread)
+{
+	if (wait_system_call(thread)->role == SYSCALL_FUTEX)
+		decode_call(context, thread);
+	else if (!pauses_for_mutex(context, thread))
+		return false;
 	if (!thread->wait.object && thread->wait.kind != WAIT_JOIN)
 		wait_name_variable(context, &thread->wait);
 	thread->lock_identity = thread->wait.address;

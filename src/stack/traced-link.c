@@ -11,44 +11,33 @@
 /* The calls by which one function reaches the leaf. */
 struct way_in {
 	uint64_t return_address; /* of the first; 0 if there is none, or if their frames differ */
-	int64_t slot, depth;
+	int64_t slot, frame_size;
 	bool is_only_call;
 };
 
-static bool has_depth(const struct traced_rule *rule, int64_t depth)
-{
-	struct origin sp = rule->of[CPU_SP];
-	return sp.base == CPU_SP && !sp.is_loaded && sp.offset == depth;
-}
-
-static bool becomes_leaf(struct memory *code, uint64_t function, uint64_t pc, const struct traced_rule *leaf)
+/* Whether the function, or one that it jumps to, makes the system call that returns to `pc`. */
+static bool becomes_leaf(struct memory *code, uint64_t function, uint64_t pc)
 {
 	_cleanup_(vector_done) struct traced_calls calls = {0};
 	traced_calls_find(code, function, &calls);
 	FOREACH (call, calls)
-		if (call->return_address == pc && has_depth(leaf, call->depth))
+		if (call->return_address == pc)
 			return true;
 	return false;
 }
 
-static struct way_in find_way_in(struct memory *code, uint64_t function, uint64_t pc,
-                                 const struct traced_rule *leaf)
+static struct way_in find_way_in(struct memory *code, uint64_t function, uint64_t pc)
 {
 	_cleanup_(vector_done) struct traced_calls calls = {0};
-	_cleanup_(arena_done) struct arena scratch = {0};
 	struct way_in way = {0};
 	traced_calls_find(code, function, &calls);
 	FOREACH (call, calls) {
-		if (call->return_address == way.return_address)
-			continue;
-		const struct traced_rule *rule = traced_rule_find(code, call->return_address, true, &scratch);
-		if (!rule || !has_depth(rule, call->depth) || !rule->of[CPU_PC].is_loaded ||
-		    rule->of[CPU_PC].base != CPU_SP || !becomes_leaf(code, call->target, pc, leaf))
+		struct origin slot = call->own_return;
+		if (!slot.is_loaded || slot.base != CPU_SP || !becomes_leaf(code, call->target, pc))
 			continue;
 		if (!way.return_address)
-			way = (struct way_in){call->return_address, rule->of[CPU_PC].offset, call->depth,
-			                      true};
-		else if (way.slot == rule->of[CPU_PC].offset && way.depth == call->depth)
+			way = (struct way_in){call->return_address, slot.offset, call->frame_size, true};
+		else if (way.slot == slot.offset && way.frame_size == call->frame_size)
 			way.is_only_call = false;
 		else
 			return (struct way_in){0};
@@ -56,12 +45,11 @@ static struct way_in find_way_in(struct memory *code, uint64_t function, uint64_
 	return way;
 }
 
-static const struct way_in *way_in(struct snapshot *snapshot, uint64_t function, uint64_t pc,
-                                   const struct traced_rule *leaf)
+static const struct way_in *way_in(struct snapshot *snapshot, uint64_t function, uint64_t pc)
 {
 	struct way_in *way;
 	if (!MAP_RECALL(&snapshot->ways_to_leaves, hash_number(hash_number(HASH_START, function), pc), way))
-		*way = find_way_in(&snapshot->target->stable.memory, function, pc, leaf);
+		*way = find_way_in(&snapshot->target->stable.memory, function, pc);
 	return way;
 }
 
@@ -79,7 +67,7 @@ enum link traced_link(struct snapshot *snapshot, const struct native_site *site,
 	     slot += sizeof(word)) {
 		if (recover_call_before(snapshot, cpu_plain_address(word), &called) != CALL_DIRECT)
 			continue;
-		const struct way_in *way = way_in(snapshot, called, registers->value[CPU_PC], site->traced);
+		const struct way_in *way = way_in(snapshot, called, registers->value[CPU_PC]);
 		if (!way->return_address || way->slot != slot)
 			continue;
 		register_set(&caller, CPU_PC, way->return_address);

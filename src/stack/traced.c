@@ -6,6 +6,7 @@
 #include "base/map.h"
 
 #define STEPS_MAX 4000
+#define CALLS_MAX 128
 /* That of a function which makes calls, with its return address. */
 #define FRAME_SIZE_MIN 16
 
@@ -18,6 +19,7 @@
 struct path {
 	struct emulation cpu;
 	uint64_t highest_call; /* the stack pointer at a call that it has passed over; or 0 */
+	enum step_kind last_step;
 };
 
 struct search {
@@ -25,7 +27,6 @@ struct search {
 	VECTOR(struct path) queue;
 	struct map visited;
 	size_t steps;
-	struct traced_calls *calls; /* NULL unless those are what is sought */
 };
 
 static uint64_t first_value(enum cpu_register which)
@@ -106,15 +107,6 @@ static void go_on_at(struct search *search, const struct path *path, uint64_t pc
 	VECTOR_ADD(&search->queue, *path)->cpu.pc = pc;
 }
 
-static void note_call(struct search *search, const struct emulation *cpu)
-{
-	uint64_t sp = value_address(cpu->registers[CPU_SP]), target = 0;
-	if (!search->calls || !is_near_first_sp(sp))
-		return;
-	code_call_before(search->around.code, cpu->pc, &target);
-	VECTOR_ADD(search->calls, (struct traced_call){cpu->pc, target, (int64_t)(first_value(CPU_SP) - sp)});
-}
-
 /* Follows it to its next fork or call. Returns true if it leaves the function instead. */
 static bool follow(struct search *search, struct path *path)
 {
@@ -124,12 +116,10 @@ static bool follow(struct search *search, struct path *path)
 		                                   : (struct step){STEP_UNKNOWN};
 	while (step.kind == STEP_ON);
 
-	bool calls = step.kind == STEP_CALL || step.kind == STEP_SYSTEM_CALL;
-	if (calls)
-		note_call(search, &path->cpu);
+	path->last_step = step.kind;
 	if (step.kind == STEP_CALL)
 		pass_over_call(path);
-	if (calls || step.kind == STEP_BRANCH)
+	if (step.kind == STEP_CALL || step.kind == STEP_SYSTEM_CALL || step.kind == STEP_BRANCH)
 		go_on_at(search, path, path->cpu.pc);
 	if ((step.kind == STEP_JUMP || step.kind == STEP_BRANCH) && !step.is_computed)
 		go_on_at(search, path, value_address(step.target));
@@ -170,14 +160,30 @@ const struct traced_rule *traced_rule_find(struct memory *code, uint64_t pc, boo
 	return NULL;
 }
 
+/* Returns false unless the code after the call takes down the very frame that the path has built. */
+static bool add_call(struct memory *code, const struct path *path, struct traced_calls *calls)
+{
+	_cleanup_(arena_done) struct arena scratch = {0};
+	const struct traced_rule *rule =
+		traced_rule_find(code, path->cpu.pc, path->last_step == STEP_CALL, &scratch);
+	uint64_t sp = value_address(path->cpu.registers[CPU_SP]), target = 0;
+	if (!rule || rule->of[CPU_SP].base != CPU_SP || sp + rule->of[CPU_SP].offset != first_value(CPU_SP))
+		return false;
+	code_call_before(code, path->cpu.pc, &target);
+	VECTOR_ADD(calls,
+	           (struct traced_call){path->cpu.pc, target, rule->of[CPU_SP].offset, rule->of[CPU_PC]});
+	return true;
+}
+
 void traced_calls_find(struct memory *code, uint64_t function, struct traced_calls *calls)
 {
 	_cleanup_(search_done) struct search search;
 	search_begin(&search, code, function, false);
-	search.calls = calls;
-	for (size_t i = 0; i < search.queue.count; i++) {
+	for (size_t i = 0; i < search.queue.count && calls->count < CALLS_MAX; i++) {
 		struct path path = search.queue.items[i];
-		follow(&search, &path);
+		bool follows_call = path.last_step == STEP_CALL || path.last_step == STEP_SYSTEM_CALL;
+		if (!follows_call || add_call(code, &path, calls))
+			follow(&search, &path);
 	}
 }
 

@@ -34,10 +34,10 @@ bool traced_rule_step(const struct traced_rule *rule, struct memory *code, struc
 struct traced_call {
 	uint64_t return_address;
 	uint64_t target; /* 0 for a system call, or for one through a pointer */
-	int64_t depth;   /* how far the stack pointer has moved since the function's start */
+	int64_t frame_size;
+	struct origin own_return; /* of the function that makes it */
 };
 VECTOR_TYPE(traced_calls, struct traced_call);
 
-/* Adds the calls of a function and of those that it jumps to. Past a call that never returns there are also
- * those of whatever lies next, whose depths then disagree with their rules. */
+/* Adds the calls of a function and of those that it jumps to, on a CPU whose calls push nothing. */
 void traced_calls_find(struct memory *code, uint64_t function, struct traced_calls *calls);

@@ -257,8 +257,13 @@ class Jvms(unittest.TestCase):
         scenario = ScenarioOn(libc, name)
         if not scenario.runs_on(jdk):
             self.skipTest("needs another JDK than 21")
-        shared = [os.path.dirname(path) for path in scenario.expect.get("needs", [])]
-        with scenario.start(jdk, env={"SHARED_FOLDERS": ":".join(shared)}) as jvm:
+        if name == "mixed-jna" and libc != "sid":
+            self.skipTest("Debian's JNA needs a newer glibc")
+        # Some launchers ask gcc where its libraries are.
+        tools = self.enterContext(scratch_folder())
+        (tools / "gcc").symlink_to(compiler_for(libc))
+        shared = ["/usr/lib/debug", "/usr/lib/gcc", "/usr/share/java", *map(str, Path("/usr/lib").glob("*/jni"))]
+        with scenario.start(jdk, env={"SHARED_FOLDERS": ":".join(shared), "PATH": f"{tools}:{os.environ['PATH']}"}) as jvm:
             report = json.loads(run(*jhang_for(libc), "dump", "--format=json", jvm.pid).stdout)
             faults = report_faults(scenario, report) + harm(jvm)
         self.assertFalse(faults, "\n" + "\n".join(faults))

@@ -39,6 +39,9 @@ struct musl_condvar_waiter {
 struct musl_condvar {
 	uint64_t is_shared;
 	uint64_t first_waiter; /* or, if it is shared, the word that all sleep on */
+	uint32_t clock, unused[3];
+	uint32_t guard;
+	uint64_t last_waiter;
 };
 
 /* One round of a barrier, on the stack of the first thread to arrive. */

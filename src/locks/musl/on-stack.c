@@ -15,6 +15,9 @@ static void note_waiters(struct wait_context *context, uint64_t address, struct 
 	if (address % sizeof(uint64_t) ||
 	    memory_read(context->memory, address, &condvar, sizeof(condvar)) < 0 || condvar.is_shared)
 		return;
+	if (memory_read(context->memory, condvar.last_waiter, &waiter, sizeof(waiter)) < 0 || waiter.next ||
+	    waiter.word != MUSL_CONDVAR_ASLEEP)
+		return;
 	uint64_t at = condvar.first_waiter, previous = 0, *noted;
 	for (size_t i = 0; at && i < WAITERS_MAX; i++, previous = TAKE(at, waiter.next)) {
 		if (memory_read(context->memory, at, &waiter, sizeof(waiter)) < 0 ||
@@ -33,8 +36,10 @@ static uint64_t find_condvar(struct futex_wait *futex, uint64_t waiter)
 	for (uint64_t at = futex->thread->syscall.sp; at < end && !map_get(condvars, waiter);
 	     at += sizeof(uint64_t)) {
 		uint64_t pointer = memory_u64(futex->context->memory, at);
-		if (pointer < futex->thread->syscall.sp || pointer >= end)
-			note_waiters(futex->context, pointer, condvars);
+		if (pointer >= futex->thread->syscall.sp && pointer < end)
+			continue;
+		note_waiters(futex->context, pointer, condvars);
+		note_waiters(futex->context, pointer - offsetof(struct musl_condvar, guard), condvars);
 	}
 	const uint64_t *found = map_get(condvars, waiter);
 	return found ? *found : 0;

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <sys/eventfd.h>
 
+#ifndef F_OFD_SETLKW
+#define F_OFD_SETLKW 38
+#endif
 #ifndef COMMAND
 #define COMMAND F_SETLKW
 #endif

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 
 static pthread_mutex_t db_lock = PTHREAD_MUTEX_INITIALIZER, flush_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t flushed = PTHREAD_COND_INITIALIZER;
@@ -16,7 +17,7 @@ static void *signal_everyone(void *unused)
 	for (DIR *tasks; (tasks = opendir("/proc/self/task")); usleep(25000)) {
 		for (struct dirent *task; (task = readdir(tasks));)
 			if (task->d_name[0] != '.')
-				tgkill(getpid(), (pid_t)strtol(task->d_name, NULL, 10), SIGPROF);
+				syscall(SYS_tgkill, getpid(), strtol(task->d_name, NULL, 10), SIGPROF);
 		closedir(tasks);
 	}
 	return NULL;
