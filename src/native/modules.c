@@ -101,7 +101,9 @@ struct module *modules_find(struct modules *modules, uint64_t address)
 		if (!may_hold_header(first) || !streq(first->path, path))
 			continue;
 		struct module *module = module_at(modules, first);
-		if (address < module->end)
+		/* Older loaders leave a gap before their variables, which other mappings come to fill. */
+		bool fills_gap = !mapping->path && !mapping->executable && address < module->constants_end;
+		if (address < module->end && !fills_gap)
 			return module;
 	}
 	return NULL;

@@ -8,6 +8,7 @@ sources += files(
   'query.c',
   'recover.c',
   'snapshot.c',
+  'tail-call.c',
   'take.c',
   'traced-link.c',
   'traced.c',

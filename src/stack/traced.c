@@ -160,6 +160,48 @@ const struct traced_rule *traced_rule_find(struct memory *code, uint64_t pc, boo
 	return NULL;
 }
 
+/* Where the path now has something that lay at `first` when it began. */
+static struct origin moved_to(const struct emulation *cpu, struct origin first)
+{
+	uint64_t sp = cpu->registers[CPU_SP].number, value = first_value(first.base);
+	if (first.base == CPU_SP)
+		return (struct origin){true, first.is_loaded, CPU_SP, (int64_t)(value - sp) + first.offset};
+	if (value_address(cpu->registers[first.base]) == value)
+		return first;
+	for (const struct emulated_store *store = cpu->stores; store < cpu->stores + cpu->store_count;
+	     store++)
+		if (store->is_on_stack && value_address(store->value) == value)
+			return (struct origin){true, true, CPU_SP, (int64_t)(store->address - sp)};
+	return (struct origin){0};
+}
+
+const struct traced_rule *traced_rule_from_start(struct memory *code, uint64_t function,
+                                                 uint64_t return_address, struct arena *arena)
+{
+	_cleanup_(search_done) struct search search;
+	struct traced_rule rule;
+	uint64_t called;
+	search_begin(&search, code, function, false);
+	/* Code that starts a thread calls through a pointer, and may have changed stacks. */
+	if (!search.queue.count || !read_return(search.queue.items, &rule) ||
+	    code_call_before(code, return_address, &called) != CALL_DIRECT)
+		return NULL;
+	for (size_t i = 0; i < search.queue.count; i++) {
+		struct path path = search.queue.items[i];
+		if (path.cpu.pc != return_address || path.last_step != STEP_CALL) {
+			follow(&search, &path);
+			continue;
+		}
+		if (!is_near_first_sp(value_address(path.cpu.registers[CPU_SP])))
+			return NULL;
+		for (enum cpu_register each = 0; each < CPU_REGISTERS; each++)
+			if (rule.of[each].is_known)
+				rule.of[each] = moved_to(&path.cpu, rule.of[each]);
+		return rule.of[CPU_PC].is_loaded ? arena_copy(arena, &rule, 1, sizeof(rule)) : NULL;
+	}
+	return NULL;
+}
+
 /* Returns false unless the code after the call takes down the very frame that the path has built. */
 static bool add_call(struct memory *code, const struct path *path, struct traced_calls *calls)
 {

@@ -23,6 +23,10 @@ struct traced_rule {
 const struct traced_rule *traced_rule_find(struct memory *code, uint64_t pc, bool is_return_address,
                                            struct arena *arena);
 
+/* For a function that never returns, such as abort: by following it from its start to that call instead. */
+const struct traced_rule *traced_rule_from_start(struct memory *code, uint64_t function,
+                                                 uint64_t return_address, struct arena *arena);
+
 /* The caller's registers, as far as they follow from the frame's. */
 struct registers traced_rule_apply(const struct traced_rule *rule, struct memory *stack,
                                    const struct registers *registers);

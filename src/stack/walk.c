@@ -12,6 +12,7 @@
 #include "stack/cpu.h"
 #include "stack/query.h"
 #include "stack/recover.h"
+#include "stack/tail-call.h"
 #include "stack/traced-link.h"
 #include "stack/traced.h"
 
@@ -82,6 +83,16 @@ static void describe_site(struct snapshot *snapshot, struct native_site *site, u
 	ARENA_KEEP(&snapshot->arena, site->frames, frames);
 }
 
+static const struct traced_rule *trace_site(struct snapshot *snapshot, const struct native_site *site,
+                                            uint64_t pc, bool is_return_address)
+{
+	struct memory *code = &snapshot->target->stable.memory;
+	const struct traced_rule *rule = traced_rule_find(code, pc, is_return_address, &snapshot->arena);
+	if (rule || !is_return_address || !site->symbol.name)
+		return rule;
+	return traced_rule_from_start(code, site->symbol.address, pc, &snapshot->arena);
+}
+
 /* A call can be a function's last instruction, so a return address is looked up one byte earlier. */
 static const struct native_site *site_at(struct snapshot *snapshot, uint64_t pc, bool is_return_address)
 {
@@ -96,8 +107,7 @@ static const struct native_site *site_at(struct snapshot *snapshot, uint64_t pc,
 	site->module = modules_find(&snapshot->modules, address);
 	describe_site(snapshot, site, address);
 	if (site->module && !site->rule.state && !site->signal_return)
-		site->traced = traced_rule_find(&snapshot->target->stable.memory, pc, is_return_address,
-		                                &snapshot->arena);
+		site->traced = trace_site(snapshot, site, pc, is_return_address);
 	if (is_return_address && site->module && site->module->origin == ORIGIN_APPLICATION)
 		site->callee = stack_callee(snapshot, pc);
 	map_put(&snapshot->sites, key, site);
@@ -187,6 +197,7 @@ static bool unwind_native(struct walk *walk)
 	}
 	if (!add_frame(walk, (struct stack_frame){.native = site, .pc = pc, .base = sp}))
 		return false;
+	name_tail_called_frame(snapshot, walk->thread);
 	if (site->signal_return)
 		return step_over_signal(walk);
 

@@ -279,7 +279,10 @@ def make_test(libc, name):
 
 def add_jvm_tests():
     every = [scenario.name for scenario in scenarios() if scenario.name.startswith(("native-", "mixed-", "crash-"))]
-    short = {"2.17": ["native-condvar-holding-lock", "native-rwlock-cycle"], "sid": ["native-join-cycle"]}
+    short = {
+        "2.17": ["native-condvar-holding-lock", "native-inheriting-mutex-refused", "native-rwlock-cycle"],
+        "sid": ["crash-handler-in-malloc", "crash-two-threads", "native-join-cycle"],
+    }
     for libc, names in rounds(short, dict.fromkeys(["2.17", "2.28", "sid"], every)).items():
         for name in names:
             setattr(Jvms, re.sub(r"\W", "_", f"test_{libc}_{name}"), make_test(libc, name))

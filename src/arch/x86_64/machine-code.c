@@ -70,9 +70,14 @@ bool code_is_signal_return(struct memory *memory, uint64_t pc)
 uint64_t code_locals_size(struct memory *memory, uint64_t start)
 {
 	FOREACH_INSTRUCTION(each, memory, start, start + 64)
-	if (each.id == X86_INS_SUB && operand_is(&each.operands[0], CPU_SP) &&
-	    each.operands[1].kind == OPERAND_IMMEDIATE && each.operands[1].number > 0)
-		return each.operands[1].number;
+	{
+		if (each.id == X86_INS_SUB && operand_is(&each.operands[0], CPU_SP) &&
+		    each.operands[1].kind == OPERAND_IMMEDIATE && each.operands[1].number > 0)
+			return each.operands[1].number;
+		/* A short function may have none, and the next one's would follow. */
+		if (each.id == X86_INS_CALL)
+			break;
+	}
 	return 0;
 }
 

@@ -191,9 +191,23 @@ static void a_table_that_names_no_real_register_is_passed_over(void **state)
 	assert_stack(thread, "damaged < flush < start_thread");
 }
 
+static void what_is_mapped_between_a_librarys_segments_is_no_part_of_it(void **state)
+{
+	WORLD(world);
+	struct module *loader = library(world, "/lib64/ld-2.17.so");
+	uint64_t gap = loader->start + LIBRARY_SIZE / 2;
+	loader->constants_end = loader->end;
+	world->target.maps.mappings.items[0].end = gap;
+	VECTOR_ADD(&world->target.maps.mappings, (struct mapping){gap, loader->end});
+	assert_null(modules_find(&world->snapshot.modules, gap));
+	loader->constants_end = gap;
+	assert_ptr_equal(modules_find(&world->snapshot.modules, gap), loader);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(what_is_mapped_between_a_librarys_segments_is_no_part_of_it),
 		cmocka_unit_test(unwind_tables_lead_through_every_library),
 		cmocka_unit_test(a_return_address_in_no_code_ends_the_walk_with_a_note),
 		cmocka_unit_test(code_without_a_table_is_left_by_the_call_that_led_to_it),
