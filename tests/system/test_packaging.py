@@ -190,12 +190,12 @@ class Elsewhere(unittest.TestCase):
     def check_build_on(self, suite):
         make_root = 'source scripts/common.sh && scripts/debian-root "$1" "${build_packages[@]}" libcmocka-dev'
         inside = [IN_ROOT, output_of("bash", "-c", make_root, "bash", suite, cwd=ROOT)]
-        with scratch_folder() as build:
-            output_of(*inside, "meson", "setup", "-Dwerror=true", build, cwd=ROOT)
-            output_of(*inside, "ninja", "-C", build, cwd=ROOT)
-            output_of(*inside, "meson", "test", "-C", build, "--print-errorlogs", cwd=ROOT)
-            for name in ("mixed-monitor-mutex", "crash-in-library-handler"):
-                self.assertEqual(faults_of(name, *inside, build / "jhang"), [])
+        build = ROOT / f"build-{suite}"
+        output_of(*inside, "meson", "setup", "-Dwerror=true", build, cwd=ROOT)
+        output_of(*inside, "ninja", "-k0", "-C", build, cwd=ROOT)
+        output_of(*inside, "meson", "test", "-C", build, "--print-errorlogs", cwd=ROOT)
+        for name in ("mixed-monitor-mutex", "crash-in-library-handler"):
+            self.assertEqual(faults_of(name, *inside, build / "jhang", cwd=ROOT), [])
 
     def test_a_build_on_debian_11(self):
         self.check_build_on("bullseye")
