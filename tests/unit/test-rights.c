@@ -9,6 +9,7 @@
 #include <sys/acl.h>
 #include <sys/fsuid.h>
 
+#include "base/missing.h"
 #include "proc/rights.h"
 
 static const struct task_status user = {.fs_uid = 1001, .fs_gid = 2001, .groups = {2002}, .group_count = 1};
@@ -17,7 +18,8 @@ static bool kernel_grants(const char *path, int right)
 {
 	setfsgid(user.fs_gid);
 	setfsuid(user.fs_uid);
-	bool granted = faccessat(AT_FDCWD, path, right, AT_EACCESS) == 0;
+	/* Before glibc 2.33, faccessat works AT_EACCESS out for itself. */
+	bool granted = syscall(SYS_faccessat2, AT_FDCWD, path, right, AT_EACCESS) == 0;
 	setfsuid(0);
 	setfsgid(0);
 	return granted;
