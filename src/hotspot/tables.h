@@ -4,8 +4,9 @@
 #include "base/map.h"
 #include "base/memory.h"
 
-/* The value of a missing entry. Added to any pointer it gives an address that cannot be read. */
-#define VM_ABSENT (UINT64_C(1) << 61)
+/* The value of a missing entry. Added to any pointer it gives an address that cannot be read. AArch64 ignores
+ * the top byte of an address, hence the second bit. */
+#define VM_ABSENT (UINT64_C(1) << 61 | UINT64_C(1) << 54)
 
 struct vm_tables {
 	struct map entries;
