@@ -5,8 +5,6 @@
 
 #define WORD sizeof(uint64_t)
 #define STUB_SIZE_MAX 24
-/* How far code with no table is followed, to either side. */
-#define CODE_REACH (16 * KIB)
 /* How far above the stack pointer the caller's own return address is sought. */
 #define FRAME_SIZE_MAX (8 * KIB)
 /* How much of what earlier calls have left below the stack pointer is read. */
@@ -25,21 +23,10 @@ bool recover_caller(struct snapshot *snapshot, const struct native_site *site, b
 {
 	struct registers caller = *registers;
 	uint64_t pc = registers->value[CPU_PC], called;
-	if (innermost &&
-	    (!recover_is_code(snapshot, pc) || (!site->symbol.name && is_in_stub(snapshot, pc)))) {
-		if (!registers_undo_call(stack, &caller))
-			return false;
-	} else {
-		struct position position = {pc, registers->value[CPU_SP], register_or_zero(registers, CPU_FP),
-		                            register_or_zero(registers, CPU_LR)};
-		struct routine routine = {pc - CODE_REACH, pc + CODE_REACH};
-		if (!lookahead_to_caller(&snapshot->target->stable.memory, stack, &routine, &position))
-			return false;
-		caller = registers_at(position.pc, position.sp);
-		if (position.fp)
-			register_set(&caller, CPU_FP, position.fp);
-	}
-	if (recover_call_before(snapshot, caller.value[CPU_PC], &called) == CALL_NONE)
+	bool has_no_frame =
+		!recover_is_code(snapshot, pc) || (!site->symbol.name && is_in_stub(snapshot, pc));
+	if (!innermost || !has_no_frame || !registers_undo_call(stack, &caller) ||
+	    recover_call_before(snapshot, caller.value[CPU_PC], &called) == CALL_NONE)
 		return false;
 	*registers = caller;
 	return true;
@@ -99,6 +86,8 @@ static void try_functions_nearby(struct link_search *search)
 		if (recover_is_code(search->snapshot, word) && is_return == (at < sp))
 			try_function(search, word);
 	}
+	if (search->found)
+		search->link = LINK_TO_LIKELY_FUNCTION;
 }
 
 enum link recover_link(struct snapshot *snapshot, const struct native_site *site, uint64_t native_method,

@@ -10,8 +10,10 @@ bool recover_caller(struct snapshot *snapshot, const struct native_site *site, b
 enum link {
 	LINK_UNKNOWN,
 	LINK_TO_CALL,
-	LINK_TO_FUNCTION, /* which has several calls that fit. The registers are as at one of them */
-	LINK_TO_JAVA,     /* no native frame lies between */
+	LINK_TO_FUNCTION,        /* which has several calls that fit. The registers are as at one of them */
+	LINK_TO_LIKELY_FUNCTION, /* the same, but it was called through a pointer, and another may fit as well
+	                          */
+	LINK_TO_JAVA,            /* no native frame lies between */
 };
 
 /* A function that calls no other may have its return address only in a register, which /proc does not give

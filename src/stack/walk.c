@@ -216,7 +216,10 @@ static bool unwind_native(struct walk *walk)
 		                              &walk->registers);
 		if (link == LINK_TO_JAVA)
 			return false;
-		walk->call_is_unsure = link == LINK_TO_FUNCTION;
+		if (link == LINK_TO_LIKELY_FUNCTION)
+			walk->thread->model.stack_note =
+				"its second frame is inferred from what is left on the stack";
+		walk->call_is_unsure = link == LINK_TO_FUNCTION || link == LINK_TO_LIKELY_FUNCTION;
 		if (link != LINK_UNKNOWN)
 			return true;
 	}

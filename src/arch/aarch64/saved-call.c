@@ -51,7 +51,7 @@ static uint64_t recover_first_argument(struct memory *memory, struct registers r
 			return ARGUMENT_LOST;
 		registers.known &= ~instruction.written;
 	}
-	if (!register_known(&registers, CPU_SP) || has_other_way_in(memory, at, call))
+	if (!register_known(&registers, CPU_SP) || has_other_way_in(memory, at, call + CPU_INSTRUCTION_SIZE))
 		return ARGUMENT_LOST;
 
 	struct emulation cpu;
