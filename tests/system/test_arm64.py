@@ -16,6 +16,7 @@ CORE = "test_explain.CoresOfHangs.test_from_a_pipe"
 
 CANNOT_RUN = {
     "crash-sigfpe": "a division by zero does not trap on this CPU",
+    "crash-sanitizer-report": "it asks a compiler for the sanitizer's library",
     "native-asan": "it asks a compiler for the sanitizer's library",
     "native-mold": "the cross compiler does not find this linker",
     "native-lld": "the cross compiler does not find this linker",
