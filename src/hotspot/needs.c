@@ -61,6 +61,19 @@ static void need(struct check *check, enum vm_loss loss, const char *const *entr
 #define NEED(loss, ...) need(check, loss, STRINGS(__VA_ARGS__))
 #define HAS(names) (vm_tables_get(check->tables, names) != VM_ABSENT)
 
+/* Fixed: it is placed by neighbours that the tables do list. */
+uint64_t vm_critical_depth_offset(const struct vm_tables *tables, int major)
+{
+	uint64_t before = vm_tables_get(tables, major <= 25 ? "JavaThread::_is_method_handle_return"
+	                                                    : "JavaThread::_exception_pc");
+	if (before == VM_ABSENT)
+		return VM_ABSENT;
+	if (major <= 25)
+		return before + 4;
+	/* If a field has come or gone between these two, the depth may have moved. */
+	return vm_tables_get(tables, "JavaThread::_cont_entry") == before + 48 ? before + 16 : VM_ABSENT;
+}
+
 static void check_threads(struct check *check, int major)
 {
 	NEED(LOSS_THREADS, "Abstract_VM_Version::_vm_major_version",
@@ -77,6 +90,11 @@ static void check_threads(struct check *check, int major)
 		NEED(LOSS_JNI_CRITICAL, "JavaThread::_is_method_handle_return");
 	else
 		NEED(LOSS_JNI_CRITICAL, "JavaThread::_exception_pc", "JavaThread::_cont_entry");
+	if (!check->missing[LOSS_JNI_CRITICAL].count &&
+	    vm_critical_depth_offset(check->tables, major) == VM_ABSENT) {
+		check->missing[LOSS_JNI_CRITICAL].count = 1;
+		check->missing[LOSS_JNI_CRITICAL].names = "a known layout of JavaThread";
+	}
 
 	if (major >= 21)
 		NEED(LOSS_VIRTUAL_THREADS, "JavaThread::_vthread",

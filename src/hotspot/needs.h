@@ -54,6 +54,9 @@ struct vm_kind {
 	bool serial, parallel, g1, shenandoah, generational_zgc, older_zgc;
 };
 
+/* Where a JavaThread counts its JNI critical regions, or VM_ABSENT. */
+uint64_t vm_critical_depth_offset(const struct vm_tables *tables, int major);
+
 /* Marks each loss, and has the report name it and the entries that it is due to. */
 void vm_needs_check(const struct vm_tables *tables, const struct vm_kind *kind, struct report *report,
                     bool lost[static VM_LOSSES]);

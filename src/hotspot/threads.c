@@ -188,16 +188,7 @@ const char *java_status_name(uint32_t status)
 	return status & JAVA_TERMINATED ? "TERMINATED" : NULL;
 }
 
-/* Fixed: this and the next are placed by neighbours that the tables do list. */
-static uint64_t critical_depth_offset(const struct vm *vm)
-{
-	if (vm->major <= 25)
-		return vm_entry(vm, "JavaThread::_is_method_handle_return") + 4;
-	/* If a field has come or gone between these two, the depth may have moved. */
-	uint64_t before = vm_entry(vm, "JavaThread::_exception_pc");
-	return vm_entry(vm, "JavaThread::_cont_entry") == before + 48 ? before + 16 : VM_ABSENT;
-}
-
+/* Fixed: it is placed by a neighbour where the tables do not list it. */
 static uint64_t continuation_offset(const struct vm *vm)
 {
 	return vm_has(vm, "JavaThread::_cont_entry")
@@ -217,7 +208,7 @@ static void read_record(struct vm *vm, struct memory *record, struct java_thread
 		record,
 		at + vm_entry(vm, "JavaThread::_current_waiting_monitor|Thread::_current_waiting_monitor"));
 
-	uint32_t depth = memory_u32(record, at + critical_depth_offset(vm));
+	uint32_t depth = memory_u32(record, at + vm_critical_depth_offset(&vm->tables, vm->major));
 	java->critical_depth = depth <= CRITICAL_DEPTH_MAX ? (int)depth : 0;
 	java->continuation = memory_u64(record, at + continuation_offset(vm));
 }

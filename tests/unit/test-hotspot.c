@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "base/text.h"
+#include "hotspot/needs.h"
 #include "hotspot/stream.h"
 #include "hotspot/tables.h"
 
@@ -180,6 +181,29 @@ static void tables_that_are_not_set_up_are_an_error(void **state)
 	assert_int_equal(vm_tables_read(&tables, &libjvm.memory, export, &libjvm), -ENODATA);
 }
 
+static bool loses_critical_regions(uint64_t distance)
+{
+	_cleanup_(vm_tables_done) struct vm_tables tables = {0};
+	for (const char *const *name = STRINGS(
+		     "Abstract_VM_Version::_vm_major_version", "Threads::_thread_list", "JavaThread::_next",
+		     "Thread::_osthread", "OSThread::_thread_id", "JavaThread::_exception_pc");
+	     *name; name++)
+		vm_tables_add(&tables, *name, 800, NULL);
+	vm_tables_add(&tables, "JavaThread::_cont_entry", 800 + distance, NULL);
+
+	_cleanup_(report_freep) struct report *report = report_new();
+	bool lost[VM_LOSSES] = {0};
+	vm_needs_check(&tables, &(struct vm_kind){.major = 26}, report, lost);
+	assert_int_equal(vm_critical_depth_offset(&tables, 26), lost[LOSS_JNI_CRITICAL] ? VM_ABSENT : 816);
+	return lost[LOSS_JNI_CRITICAL];
+}
+
+static void a_thread_record_of_another_layout_is_a_loss(void **state)
+{
+	assert_false(loses_critical_regions(48));
+	assert_true(loses_critical_regions(56));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -190,6 +214,7 @@ int main(void)
 		cmocka_unit_test(a_damaged_line_table_gives_no_line),
 		cmocka_unit_test(tables_give_offsets_addresses_sizes_and_constants),
 		cmocka_unit_test(tables_that_are_not_set_up_are_an_error),
+		cmocka_unit_test(a_thread_record_of_another_layout_is_a_loss),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
