@@ -21,3 +21,5 @@ struct interpreter_layout interpreter_layout(int major_version)
 		.compiled_fp = 2 * CPU_FP,
 	};
 }
+
+const bool zgc_inverts_remap_bits = true;

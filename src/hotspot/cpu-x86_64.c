@@ -21,3 +21,5 @@ struct interpreter_layout interpreter_layout(int major_version)
 		.compiled_fp = 10,
 	};
 }
+
+const bool zgc_inverts_remap_bits = false;

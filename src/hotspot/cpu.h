@@ -1,5 +1,4 @@
-/* How HotSpot's interpreter uses the CPU. Each CPU has a file cpu-NAME.c.
- */
+/* How HotSpot uses the CPU. Each CPU has a file cpu-NAME.c. */
 #pragma once
 
 #include "arch/registers.h"
@@ -22,3 +21,6 @@ struct interpreter_layout {
 };
 
 struct interpreter_layout interpreter_layout(int major_version);
+
+/* Whether generational ZGC marks a reference's last relocation with a clear bit, and not a set one. */
+extern const bool zgc_inverts_remap_bits;

@@ -1,5 +1,7 @@
 #include "hotspot/zgc.h"
 
+#include "hotspot/cpu.h"
+
 #define GRANULE_SHIFT 21
 #define PROBES_MAX 4096
 /* Fixed: the first versions have no variable for the bits of an offset. */
@@ -59,7 +61,6 @@ struct zgc_layout {
 	uint64_t offset_mask, good_mask_at, bad_mask_at;
 	uint64_t maps[2]; /* of forwarding tables, by generation; a single generation counts as young */
 	uint64_t page_at, alignment_at, slots_at, entries_at; /* in a forwarding table */
-	bool inverted;                                        /* see remap_epoch */
 };
 
 static const struct zgc_layout *layout_of(struct vm *vm)
@@ -80,7 +81,6 @@ static const struct zgc_layout *layout_of(struct vm *vm)
 		.slots_at = z_entry(vm, "ZForwarding::_entries"),
 		.entries_at = roundup(z_entry(vm, "ZForwarding"), 8),
 	};
-	layout.inverted = __builtin_popcountll(memory_u64(vm->recent, layout.good_mask_at) >> 12 & 0xf) == 3;
 	return vm->zgc_layout = arena_copy(&vm->arena, &layout, 1, sizeof(layout));
 }
 
@@ -164,32 +164,32 @@ static uint64_t forward_single_generation(struct vm *vm, uint64_t address)
 	return vm_has(vm, "ZPage::_forwarding") ? forward_by_page(vm, address) : 0;
 }
 
-/* Bits 12 to 15 tell which relocations a reference has seen. On x86-64 one of them is set, and the address
- * begins right after it. On AArch64 one of them is clear, and the address begins at bit 16. */
-static int remap_epoch(struct vm *vm, uint64_t reference)
+/* Bits 12 to 15 tell which relocations a reference has seen. One of them is set, and the address begins right
+ * after it. Where they are inverted, the address begins at bit 16. */
+static int remap_epoch(uint64_t reference)
 {
-	uint64_t colour = layout_of(vm)->inverted ? ~reference : reference;
+	uint64_t colour = zgc_inverts_remap_bits ? ~reference : reference;
 	return __builtin_ffs(colour >> 12 & 0xf) - 1;
 }
 
-static unsigned address_shift(struct vm *vm, int epoch)
+static unsigned address_shift(int epoch)
 {
-	return layout_of(vm)->inverted ? 16 : 13 + epoch;
+	return zgc_inverts_remap_bits ? 16 : 13 + epoch;
 }
 
-static uint64_t with_colour(struct vm *vm, uint64_t address, int epoch)
+static uint64_t with_colour(uint64_t address, int epoch)
 {
 	uint64_t bit = UINT64_C(1) << epoch;
-	return address << address_shift(vm, epoch) | (layout_of(vm)->inverted ? bit ^ 0xf : bit) << 12;
+	return address << address_shift(epoch) | (zgc_inverts_remap_bits ? bit ^ 0xf : bit) << 12;
 }
 
 static uint64_t resolve_generational(struct vm *vm, uint64_t reference)
 {
-	int epoch = remap_epoch(vm, reference);
+	int epoch = remap_epoch(reference);
 	if (reference >> 16 == 0 || epoch < 0)
 		return 0;
-	uint64_t address = reference >> address_shift(vm, epoch);
-	int behind = epoch ^ remap_epoch(vm, memory_u64(vm->recent, layout_of(vm)->good_mask_at));
+	uint64_t address = reference >> address_shift(epoch);
+	int behind = epoch ^ remap_epoch(memory_u64(vm->recent, layout_of(vm)->good_mask_at));
 	if (!behind)
 		return address;
 
@@ -218,7 +218,7 @@ uint64_t zgc_resolve(struct vm *vm, uint64_t reference)
 uint64_t zgc_resolve_colourless(struct vm *vm, uint64_t address)
 {
 	for (int colour = 0; colour < 4; colour++) {
-		uint64_t moved = zgc_resolve(vm, with_colour(vm, address, colour));
+		uint64_t moved = zgc_resolve(vm, with_colour(address, colour));
 		if (moved != address)
 			return moved;
 	}
@@ -243,7 +243,7 @@ uint64_t zgc_without_colour(struct vm *vm, uint64_t word)
 		       ~memory_u64(vm->recent, layout->bad_mask_at);
 
 	/* An address is an offset with the next bit set. */
-	int epoch = remap_epoch(vm, word);
-	uint64_t address = epoch < 0 ? word : word >> address_shift(vm, epoch);
+	int epoch = remap_epoch(word);
+	uint64_t address = epoch < 0 ? word : word >> address_shift(epoch);
 	return (address & ~offsets) == offsets + 1 ? address : word;
 }
