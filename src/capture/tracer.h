@@ -1,4 +1,5 @@
-/* Stops one thread for an instant. This is the only code that attaches with ptrace. */
+/* Stops one thread for an instant. No other code stops one: proc/signal.c attaches too, but only to keep
+ * a pid from being reused. */
 #pragma once
 
 #include "arch/arch.h"

@@ -21,7 +21,7 @@ void holders_add_nominated_waiters(const struct inspection *inspection, struct t
 {
 	FOREACH_INSPECTED (thread, inspection)
 		if (waits_for_unowned_lock(thread) && thread->thread.wait.kind == WAIT_FUTEX &&
-		    thread->observed.age && thread->observed.age->nominated)
+		    inspected_is_nominated(thread))
 			tid_set_add(tids, thread->thread.model.tid);
 }
 

@@ -185,8 +185,6 @@ static void add_to_report(struct report *report, const struct inspected *inspect
 	struct thread *thread = VECTOR_ADD(&report->threads, inspected->thread.model);
 	if (thread->wait)
 		thread->wait = arena_copy(&report->arena, thread->wait, 1, sizeof(*thread->wait));
-	report->capture.threads_sampled += inspected->was_sampled;
-	report->capture.threads_stopped += inspected->was_stopped;
 }
 
 /* A watcher throws a report without findings away. */

@@ -37,11 +37,16 @@ struct inspected {
 
 VECTOR_TYPE(inspected_vector, struct inspected *);
 
+/* Whether a watcher asked about it. */
+static inline bool inspected_is_nominated(const struct inspected *thread)
+{
+	return thread->observed.age && thread->observed.age->nominated;
+}
+
 /* Whether a watcher asked about it for having been in one wait for long. */
 static inline bool inspected_is_known_sleeper(const struct inspected *thread)
 {
-	const struct thread_age *age = thread->observed.age;
-	return age && age->nominated && age->sleeps;
+	return inspected_is_nominated(thread) && thread->observed.age->sleeps;
 }
 
 static inline bool inspected_is_in(const struct inspected *thread, const struct tid_set *set)

@@ -16,6 +16,7 @@ sources += files(
   'running.c',
   'sleepers.c',
   'stop-risk.c',
+  'stop.c',
   'survey.c',
   'sweep.c',
   'trace.c',

@@ -12,7 +12,7 @@ static struct tid_set nominees(const struct inspection *inspection)
 {
 	struct tid_set tids = {0};
 	FOREACH_INSPECTED (thread, inspection)
-		if (thread->observed.age && thread->observed.age->nominated)
+		if (inspected_is_nominated(thread))
 			tid_set_add(&tids, thread->thread.model.tid);
 	return tids;
 }
@@ -44,7 +44,7 @@ static bool find_spinners(struct looker *looker)
 {
 	bool any = false;
 	FOREACH_INSPECTED (thread, &looker->inspection)
-		if (thread->thread.state == 'R' && thread->observed.age && thread->observed.age->nominated &&
+		if (thread->thread.state == 'R' && inspected_is_nominated(thread) &&
 		    (looker->may_sample || looker->may_stop))
 			any |= thread->may_spin =
 				seems_to_spin(&looker->inspection.snapshot, &thread->thread);

@@ -83,9 +83,9 @@ static void warn_of_conditions(struct looker *looker)
 			"this kernel does not say where a thread sleeps (/proc/PID/syscall), as under gVisor, so %zu "
 			"of them lack their native frames and waits%s",
 			untold,
-			looker->may_stop
+			looker->may_stop || !LOCK_CALLS_CAN_BE_FOUND
 				? ""
-				: ". Without --no-stop, those that wait for a native lock have them");
+				: ". Without --no-stop, those that surely wait for a native lock have them");
 	size_t doubts = exits_count_doubts(&inspection->exits);
 	if (doubts)
 		report_warn_partial(

@@ -1,5 +1,7 @@
 #include "inspect/running.h"
 
+#include "inspect/stop.h"
+
 #define RETRY_DELAY_US MSEC
 /* How long to try to catch a thread asleep if its stack is not needed otherwise. */
 #define BRIEF_PATIENCE_US (5 * MSEC)
@@ -99,7 +101,8 @@ static enum outcome try_sample(struct running_look *look, struct runner *runner,
 		return cpu_used_us(runner) < SAMPLE_CPU_US ? OUTCOME_AGAIN : OUTCOME_GIVE_UP;
 	live_copy_sampled(look->looker->live, &sample, hints, copy);
 	close_request(look, runner);
-	runner->thread->was_sampled = true;
+	if (!TAKE(runner->thread->was_sampled, true))
+		look->looker->inspection.snapshot.report->capture.threads_sampled++;
 	return take_copy(look, runner, copy);
 }
 
@@ -124,16 +127,7 @@ static enum outcome try_stop(struct running_look *look, struct runner *runner, c
 	if (!cpu_used_us(runner) || !stop_risk_is_low(&thread->stop_risk))
 		return patient ? OUTCOME_AGAIN : OUTCOME_GIVE_UP;
 
-	struct stop_effect effect;
-	int r = live_copy_stopped(looker->live, tid, hints, copy, &effect);
-	if (effect.ended_transfer)
-		report_warn(looker->inspection.snapshot.report,
-		            "thread %d was stopped as it left a transfer, which may have been cut short",
-		            tid);
-	if (effect.failed_call)
-		report_warn(looker->inspection.snapshot.report,
-		            "thread %d was stopped as it entered a system call, which returned EINTR", tid);
-	thread->was_stopped |= r >= 0;
+	int r = stop_and_copy(looker, thread, hints, copy, &(struct saved_thread){0});
 	if (r >= 0)
 		return take_copy(look, runner, copy);
 	/* Another jhang lets go within a moment. */

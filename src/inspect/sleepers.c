@@ -2,6 +2,7 @@
 
 #include "arch/syscalls.h"
 #include "capture/kernel.h"
+#include "inspect/stop.h"
 
 /* A thread that gets its lock just before the stop may be in a transfer by then. That is unlikely of one
  * that has waited for this long. */
@@ -41,18 +42,14 @@ static void stop_once(struct looker *looker, struct inspected *thread)
 {
 	struct snapshot *snapshot = &looker->inspection.snapshot;
 	pid_t tid = thread->thread.model.tid;
-	struct stop_effect effect;
-	if (!stays_in_call(snapshot, thread) || live_copy_stopped(looker->live, tid, &(struct copy_hints){0},
-	                                                          &(struct thread_copy){0}, &effect) < 0)
+	struct saved_thread saved;
+	if (lock_call_may_be_interrupted(snapshot, &thread->sleeper.call) ||
+	    !stays_in_call(snapshot, thread) ||
+	    stop_and_copy(looker, thread, &(struct copy_hints){0}, &(struct thread_copy){0}, &saved) < 0)
 		return;
-	thread->was_stopped = true;
-	if (effect.ended_transfer)
-		report_warn(snapshot->report,
-		            "thread %d was stopped in a transfer, which may have been cut short", tid);
-	if (syscall_traits(effect.saved.call)->role != SYSCALL_FUTEX ||
-	    !syscall_was_interrupted(effect.saved.result))
+	if (syscall_traits(saved.call)->role != SYSCALL_FUTEX || !syscall_was_interrupted(saved.result))
 		return;
-	thread->sleeper.saved = effect.saved;
+	thread->sleeper.saved = saved;
 	for (uint64_t end = monotonic_us() + RETURN_PATIENCE_US;
 	     !kernel_thread_is_asleep(snapshot->target, tid) && monotonic_us() < end;)
 		sleep_us(CHECK_US);
@@ -77,6 +74,18 @@ static void take_again(struct looker *looker, struct inspected *thread)
 	inspection_take(&looker->inspection, thread, &copy);
 }
 
+static bool handlers_can_be_seen(struct snapshot *snapshot)
+{
+	const struct module *module = module_with_signal_stacks(snapshot);
+	if (module)
+		report_warn(
+			snapshot->report,
+			"threads that seem to wait for a native lock were not stopped: %s uses sigaltstack, "
+			"so they may be in a signal handler that a stop would harm",
+			module->path);
+	return !module;
+}
+
 static bool is_untold(const struct inspected *thread)
 {
 	return thread->fresh && thread->thread.syscall.number == SYSCALL_UNTOLD &&
@@ -85,6 +94,8 @@ static bool is_untold(const struct inspected *thread)
 
 void sleepers_complete(struct looker *looker)
 {
+	if (!LOCK_CALLS_CAN_BE_FOUND)
+		return;
 	struct inspection *inspection = &looker->inspection;
 	_cleanup_(vector_done) struct inspected_vector new = {0};
 	FOREACH_INSPECTED (thread, inspection) {
@@ -94,6 +105,8 @@ void sleepers_complete(struct looker *looker)
 		if (thread->sleeper.call.hash)
 			VECTOR_ADD(&new, thread);
 	}
+	if (new.count && !handlers_can_be_seen(&inspection->snapshot))
+		return;
 	keep_lasting(&inspection->snapshot, &new);
 	FOREACH (thread, new)
 		stop_once(looker, *thread);

@@ -242,3 +242,13 @@ const char *image_import_name(struct memory *memory, struct arena *arena, const 
 	}
 	return NULL;
 }
+
+bool image_names_symbol(struct memory *memory, const struct module *module, const char *name)
+{
+	struct dynamic_tables tables = read_dynamic(memory, module);
+	if (tables.strings_size > STRINGS_MAX || !end_is_mapped(memory, tables.strings, tables.strings_size))
+		return false;
+	_cleanup_(freep) char *strings = xcalloc(tables.strings_size + 1, 1);
+	return memory_read(memory, tables.strings, strings, tables.strings_size) >= 0 &&
+	       memmem(strings, tables.strings_size, name, strlen(name) + 1);
+}

@@ -17,6 +17,8 @@ void image_read_exports(struct memory *memory, struct arena *arena, struct modul
 /* The function that the loader puts into that slot of the linkage table on its first call, or NULL. */
 const char *image_import_name(struct memory *memory, struct arena *arena, const struct module *module,
                               uint64_t slot);
+/* Whether it imports or exports a symbol whose name ends so. */
+bool image_names_symbol(struct memory *memory, const struct module *module, const char *name);
 
 /* For binary_request.object, with a module as its context. */
 const char *image_object_to_file(const void *module, const struct elf_file *file);

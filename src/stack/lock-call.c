@@ -1,17 +1,20 @@
 #include "stack/lock-call.h"
 
 #include "arch/arch.h"
-#include "arch/syscalls.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "hotspot/methods.h"
+#include "native/image.h"
 #include "stack/query.h"
 #include "stack/recover.h"
+#include "stack/sequel.h"
 #include "stack/walk.h"
 
 #define WORD sizeof(uint64_t)
 #define DEPTH_MAX (32 * KIB)
-/* What libc's own frames take in a call. */
-#define CALLEE_SIZE 256
+/* More than libc's own frames take in a call, and than the kernel saves to run a signal handler. */
+#define CALLEE_SIZE KIB
+#define SIGNAL_FRAME_SIZE (16 * KIB)
 #define LOWEST_CODE (64 * KIB)
 
 /* None of these runs any of the caller's code, as pthread_once does. */
@@ -32,66 +35,59 @@ static bool returns_from_lock_call(struct snapshot *snapshot, uint64_t word)
 	return callee && only_waits(callee);
 }
 
-static bool transfers(const char *function)
+/* The system calls a thread's first function through a pointer, and only once. */
+static bool starts_thread(const struct snapshot_thread *probe, const struct stack_frame *frame)
 {
-	if (!function)
-		return false;
-	function += strspn(function, "_");
-	return starts_with_any(function, STRINGS("send", "recv")) ||
-	       syscall_named(function)->stop & STOP_CUTS_SHORT;
-}
-
-/* A function that ends in a jump to write() leaves the return address of its last call in place. */
-static bool has_trace_of_transfer(struct snapshot *snapshot, uint64_t start, uint64_t end)
-{
-	for (uint64_t at = start; at < end; at += WORD) {
-		uint64_t word = memory_u64(&snapshot->target->recent.memory, at);
-		if (recover_is_code(snapshot, word) &&
-		    (transfers(modules_symbol_at(&snapshot->modules, word).name) ||
-		     transfers(stack_callee(snapshot, word))))
-			return true;
-	}
-	return false;
-}
-
-/* By the name that JNI gives it: Java_Class_method, and for an overloaded one __ and its parameters. */
-static bool implements(const struct stack_frame *native, const struct stack_frame *java)
-{
-	const char *symbol = starts_with(stack_frame_symbol(native), "Java_");
-	const char *method = strrchr(stack_frame_calls(java)->items[0]->function ?: "", '.');
-	if (!symbol || !method)
-		return false;
-	_cleanup_(freep) char *plain = xasprintf("_%s", method + 1), *overloaded = xasprintf("%s__", plain);
-	return ends_with(symbol, plain) || contains(symbol, overloaded);
-}
-
-static bool was_called_by(struct snapshot *snapshot, const struct stack_frame *frame,
-                          const struct stack_frame *caller)
-{
-	if (caller->java)
-		return implements(frame, caller);
-	struct memory *code = &snapshot->target->stable.memory;
-	uint64_t called, function = frame->native->rule.function_start;
-	return code_call_before(code, caller->pc, &called) == CALL_DIRECT &&
-	       (called == function || code_jumps_to(code, called, function));
-}
-
-/* Calls that have returned leave their addresses behind, and those can lead outwards too. But a function's
- * next call overwrites its last one's, so the frames are live if each is the one that its caller entered. */
-static bool frames_are_live(struct snapshot *snapshot, const struct snapshot_thread *probe)
-{
-	const struct stack_frame *frame = probe->stack.items, *end = frame + probe->stack.count;
-	for (; frame + 1 < end && frame->native; frame++)
-		if (!was_called_by(snapshot, frame, frame + 1))
-			break;
-	if (frame >= end || frame->java)
-		return frame < end;
-	/* The system calls a thread's first function through a pointer, and only once. */
-	while (++frame < end)
+	for (; frame < probe->stack.items + probe->stack.count; frame++)
 		if (!frame->native || !frame->native->module ||
 		    frame->native->module->origin != ORIGIN_SYSTEM)
 			return false;
 	return !probe->model.stack_note && !probe->java.anchor.sp;
+}
+
+/* Where the caller's present call went, if that can have led to the frame; else 0. */
+static uint64_t entry_of(struct snapshot *snapshot, const struct snapshot_thread *probe,
+                         const struct stack_frame *frame)
+{
+	const struct stack_frame *caller = frame + 1;
+	uint64_t called = 0, function = frame->native->rule.function_start;
+	if (caller->java)
+		called =
+			caller->java->method ? method_native_function(snapshot->vm, caller->java->method) : 0;
+	else if (recover_call_before(snapshot, caller->pc, &called) == CALL_INDIRECT)
+		return starts_thread(probe, caller) ? function : 0;
+	return called && recover_leads_to(snapshot, called, function) ? called : 0;
+}
+
+/* Calls that have returned leave their addresses behind, and those can lead outwards too. So each frame must
+ * be the one that its caller entered, and its code must overwrite the address before it can block elsewhere.
+ * Code that first moves the stack pointer, enters the kernel or jumps to another function may not. */
+static bool frames_are_live(struct snapshot *snapshot, const struct snapshot_thread *probe)
+{
+	const struct stack_frame *frame = probe->stack.items, *end = frame + probe->stack.count;
+	bool may_have_returned = true;
+	for (; frame + 1 < end && frame->native; frame++) {
+		const struct stack_frame *caller = frame + 1;
+		uint64_t entry = entry_of(snapshot, probe, frame);
+		if (!entry)
+			return false;
+		if (may_have_returned) {
+			uint64_t caller_sp = caller->native ? caller->base : probe->return_to_java.sp;
+			struct return_slots slots = {caller_sp - WORD, frame->base - WORD};
+			enum sequel sequel = sequel_of_call(snapshot, frame->pc, slots);
+			if (sequel == SEQUEL_UNSURE ||
+			    sequel_of_entry(snapshot, entry, slots) == SEQUEL_UNSURE)
+				return false;
+			may_have_returned = sequel == SEQUEL_MAY_RETURN;
+		}
+		if (caller->java)
+			return true;
+		/* The C++ library goes on to call a destructor through a pointer, which would look the same.
+		 */
+		if (starts_thread(probe, caller))
+			return !may_have_returned || caller->native->is_libc;
+	}
+	return false;
 }
 
 static bool is_live_call(struct snapshot *snapshot, const struct snapshot_thread *thread, uint64_t slot)
@@ -101,18 +97,12 @@ static bool is_live_call(struct snapshot *snapshot, const struct snapshot_thread
 	                                                        .state = thread->state,
 	                                                        .syscall = thread->syscall,
 	                                                        .java = thread->java};
-	/* On a CPU whose calls push nothing, the slot says nothing of where the caller's frame is. */
 	register_set(&probe.registers, CPU_SP, slot);
 	if (!registers_undo_call(stack, &probe.registers))
 		return false;
 	stack_walk(snapshot, &probe, stack);
-	if (probe.stack.count < 2 ||
-	    (probe.java.anchor.sp && probe.return_to_java.sp != probe.java.anchor.sp) ||
-	    !frames_are_live(snapshot, &probe))
-		return false;
-	const struct stack_frame *caller = &probe.stack.items[1];
-	return !has_trace_of_transfer(snapshot, slot - CALLEE_SIZE,
-	                              caller->native ? caller->base : probe.return_to_java.sp);
+	return (!probe.java.anchor.sp || probe.return_to_java.sp == probe.java.anchor.sp) &&
+	       frames_are_live(snapshot, &probe);
 }
 
 static uint64_t hash_range(struct memory *memory, uint64_t start, uint64_t end)
@@ -143,4 +133,34 @@ struct lock_call stack_find_lock_call(struct snapshot *snapshot, const struct sn
 bool lock_call_is_unchanged(struct snapshot *snapshot, const struct lock_call *call)
 {
 	return call->hash && hash_range(snapshot->target->memory, call->start, call->end) == call->hash;
+}
+
+bool lock_call_may_be_interrupted(struct snapshot *snapshot, const struct lock_call *call)
+{
+	struct memory *stack = &snapshot->target->recent.memory;
+	memory_cache_forget(&snapshot->target->recent);
+	uint64_t lowest_sp = call->start - CALLEE_SIZE;
+	for (uint64_t at = lowest_sp - SIGNAL_FRAME_SIZE; at < call->end; at += WORD) {
+		uint64_t word = memory_u64(stack, at);
+		struct signal_frame signal;
+		if (!recover_is_code(snapshot, word) ||
+		    !code_is_signal_return(&snapshot->target->stable.memory, word) ||
+		    signal_frame_read(stack, at + WORD, &signal) < 0)
+			continue;
+		/* The JVM's own faults in Java code leave many such frames behind. */
+		const uint64_t *saved = signal.registers.value;
+		if (saved[CPU_SP] >= lowest_sp && saved[CPU_SP] <= call->end &&
+		    !(snapshot->vm && code_cache_holds(snapshot->vm, saved[CPU_PC])))
+			return true;
+	}
+	return false;
+}
+
+const struct module *module_with_signal_stacks(struct snapshot *snapshot)
+{
+	FOREACH (module, snapshot->modules.all)
+		if (!(*module)->is_libc &&
+		    image_names_symbol(snapshot->target->memory, *module, "sigaltstack"))
+			return *module;
+	return NULL;
 }

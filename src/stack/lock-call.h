@@ -4,6 +4,9 @@
 
 #include "stack/snapshot.h"
 
+/* Elsewhere no call can be told from one that has returned. */
+#define LOCK_CALLS_CAN_BE_FOUND CPU_CALLS_PUSH
+
 /* The part of the stack from that call outwards. */
 struct lock_call {
 	uint64_t start, end;
@@ -15,3 +18,9 @@ struct lock_call stack_find_lock_call(struct snapshot *snapshot, const struct sn
                                       uint64_t top);
 
 bool lock_call_is_unchanged(struct snapshot *snapshot, const struct lock_call *call);
+
+/* Whether a signal handler may be running on top of the call. One that has returned looks the same. */
+bool lock_call_may_be_interrupted(struct snapshot *snapshot, const struct lock_call *call);
+/* A handler on an alternate stack leaves no mark on the thread's own. This finds a module that can set up
+ * such stacks, or returns NULL. */
+const struct module *module_with_signal_stacks(struct snapshot *snapshot);

@@ -15,7 +15,7 @@ sources += files(
   'unmounted.c',
   'walk.c',
 )
-sources += files('cpu-@0@.c'.format(cpu))
+sources += files('cpu-@0@.c'.format(cpu), 'sequel-@0@.c'.format(cpu))
 if cpu == 'aarch64'
   sources += files('call-sites-aarch64.c')
 endif

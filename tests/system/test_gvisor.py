@@ -96,6 +96,12 @@ class Gvisor(unittest.TestCase):
     def test_no_thread_is_stopped_for_a_lock_that_it_already_has(self):
         report = self.check_quiet(Scenario(PROGRAMS / "after-lock"))
         self.assertEqual(report["capture"]["longest_pause_us"], 0)
+        self.assertNotIn("sigaltstack", "\n".join(report["capture"]["warnings"]))
+
+    def test_no_thread_is_stopped_where_a_handler_can_have_its_own_stack(self):
+        report = self.check_quiet(Scenario(PROGRAMS / "handler-stack"))
+        self.assertEqual(report["capture"]["longest_pause_us"], 0)
+        self.assertIn("libnative.so uses sigaltstack", "\n".join(report["capture"]["warnings"]))
 
     def test_contention_is_no_deadlock(self):
         self.check_quiet(Scenario("healthy-timed-backoff"))

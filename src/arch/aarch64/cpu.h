@@ -31,6 +31,9 @@ enum cpu_register {
 /* The note in which a core has a thread's thread pointer. */
 #define CPU_THREAD_POINTER_NOTE NT_ARM_TLS
 
+/* Whether a call puts its return address on the stack. */
+#define CPU_CALLS_PUSH false
+
 /* What a function may use below its stack pointer. */
 #define CPU_RED_ZONE 0
 

@@ -38,6 +38,9 @@ enum cpu_register {
 /* A core has the thread pointer among the registers, and needs no note for it. */
 #define CPU_THREAD_POINTER_NOTE 0
 
+/* Whether a call puts its return address on the stack. */
+#define CPU_CALLS_PUSH true
+
 /* What a function may use below its stack pointer. */
 #define CPU_RED_ZONE 128
 

@@ -1,6 +1,8 @@
+#include "interrupted-lock.h"
 #include "scene.h"
 
 #include <stdio.h>
+#include <sys/syscall.h>
 
 static char payload[1 << 20];
 
@@ -79,4 +81,108 @@ NATIVE(lockOnly)
 NATIVE(writeOnly)
 {
 	write_deeper(later_fd);
+}
+
+static volatile size_t room = 65536;
+
+NATIVE(allocating)
+{
+	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	int fd = open_pipe();
+	pthread_mutex_lock(&lock);
+	UNTOUCHED(room);
+	complain(write(fd, payload, sizeof payload));
+}
+
+NATIVE(allocatingOutside)
+{
+	int fd = open_pipe();
+	lock_deep();
+	UNTOUCHED(room);
+	complain(write(fd, payload, sizeof payload));
+}
+
+/* The last argument goes on the stack, below a word of padding. */
+static __attribute__((noipa)) void write_with_seven(int fd, int b, int c, int d, int e, int f, int g)
+{
+	write_deeper(fd);
+}
+
+NATIVE(pushing)
+{
+	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	int fd = open_pipe();
+	pthread_mutex_lock(&lock);
+	write_with_seven(fd, 2, 3, 4, 5, 6, 7);
+	rest();
+}
+
+static inline __attribute__((always_inline)) ssize_t write_inline(int fd)
+{
+#ifdef __x86_64__
+	ssize_t result = SYS_write;
+	__asm__ volatile("syscall" : "+a"(result) : "D"(fd), "S"(payload), "d"(sizeof payload) : "rcx", "r11", "memory");
+	return result;
+#else
+	return write(fd, payload, sizeof payload);
+#endif
+}
+
+NATIVE(entering)
+{
+	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	int fd = open_pipe();
+	pthread_mutex_lock(&lock);
+	complain(write_inline(fd));
+}
+
+static NOINLINE void lock_and_jump_deep(int fd)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	pthread_mutex_lock(&lock);
+	write_deeper(fd);
+}
+
+NATIVE(jumpingDeep)
+{
+	lock_and_jump_deep(open_pipe());
+	rest();
+}
+
+static __attribute__((noipa)) void lock_or_write(int fd)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	UNTOUCHED(2048);
+	if (fd < 0)
+		pthread_mutex_lock(&lock);
+	else
+		complain(write_inline(fd));
+	__asm__ volatile("");
+}
+
+NATIVE(reentered)
+{
+	int fd = open_pipe();
+	lock_or_write(-1);
+	lock_or_write(fd);
+	rest();
+}
+
+/* As a coroutine library does. */
+NATIVE(switching)
+{
+	static char stack[65536] __attribute__((aligned(16)));
+	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	int fd = open_pipe();
+	pthread_mutex_lock(&lock);
+#ifdef __x86_64__
+	__asm__ volatile("mov %0, %%rsp" : : "r"(stack + sizeof stack) : "memory");
+#endif
+	write_deeper(fd);
+	rest();
+}
+
+NATIVE(handling)
+{
+	wait_for_lock_and_write_in_handler(0);
 }
