@@ -2,6 +2,7 @@
 #include "arch/arch.h"
 #include "paths/holding.h"
 #include "paths/spinning.h"
+#include "stack/traced.h"
 
 #define START 0x10000
 /* Enough to reach every bound, and few enough for many runs a second. */
@@ -49,6 +50,16 @@ static void ask_small_questions(struct memory *memory, uint64_t pc, uint64_t end
 	lookahead_to_caller(memory, memory, &routine, &(struct position){pc, START, START});
 }
 
+static void trace_without_table(struct memory *memory, uint64_t function, uint64_t pc)
+{
+	_cleanup_(arena_done) struct arena arena = {0};
+	struct registers registers = registers_at(pc, START);
+	const struct traced_rule *rule = traced_rule_find(memory, pc, true, &arena)
+	                                         ?: traced_rule_from_start(memory, function, pc, &arena);
+	if (rule)
+		traced_rule_step(rule, memory, memory, &registers);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct header header;
@@ -70,6 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	program.steps_left = STEPS_MAX;
 	follow_thread(&program, &header, target.memory);
 	ask_small_questions(target.memory, START + header.registers[CPU_PC], START + size);
+	trace_without_table(target.memory, START + header.function, START + header.registers[CPU_PC]);
 
 	program_done(&program);
 	memory_cache_done(&target.stable);

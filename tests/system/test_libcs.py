@@ -263,7 +263,8 @@ class Jvms(unittest.TestCase):
         tools = self.enterContext(scratch_folder())
         (tools / "gcc").symlink_to(compiler_for(libc))
         shared = ["/usr/lib/debug", "/usr/lib/gcc", "/usr/share/java", *map(str, Path("/usr/lib").glob("*/jni"))]
-        with scenario.start(jdk, env={"SHARED_FOLDERS": ":".join(shared), "PATH": f"{tools}:{os.environ['PATH']}"}) as jvm:
+        env = {"SHARED_FOLDERS": ":".join(shared), "PATH": f"{tools}:{os.environ['PATH']}"}
+        with scenario.start(jdk, env=env) as jvm:
             report = json.loads(run(*jhang_for(libc), "dump", "--format=json", jvm.pid).stdout)
             faults = report_faults(scenario, report) + harm(jvm)
         self.assertFalse(faults, "\n" + "\n".join(faults))
