@@ -83,6 +83,22 @@ static bool may_hold_header(const struct mapping *mapping)
 	       (mapping->path[0] != '[' || streq(mapping->path, "[vdso]"));
 }
 
+/* Tries the headers of that file in the mappings from `first` to the address's own. lld maps the first page
+ * of a small file several times; the first is the header. */
+static struct module *find_from(struct modules *modules, const struct mapping *first,
+                                const struct mapping *own, const char *path, uint64_t address)
+{
+	for (; first <= own; first++) {
+		if (!may_hold_header(first) || !streq(first->path, path))
+			continue;
+		struct module *module = module_at(modules, first);
+		bool fills_gap = !own->path && !own->executable && address < module->constants_end;
+		if (address < module->end && !fills_gap)
+			return module;
+	}
+	return NULL;
+}
+
 struct module *modules_find(struct modules *modules, uint64_t address)
 {
 	const struct maps *maps = &modules->target->maps;
@@ -95,18 +111,11 @@ struct module *modules_find(struct modules *modules, uint64_t address)
 	const char *path = mapping->path;
 	if (!path && index > 0)
 		path = mapping[-1].path;
-	/* lld maps the first page of a small file several times; the first is the header. */
-	for (const struct mapping *first = mapping - MIN(index, MAPPINGS_PER_MODULE); first <= mapping;
-	     first++) {
-		if (!may_hold_header(first) || !streq(first->path, path))
-			continue;
-		struct module *module = module_at(modules, first);
-		/* Older loaders leave a gap before their variables, which other mappings come to fill. */
-		bool fills_gap = !mapping->path && !mapping->executable && address < module->constants_end;
-		if (address < module->end && !fills_gap)
-			return module;
-	}
-	return NULL;
+	if (!path)
+		return NULL;
+	return find_from(modules, mapping - MIN(index, MAPPINGS_PER_MODULE), mapping, path, address)
+	               ?: find_from(modules, mapping - MIN(index, MAPPINGS_PER_MODULE + MAPPINGS_IN_GAP),
+	                            mapping, path, address);
 }
 
 struct module *modules_find_named(struct modules *modules, const char *name)
