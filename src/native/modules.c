@@ -11,6 +11,9 @@
 #include "native/file-search.h"
 #include "native/image.h"
 
+/* An older loader has 2 MiB unmapped before its variables, which other mappings come to fill. */
+#define MAPPINGS_IN_GAP 512
+
 void modules_done(struct modules *modules)
 {
 	FOREACH (module, modules->all) {

@@ -204,9 +204,23 @@ static void what_is_mapped_between_a_librarys_segments_is_no_part_of_it(void **s
 	assert_ptr_equal(modules_find(&world->snapshot.modules, gap), loader);
 }
 
+static void a_librarys_variables_are_found_past_a_crowded_gap(void **state)
+{
+	WORLD(world);
+	const size_t size = 256;
+	struct module *loader = library(world, "/lib64/ld-2.28.so");
+	uint64_t at = world->target.maps.mappings.items[0].end = loader->start + size;
+	for (int i = 0; i < 200; i++, at += size)
+		VECTOR_ADD(&world->target.maps.mappings, (struct mapping){at, at + size, .path = "/locale"});
+	VECTOR_ADD(&world->target.maps.mappings,
+	           (struct mapping){at, loader->end, size, .path = loader->path});
+	assert_ptr_equal(modules_find(&world->snapshot.modules, at), loader);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_librarys_variables_are_found_past_a_crowded_gap),
 		cmocka_unit_test(what_is_mapped_between_a_librarys_segments_is_no_part_of_it),
 		cmocka_unit_test(unwind_tables_lead_through_every_library),
 		cmocka_unit_test(a_return_address_in_no_code_ends_the_walk_with_a_note),
