@@ -80,7 +80,7 @@ static bool frames_are_live(struct snapshot *snapshot, const struct snapshot_thr
 				return false;
 			may_have_returned = sequel == SEQUEL_MAY_RETURN;
 		}
-		if (caller->java)
+		if (!caller->native)
 			return true;
 		/* The C++ library goes on to call a destructor through a pointer, which would look the same.
 		 */

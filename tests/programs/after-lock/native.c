@@ -103,7 +103,7 @@ NATIVE(allocatingOutside)
 }
 
 /* The last argument goes on the stack, below a word of padding. */
-static __attribute__((noipa)) void write_with_seven(int fd, int b, int c, int d, int e, int f, int g)
+static NOINLINE __attribute__((used)) void write_with_seven(int fd, int b, int c, int d, int e, int f, int g)
 {
 	write_deeper(fd);
 }
@@ -121,7 +121,10 @@ static inline __attribute__((always_inline)) ssize_t write_inline(int fd)
 {
 #ifdef __x86_64__
 	ssize_t result = SYS_write;
-	__asm__ volatile("syscall" : "+a"(result) : "D"(fd), "S"(payload), "d"(sizeof payload) : "rcx", "r11", "memory");
+	__asm__ volatile("syscall"
+	                 : "+a"(result)
+	                 : "D"(fd), "S"(payload), "d"(sizeof payload)
+	                 : "rcx", "r11", "memory");
 	return result;
 #else
 	return write(fd, payload, sizeof payload);
@@ -149,7 +152,7 @@ NATIVE(jumpingDeep)
 	rest();
 }
 
-static __attribute__((noipa)) void lock_or_write(int fd)
+static NOINLINE void lock_or_write(int fd)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	UNTOUCHED(2048);
@@ -163,7 +166,8 @@ static __attribute__((noipa)) void lock_or_write(int fd)
 NATIVE(reentered)
 {
 	int fd = open_pipe();
-	lock_or_write(-1);
+	volatile int none = -1;
+	lock_or_write(none);
 	lock_or_write(fd);
 	rest();
 }
