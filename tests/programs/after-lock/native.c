@@ -103,7 +103,7 @@ NATIVE(allocatingOutside)
 }
 
 /* The last argument goes on the stack, below a word of padding. */
-static NOINLINE __attribute__((used)) void write_with_seven(int fd, int b, int c, int d, int e, int f, int g)
+static void write_with_seven(int fd, int b, int c, int d, int e, int f, int g)
 {
 	write_deeper(fd);
 }
@@ -113,7 +113,8 @@ NATIVE(pushing)
 	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	int fd = open_pipe();
 	pthread_mutex_lock(&lock);
-	write_with_seven(fd, 2, 3, 4, 5, 6, 7);
+	__typeof__(write_with_seven) *volatile opaque = write_with_seven;
+	opaque(fd, 2, 3, 4, 5, 6, 7);
 	rest();
 }
 
