@@ -2,8 +2,10 @@
 
 #include "arch/aarch64/machine-code.h"
 #include "base/hash.h"
+#include "native/find-rule.h"
 
 #define FUNCTION_SIZE_MAX (32 * KIB)
+#define MAPPING_SIZE_MAX (4 * MIB)
 #define FAMILY_MAX 16
 
 struct function {
@@ -17,13 +19,12 @@ struct family {
 	size_t count;
 };
 
-static struct unwind_rule rule_at(struct snapshot *snapshot, uint64_t address, struct arena *arena)
+struct unwind_rule call_rule_at(struct snapshot *snapshot, uint64_t address, struct arena *arena)
 {
-	const struct module *module = modules_find(&snapshot->modules, address);
+	struct module *module = modules_find(&snapshot->modules, address);
 	if (!module)
 		return (struct unwind_rule){0};
-	return unwinder_find_rule(snapshot->unwinder, &snapshot->target->stable.memory, module, address,
-	                          arena);
+	return module_find_rule(&snapshot->modules, snapshot->unwinder, module, address, arena);
 }
 
 static const struct function *function_at(struct snapshot *snapshot, uint64_t address)
@@ -33,7 +34,7 @@ static const struct function *function_at(struct snapshot *snapshot, uint64_t ad
 		return function;
 
 	_cleanup_(arena_done) struct arena scratch = {0};
-	struct unwind_rule rule = rule_at(snapshot, address, &scratch);
+	struct unwind_rule rule = call_rule_at(snapshot, address, &scratch);
 	function = ARENA_NEW(&snapshot->arena, struct function);
 	function->start = rule.function_start;
 	function->end = MIN(rule.function_end, rule.function_start + FUNCTION_SIZE_MAX);
@@ -75,25 +76,39 @@ bool function_can_become(struct snapshot *snapshot, uint64_t address, uint64_t c
 	return family_has(&family, callee);
 }
 
-static void add_calls(struct snapshot *snapshot, const struct function *function, uint64_t callee,
-                      struct call_sites *sites)
+/* 0 unless the instruction is a direct call. */
+static uint64_t called_from(struct snapshot *snapshot, uint64_t at)
 {
-	for (uint64_t at = function->start; at < function->end; at += CPU_INSTRUCTION_SIZE) {
-		uint64_t next = at + CPU_INSTRUCTION_SIZE, called;
-		if (code_call_before(&snapshot->target->stable.memory, next, &called) != CALL_DIRECT ||
-		    !function_can_become(snapshot, called, callee))
-			continue;
-		struct unwind_rule rule = rule_at(snapshot, at, &snapshot->arena);
-		if (rule.state)
-			VECTOR_ADD(sites, (struct call_site){next, rule});
-	}
+	uint64_t called;
+	enum call_kind kind =
+		code_call_before(&snapshot->target->stable.memory, at + CPU_INSTRUCTION_SIZE, &called);
+	return kind == CALL_DIRECT ? called : 0;
+}
+
+static void add_site(struct snapshot *snapshot, uint64_t at, struct call_sites *sites)
+{
+	struct unwind_rule rule = call_rule_at(snapshot, at, &snapshot->arena);
+	if (rule.state)
+		VECTOR_ADD(sites, (struct call_site){at + CPU_INSTRUCTION_SIZE, rule});
+}
+
+/* No address has the top bit, so this is the key of no function. */
+static uint64_t key_of(uint64_t place, uint64_t callee)
+{
+	return hash_number(hash_number(HASH_START, place), callee) | UINT64_C(1) << 63;
+}
+
+static const struct call_sites *keep(struct snapshot *snapshot, uint64_t key, const struct call_sites *sites)
+{
+	struct call_sites *kept = ARENA_NEW(&snapshot->arena, struct call_sites);
+	ARENA_KEEP(&snapshot->arena, *kept, *sites);
+	map_put(&snapshot->functions, key, kept);
+	return kept;
 }
 
 const struct call_sites *function_calls_to(struct snapshot *snapshot, uint64_t address, uint64_t callee)
 {
-	/* No address has the top bit, so this is the key of no function. */
-	uint64_t key = hash_number(hash_number(HASH_START, address), callee) | UINT64_C(1) << 63;
-	struct call_sites *kept = map_get(&snapshot->functions, key);
+	struct call_sites *kept = map_get(&snapshot->functions, key_of(address, callee));
 	if (kept)
 		return kept;
 
@@ -101,9 +116,25 @@ const struct call_sites *function_calls_to(struct snapshot *snapshot, uint64_t a
 	_cleanup_(vector_done) struct call_sites sites = {0};
 	find_family(snapshot, address, &family);
 	FOREACH (member, family)
-		add_calls(snapshot, *member, callee, &sites);
-	kept = ARENA_NEW(&snapshot->arena, struct call_sites);
-	ARENA_KEEP(&snapshot->arena, *kept, sites);
-	map_put(&snapshot->functions, key, kept);
-	return kept;
+		for (uint64_t at = (*member)->start; at < (*member)->end; at += CPU_INSTRUCTION_SIZE) {
+			uint64_t called = called_from(snapshot, at);
+			if (called && function_can_become(snapshot, called, callee))
+				add_site(snapshot, at, &sites);
+		}
+	return keep(snapshot, key_of(address, callee), &sites);
+}
+
+const struct call_sites *mapping_calls_to(struct snapshot *snapshot, uint64_t address, uint64_t callee)
+{
+	const struct mapping *mapping = maps_find(&snapshot->target->maps, address);
+	uint64_t start = mapping ? mapping->start : 0, end = mapping ? mapping->end : 0;
+	struct call_sites *kept = map_get(&snapshot->functions, key_of(~start, callee));
+	if (kept)
+		return kept;
+
+	_cleanup_(vector_done) struct call_sites sites = {0};
+	for (uint64_t at = start; at < end && end - start <= MAPPING_SIZE_MAX; at += CPU_INSTRUCTION_SIZE)
+		if (called_from(snapshot, at) == callee)
+			add_site(snapshot, at, &sites);
+	return keep(snapshot, key_of(~start, callee), &sites);
 }

@@ -42,6 +42,7 @@ struct link_search {
 	uint64_t slot;
 	const struct call_site *found;
 	enum link link;
+	bool is_guided_by_hints;
 	bool has_rival; /* another function fits as well */
 };
 
@@ -50,22 +51,46 @@ static bool needs_frame_pointer(const struct link_search *search, const struct c
 	return !recover_return_slot(search->snapshot, &site->rule, search->caller);
 }
 
-static bool fits(const struct link_search *search, const struct call_site *site)
+static struct registers registers_at_call(const struct link_search *search, const struct call_site *site)
 {
 	struct registers registers = search->caller;
-	if (needs_frame_pointer(search, site)) {
-		struct memory *code = &search->snapshot->target->stable.memory;
+	register_set(&registers, CPU_PC, site->return_address);
+	if (needs_frame_pointer(search, site))
 		register_set(&registers, CPU_FP, search->slot - WORD);
-		if (registers.value[CPU_FP] <
-		    registers.value[CPU_SP] + code_locals_size(code, site->rule.function_start))
-			return false;
-	}
-	return recover_return_slot(search->snapshot, &site->rule, registers) == search->slot;
+	return registers;
 }
 
-static void try_function(struct link_search *search, uint64_t address)
+/* Frames of many sizes have their return address in one place, but only the right size leads on from there.
+ */
+static bool leads_on(const struct link_search *search, const struct call_site *site)
 {
-	FOREACH (site, *function_calls_to(search->snapshot, address, search->leaf)) {
+	struct snapshot *snapshot = search->snapshot;
+	struct registers registers = registers_at_call(search, site);
+	if (unwinder_step(snapshot->unwinder, &site->rule, search->stack, &registers) <= 0)
+		return false;
+	_cleanup_(arena_done) struct arena scratch = {0};
+	struct unwind_rule next = call_rule_at(snapshot, registers.value[CPU_PC] - 1, &scratch);
+	uint64_t called;
+	int r = next.state ? unwinder_step(snapshot->unwinder, &next, search->stack, &registers) : 0;
+	return r == 0 ||
+	       (r > 0 && recover_call_before(snapshot, registers.value[CPU_PC], &called) != CALL_NONE);
+}
+
+static bool fits(const struct link_search *search, const struct call_site *site)
+{
+	struct registers registers = registers_at_call(search, site);
+	struct memory *code = &search->snapshot->target->stable.memory;
+	if (needs_frame_pointer(search, site) &&
+	    registers.value[CPU_FP] <
+	            registers.value[CPU_SP] + code_locals_size(code, site->rule.function_start))
+		return false;
+	return recover_return_slot(search->snapshot, &site->rule, registers) == search->slot &&
+	       (!search->is_guided_by_hints || leads_on(search, site));
+}
+
+static void try_sites(struct link_search *search, const struct call_sites *sites)
+{
+	FOREACH (site, *sites) {
 		const struct call_site *found = search->found;
 		if ((found && found->return_address == site->return_address) || !fits(search, site))
 			continue;
@@ -75,19 +100,29 @@ static void try_function(struct link_search *search, uint64_t address)
 	}
 }
 
+static void try_function(struct link_search *search, uint64_t address)
+{
+	try_sites(search, function_calls_to(search->snapshot, address, search->leaf));
+}
+
 /* A call through a pointer does not name its function. But the pointer is often on the stack, as that of a
- * thread's routine is, and the function's earlier calls have left their return addresses below it. */
-static void try_functions_nearby(struct link_search *search)
+ * thread's routine is, and the function's earlier calls have left their return addresses below it. Failing
+ * that, it mostly lies in its caller's library. */
+static void try_hints(struct link_search *search, uint64_t return_address)
 {
 	uint64_t sp = search->caller.value[CPU_SP];
+	search->is_guided_by_hints = true;
 	for (uint64_t at = sp - LEFTOVERS_SIZE; at < sp + FRAME_SIZE_MAX; at += WORD) {
 		uint64_t word = cpu_plain_address(memory_u64(search->stack, at)), called;
 		bool is_return = recover_call_before(search->snapshot, word, &called) != CALL_NONE;
 		if (recover_is_code(search->snapshot, word) && is_return == (at < sp))
 			try_function(search, word);
 	}
+	if (!search->found)
+		try_sites(search, mapping_calls_to(search->snapshot, return_address, search->leaf));
 	if (search->found)
 		search->link = LINK_TO_LIKELY_FUNCTION;
+	search->is_guided_by_hints = false;
 }
 
 enum link recover_link(struct snapshot *snapshot, const struct native_site *site, uint64_t native_method,
@@ -100,7 +135,7 @@ enum link recover_link(struct snapshot *snapshot, const struct native_site *site
 		return LINK_UNKNOWN;
 
 	uint64_t sp = search.caller.value[CPU_SP], word, called;
-	bool has_tried_nearby = false;
+	bool has_tried_hints = false;
 	for (search.slot = sp; search.slot < sp + FRAME_SIZE_MAX; search.slot += WORD) {
 		if (memory_read(stack, search.slot, &word, sizeof(word)) < 0)
 			break;
@@ -112,8 +147,8 @@ enum link recover_link(struct snapshot *snapshot, const struct native_site *site
 			try_function(&search, native_method);
 		else if (call == CALL_DIRECT)
 			try_function(&search, called);
-		else if (!TAKE(has_tried_nearby, true))
-			try_functions_nearby(&search);
+		else if (!TAKE(has_tried_hints, true))
+			try_hints(&search, word);
 		if (search.found)
 			break;
 	}
@@ -122,9 +157,6 @@ enum link recover_link(struct snapshot *snapshot, const struct native_site *site
 		               ? LINK_TO_JAVA
 		               : LINK_UNKNOWN;
 
-	if (needs_frame_pointer(&search, search.found))
-		register_set(&search.caller, CPU_FP, search.slot - WORD);
-	register_set(&search.caller, CPU_PC, search.found->return_address);
-	*registers = search.caller;
+	*registers = registers_at_call(&search, search.found);
 	return search.link;
 }

@@ -218,7 +218,7 @@ static bool unwind_native(struct walk *walk)
 			return false;
 		if (link == LINK_TO_LIKELY_FUNCTION)
 			walk->thread->model.stack_note =
-				"its second frame is inferred from what is left on the stack";
+				"the caller of its innermost function is inferred, and may be wrong";
 		walk->call_is_unsure = link == LINK_TO_FUNCTION || link == LINK_TO_LIKELY_FUNCTION;
 		if (link != LINK_UNKNOWN)
 			return true;

@@ -5,10 +5,10 @@
 
 NATIVE(first)
 {
-	static char filler[4096];
+	static char filler[64 << 10];
 	int ends[2];
-	if (pipe(ends) < 0 || fcntl(ends[1], F_SETPIPE_SZ, sizeof(filler)) < 0 ||
-	    write(ends[1], filler, sizeof(filler)) < 0)
+	if (pipe(ends) < 0 || fcntl(ends[1], F_SETPIPE_SZ, getpagesize()) < 0 ||
+	    write(ends[1], filler, getpagesize()) < 0)
 		return;
 	dup2(ends[1], STDERR_FILENO);
 	meet();
