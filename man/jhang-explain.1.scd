@@ -21,9 +21,9 @@ of the environment, program arguments or system properties in the input.
 # INPUTS
 
 *hs_err logs*
-	From HotSpot 8 to 25 on x86-64 and AArch64, whole or cut short, or only the
+	From HotSpot 8 to 27 on x86-64 and AArch64, whole or cut short, or only the
 	summary that the JVM prints. Native and Java frames are merged into one
-	stack. HotSpot skips the callers of code without frame pointers; on x86-64
+	stack. HotSpot skips the callers of code without frame pointers; for jhang's own CPU
 	they are recovered from the binaries' unwind tables, as far as the log's
 	copy of the stack reaches. The other threads are listed by name, since the
 	log has no stacks for them. Java frames have no lines.
@@ -33,7 +33,7 @@ of the environment, program arguments or system properties in the input.
 	Every thread in it is reported.
 
 *Core dumps*
-	From the kernel, *gcore*(1) or *coredumpctl dump*, on x86-64. They give the
+	From the kernel, *gcore*(1) or *coredumpctl dump*, on jhang's own CPU. They give the
 	same mixed stacks and lock graph as a live process, except for most stalls,
 	which take time to see; see *jhang-causes*(7). The JVM's and the libraries' files must be at hand; for a
 	container, give its root as *--sysroot*.
@@ -85,7 +85,8 @@ instructions around the fault or the addresses of its functions contradict the
 log. Where no file is found, function names are the log's own, and may be those
 of the nearest exported symbol.
 
-Split DWARF (_.dwo_ and _.dwp_ files) and _.gnu_debugdata_ are not read.
+Names in _.gnu_debugdata_ are read, and so are sections that are compressed with
+zlib or zstd. Split DWARF (_.dwo_ and _.dwp_ files) is not.
 
 # OPTIONS
 
@@ -98,7 +99,8 @@ Split DWARF (_.dwo_ and _.dwp_ files) and _.gnu_debugdata_ are not read.
 
 *--debuginfod*
 	Ask the servers in *DEBUGINFOD_URLS* for binaries and debug files by build
-	id. Needs libdebuginfod. Without this option jhang never uses the network.
+	id. Needs libdebuginfod, and so is not in the portable binary.
+	Without this option jhang never uses the network.
 
 *--runtime-lines*
 	Give source lines for libjvm and libc too. Their debug files are large, and

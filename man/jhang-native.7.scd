@@ -6,7 +6,7 @@ jhang-native - hangs in native code whose locks record no owner
 
 # DESCRIPTION
 
-A pthread mutex records its owner. Most other native locks do not, and many native
+A pthread mutex of glibc's records its owner. Most other native locks do not, and many native
 waits have none. This page says what *jhang*(1) can tell of them. It needs no debug
 information, stops no blocked thread and writes nothing to the target.
 
@@ -24,6 +24,9 @@ that a thread has gone on waiting for, or with *--window=0* and in a core, for a
 
 pthread_rwlock_t, std::shared_mutex
 	Their readers. A writer is recorded.
+
+musl's normal mutex and rwlock
+	Their holders; see *jhang-platforms*(7).
 
 pthread_spinlock_t, hand-made spin locks
 	A hand-made lock must be released by storing 0 or clearing a bit.

@@ -184,7 +184,7 @@ These risks remain with a stop, and *--no-stop* rules them out:
   between the last check and the stop. That one call can return short, and the
   report then warns that the thread was stopped as it left a transfer.
 - A few calls that it may have begun fail with EINTR, such as *epoll_wait*(2), and
-  jhang restarts them. Ctrl-C and Ctrl-Z wait for that. If jhang gets SIGKILL
+  jhang restarts them, on AArch64 within the limits of *jhang-platforms*(7). Ctrl-C and Ctrl-Z wait for that. If jhang gets SIGKILL
   during a stop, or the thread takes over half a second to stop, that one call can
   return EINTR. No thread stays stopped, and no signal is lost.
 
@@ -413,9 +413,7 @@ say.
 
 # LIMITS
 
-- jhang runs on Linux on x86-64, and inspects 64-bit processes only.
-- Native lock owners are read for glibc. Another libc, or a JVM other than
-  HotSpot, gives the native stacks and a warning that says what is missing.
+- *jhang-platforms*(7) has the limits of each CPU, C library, JDK and kernel.
 - With *-Djdk.trackAllThreads=false* the JDK lists only some unmounted virtual
   threads, and a warning says so. While carriers are busy, a collection that moves
   an unmounted thread can hide its stall for that window.
@@ -502,5 +500,5 @@ jhang info --merge 9d2f4e6a1c9e7a5b
 
 # SEE ALSO
 
-*jhang-causes*(7), *jhang-native*(7), *jhang-explain*(1), *jhang-report*(5), *jhang.conf*(5),
-*jhang.service*(8), *journalctl*(1), *coredumpctl*(1), *jstack*(1)
+*jhang-causes*(7), *jhang-native*(7), *jhang-platforms*(7), *jhang-explain*(1), *jhang-report*(5),
+*jhang.conf*(5), *jhang.service*(8), *journalctl*(1), *coredumpctl*(1), *jstack*(1)

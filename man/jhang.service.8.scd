@@ -186,7 +186,7 @@ _/run/jhang/reports_
 
 # LIMITS
 
-It needs Linux 5.3 or later, with CONFIG_SCHED_INFO.
+*jhang-platforms*(7) has what it needs of the kernel and of systemd.
 
 A hang in which every thread involved spins, and none blocks, is noticed only if
 one of them spins on a lock or in a GPU driver, as in *jhang-native*(7), or as an
