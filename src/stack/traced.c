@@ -20,6 +20,7 @@ struct path {
 	struct emulation cpu;
 	uint64_t highest_call; /* the stack pointer at a call that it has passed over; or 0 */
 	enum step_kind last_step;
+	uint64_t called, first_argument; /* of its last call; or 0 */
 };
 
 struct search {
@@ -117,8 +118,11 @@ static bool follow(struct search *search, struct path *path)
 	while (step.kind == STEP_ON);
 
 	path->last_step = step.kind;
-	if (step.kind == STEP_CALL)
+	if (step.kind == STEP_CALL) {
+		path->called = value_address(step.target);
+		path->first_argument = value_address(path->cpu.registers[CPU_FIRST_ARGUMENT]);
 		pass_over_call(path);
+	}
 	if (step.kind == STEP_CALL || step.kind == STEP_SYSTEM_CALL || step.kind == STEP_BRANCH)
 		go_on_at(search, path, path->cpu.pc);
 	if ((step.kind == STEP_JUMP || step.kind == STEP_BRANCH) && !step.is_computed)
@@ -229,18 +233,38 @@ void traced_calls_find(struct memory *code, uint64_t function, struct traced_cal
 	}
 }
 
+static bool read_origin(struct origin origin, struct memory *stack, const struct registers *registers,
+                        uint64_t *ret)
+{
+	if (!origin.is_known || !register_known(registers, origin.base))
+		return false;
+	*ret = registers->value[origin.base] + origin.offset;
+	return !origin.is_loaded || memory_read(stack, *ret, ret, sizeof(*ret)) >= 0;
+}
+
+uint64_t traced_next_argument(struct memory *code, struct memory *stack, const struct registers *frame,
+                              uint64_t function)
+{
+	_cleanup_(search_done) struct search search;
+	search_begin(&search, code, frame->value[CPU_PC], true);
+	for (size_t i = 0; function && i < search.queue.count; i++) {
+		struct path path = search.queue.items[i];
+		uint64_t value;
+		follow(&search, &path);
+		if (path.called == function)
+			return read_origin(origin_of(path.first_argument), stack, frame, &value) ? value : 0;
+	}
+	return 0;
+}
+
 struct registers traced_rule_apply(const struct traced_rule *rule, struct memory *stack,
                                    const struct registers *registers)
 {
 	struct registers caller = {0};
-	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++) {
-		struct origin origin = rule->of[i];
-		if (!origin.is_known || !register_known(registers, origin.base))
-			continue;
-		uint64_t value = registers->value[origin.base] + origin.offset;
-		if (!origin.is_loaded || memory_read(stack, value, &value, sizeof(value)) >= 0)
+	uint64_t value;
+	for (enum cpu_register i = 0; i < CPU_REGISTERS; i++)
+		if (read_origin(rule->of[i], stack, registers, &value))
 			register_set(&caller, i, value);
-	}
 	return caller;
 }
 

@@ -35,6 +35,11 @@ struct registers traced_rule_apply(const struct traced_rule *rule, struct memory
 bool traced_rule_step(const struct traced_rule *rule, struct memory *code, struct memory *stack,
                       struct registers *registers);
 
+/* What a frame that is in a call will go on to give that function as its first argument, or 0. The code must
+ * pass a value that the frame already has. */
+uint64_t traced_next_argument(struct memory *code, struct memory *stack, const struct registers *frame,
+                              uint64_t function);
+
 struct traced_call {
 	uint64_t return_address;
 	uint64_t target; /* 0 for a system call, or for one through a pointer */

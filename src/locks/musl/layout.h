@@ -34,7 +34,8 @@ struct musl_condvar_waiter {
 	uint64_t previous, next;
 	uint32_t state, word;
 };
-#define MUSL_CONDVAR_ASLEEP 2
+#define MUSL_CONDVAR_SIGNALLED 1 /* the state */
+#define MUSL_CONDVAR_ASLEEP 2    /* the word */
 
 struct musl_condvar {
 	uint64_t is_shared;

@@ -16,12 +16,15 @@ static bool kernel_locks(const struct futex_wait *futex)
 
 static bool read_mutex(struct futex_wait *futex, uint64_t address, struct musl_mutex *ret)
 {
-	if (address % sizeof(uint64_t) ||
-	    memory_read(futex->context->memory, address, ret, sizeof(*ret)) < 0 ||
-	    ret->type & ~MUSL_MUTEX_KNOWN_BITS)
-		return false;
-	if (ret->type & MUSL_MUTEX_RECORDS_OWNER)
-		return kernel_locks(futex) || (futex->expected & MUSL_WANTED && ret->waiters > 0);
+	return address % sizeof(uint64_t) == 0 &&
+	       memory_read(futex->context->memory, address, ret, sizeof(*ret)) >= 0 &&
+	       !(ret->type & ~MUSL_MUTEX_KNOWN_BITS);
+}
+
+static bool call_fits(const struct futex_wait *futex, const struct musl_mutex *mutex)
+{
+	if (mutex->type & MUSL_MUTEX_RECORDS_OWNER)
+		return kernel_locks(futex) || (futex->expected & MUSL_WANTED && mutex->waiters > 0);
 	return futex->expected == (MUSL_WANTED | MUSL_MUTEX_HELD);
 }
 
@@ -38,11 +41,19 @@ static void set_recorded_owner(struct futex_wait *futex, const struct musl_mutex
 		futex_set_owner(futex, tid);
 }
 
+static void set_owner(struct futex_wait *futex, const struct musl_mutex *mutex)
+{
+	if (mutex->type & MUSL_MUTEX_RECORDS_OWNER)
+		set_recorded_owner(futex, mutex);
+	else
+		wait_set_unowned(futex->thread, (struct unowned_lock){&pthread_mutex_code, .holders_max = 1});
+}
+
 bool musl_mutex(struct futex_wait *futex)
 {
 	struct musl_mutex mutex;
 	uint64_t address = futex->word - offsetof(struct musl_mutex, word);
-	bool fits = read_mutex(futex, address, &mutex);
+	bool fits = read_mutex(futex, address, &mutex) && call_fits(futex, &mutex);
 	if (!is_named_or_fits(futex, pthread_mutex_code.takes, fits))
 		return false;
 	futex->wait->kind = WAIT_MUTEX;
@@ -50,9 +61,21 @@ bool musl_mutex(struct futex_wait *futex)
 	futex->wait->address = futex->expected || kernel_locks(futex) ? address : 0;
 	if (!fits || !mutex.word)
 		wait_doubt_owner(futex->thread, "it is changing hands, or is not seen to be a mutex");
-	else if (mutex.type & MUSL_MUTEX_RECORDS_OWNER)
-		set_recorded_owner(futex, &mutex);
 	else
-		wait_set_unowned(futex->thread, (struct unowned_lock){&pthread_mutex_code, .holders_max = 1});
+		set_owner(futex, &mutex);
+	return true;
+}
+
+bool musl_wait_for_mutex(struct futex_wait *futex, uint64_t address)
+{
+	struct musl_mutex mutex;
+	if (!read_mutex(futex, address, &mutex) || !mutex.word ||
+	    (mutex.type & MUSL_MUTEX_RECORDS_OWNER &&
+	     (pid_t)(mutex.word & FUTEX_TID_MASK) == futex->thread->inner_tid))
+		return false;
+	*futex->wait = (struct wait){WAIT_MUTEX, .address = address};
+	futex->word = address + offsetof(struct musl_mutex, word);
+	futex->process_private = !(mutex.type & MUSL_SHARED);
+	set_owner(futex, &mutex);
 	return true;
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "locks/musl/decoders.h"
 #include "locks/musl/layout.h"
+#include "stack/traced.h"
 
 #define WAITERS_MAX (64 * KIB)
 
@@ -45,6 +46,44 @@ static uint64_t find_condvar(struct futex_wait *futex, uint64_t waiter)
 	return found ? *found : 0;
 }
 
+/* The registers of the frame in which the thread's word lies, as far as its callees have saved them. */
+static bool find_waiters_frame(struct futex_wait *futex, struct registers *ret)
+{
+	const struct snapshot_thread *thread = futex->thread;
+	struct memory *stack = futex->context->memory;
+	*ret = thread->registers;
+	for (size_t i = 0; i + 1 < thread->stack.count && i < libc_frame_count(thread); i++) {
+		const struct stack_frame *frame = &thread->stack.items[i];
+		register_set(ret, CPU_PC, frame->pc);
+		register_set(ret, CPU_SP, frame->base);
+		if (futex->word < frame[1].base)
+			return i > 0;
+		if (frame->native->traced)
+			*ret = traced_rule_apply(frame->native->traced, stack, ret);
+		else if (!frame->native->rule.state || unwinder_step(futex->context->snapshot->unwinder,
+		                                                     &frame->native->rule, stack, ret) <= 0)
+			*ret = (struct registers){0};
+	}
+	return false;
+}
+
+/* Waiters that are signalled together take the mutex in turn. The kernel moves the next one over to it, the
+ * rest sleep on behind that one, and all their calls still name their own words. Their stacks point to other
+ * mutexes too, so only musl's code tells which it is. */
+static bool waits_to_relock(struct futex_wait *futex, uint64_t address)
+{
+	struct snapshot *snapshot = futex->context->snapshot;
+	struct musl_condvar_waiter waiter;
+	struct registers frame;
+	if (memory_read(futex->context->memory, address, &waiter, sizeof(waiter)) < 0 ||
+	    waiter.state != MUSL_CONDVAR_SIGNALLED || !find_waiters_frame(futex, &frame))
+		return false;
+	uint64_t lock = module_address_of(&snapshot->modules, futex->libc, "pthread_mutex_lock");
+	uint64_t mutex =
+		traced_next_argument(&snapshot->target->stable.memory, futex->context->memory, &frame, lock);
+	return mutex && musl_wait_for_mutex(futex, mutex);
+}
+
 bool musl_condvar(struct futex_wait *futex)
 {
 	bool is_on_stack =
@@ -52,11 +91,12 @@ bool musl_condvar(struct futex_wait *futex)
 	bool fits = is_on_stack && futex->expected == MUSL_CONDVAR_ASLEEP;
 	if (!is_named_or_fits(futex, STRINGS("pthread_cond_", "cnd_wait", "cnd_timedwait"), fits))
 		return false;
+	uint64_t waiter = futex->word - offsetof(struct musl_condvar_waiter, word);
+	if (fits && waits_to_relock(futex, waiter))
+		return true;
 	futex->wait->kind = WAIT_CONDVAR;
 	if (fits)
-		futex->wait->address =
-			find_condvar(futex, futex->word - offsetof(struct musl_condvar_waiter, word))
-				?: futex->word;
+		futex->wait->address = find_condvar(futex, waiter) ?: futex->word;
 	else if (!futex->process_private)
 		futex->wait->address -= offsetof(struct musl_condvar, first_waiter);
 	return true;
