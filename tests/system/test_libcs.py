@@ -153,6 +153,12 @@ class Scenes:
         self.assertEqual(findings_in(report), [("crash", ["asserts"])])
         self.assertIn("run_asserts", [frame.get("function") for frame in thread_named(report, "asserts")["frames"]])
 
+    @unittest.skipUnless(os.uname().machine == "x86_64", "the dispatcher is written for x86-64")
+    def test_a_dispatcher_in_assembly_is_not_the_start_of_its_thread(self):
+        thread = thread_named(self.dump("dispatcher", 0), "dispatches")
+        functions = [frame.get("function") for frame in thread["frames"]]
+        self.assertEqual(functions[functions.index("dispatch"):][:3], ["dispatch", "dispatches", "run_dispatches"])
+
     def test_threads_that_take_turns_or_idle_are_healthy(self):
         self.assertEqual(self.dump("healthy", 0)["findings"], [])
 
@@ -188,6 +194,18 @@ class MuslScenes(Scenes):
         self.assertEqual(findings_in(report), [("deadlock", ["checked_first", "plain_first"])])
         self.assertTrue(thread_named(report, "checked_first")["wait"]["inferred"])
         self.assertFalse(thread_named(report, "plain_first")["wait"]["inferred"])
+
+    def test_a_cycle_through_a_waiter_that_a_broadcast_has_signalled_is_a_deadlock(self):
+        for scene in "requeued", "requeued-checked", "behind-requeued":
+            with self.subTest(scene):
+                report = self.dump(scene, DEADLOCK)
+                self.assertIn(("waits_holding", ("mutex", "gate_lock", "wakes_first")), waits_in(report))
+                self.assertEqual(findings_in(report), [("deadlock", ["waits_holding", "wakes_first"])])
+
+    def test_a_waiter_that_is_not_signalled_does_not_wait_for_the_mutex(self):
+        for scene, status in ("one-signalled", STALL), ("none-signalled", 0):
+            with self.subTest(scene):
+                self.assertIn(("waits_holding", ("condvar", "gate", None)), waits_in(self.dump(scene, status)))
 
 
 class Musl(MuslScenes, unittest.TestCase):

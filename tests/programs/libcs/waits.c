@@ -238,6 +238,69 @@ static void nested_wait(void)
 	START(wants_plain);
 }
 
+THREAD(wakes_first)
+{
+	pthread_mutex_lock(&gate_lock);
+	begun();
+	pthread_cond_wait(&gate, &gate_lock);
+	pthread_mutex_lock(&plain);
+	pthread_mutex_unlock(&plain);
+	pthread_mutex_unlock(&gate_lock);
+}
+
+static void init_checked(pthread_mutex_t *mutex)
+{
+	pthread_mutexattr_t checks;
+	pthread_mutexattr_init(&checks);
+	pthread_mutexattr_settype(&checks, PTHREAD_MUTEX_ERRORCHECK);
+	pthread_mutex_init(mutex, &checks);
+}
+
+/* musl lets its waiters go in the order in which they came. */
+static void queue_at_gate(int between, bool checks)
+{
+	if (checks) {
+		init_checked(&gate_lock);
+		init_checked(&plain);
+	}
+	START(wakes_first);
+	for (int i = 0; i < between; i++)
+		START(at_gate);
+	START(waits_holding);
+	pthread_mutex_lock(&gate_lock);
+	pthread_mutex_unlock(&gate_lock);
+}
+
+static void requeued(void)
+{
+	queue_at_gate(0, false);
+	pthread_cond_broadcast(&gate);
+}
+
+static void requeued_checked(void)
+{
+	queue_at_gate(0, true);
+	pthread_cond_broadcast(&gate);
+}
+
+static void behind_requeued(void)
+{
+	queue_at_gate(1, true);
+	pthread_cond_broadcast(&gate);
+}
+
+/* The holder is not signalled, and so does not need the gate's lock yet. */
+static void one_signalled(void)
+{
+	queue_at_gate(0, true);
+	pthread_cond_signal(&gate);
+}
+
+static void none_signalled(void)
+{
+	queue_at_gate(1, true);
+}
+
 #ifdef __GLIBC__
 THREAD(counts_memory)
 {
@@ -264,6 +327,35 @@ static void allocator(void)
 	START(trims_memory);
 	START(trims_memory);
 	START(counts_memory);
+}
+#endif
+
+#ifdef __x86_64__
+/* Like the code that starts a thread, it has no table, calls through a pointer, and is not seen to return. */
+void dispatch(void (*handler)(void));
+__asm__(".text\n"
+        ".type dispatch, @function\n"
+        "dispatch:\n"
+        "push %rbx\n"
+        "call *%rdi\n"
+        "jmp *%rax\n"
+        ".size dispatch, . - dispatch\n");
+
+static void handle(void)
+{
+	stay();
+	abort();
+}
+
+THREAD(dispatches)
+{
+	dispatch(handle);
+	turn++;
+}
+
+static void dispatcher(void)
+{
+	START(dispatches);
 }
 #endif
 
@@ -311,11 +403,24 @@ static const struct {
 	const char *name;
 	void (*set_up)(void);
 } scenes[] = {
-	{"all", all_waits},       {"cycle", cycle},         {"mixed-cycle", mixed_cycle},
-	{"abandoned", abandoned}, {"broadcast", broadcast}, {"nested-wait", nested_wait},
-	{"aborts", aborts},       {"healthy", healthy},
+	{"all", all_waits},
+	{"cycle", cycle},
+	{"mixed-cycle", mixed_cycle},
+	{"abandoned", abandoned},
+	{"broadcast", broadcast},
+	{"nested-wait", nested_wait},
+	{"aborts", aborts},
+	{"healthy", healthy},
+	{"requeued", requeued},
+	{"requeued-checked", requeued_checked},
+	{"behind-requeued", behind_requeued},
+	{"one-signalled", one_signalled},
+	{"none-signalled", none_signalled},
 #ifdef __GLIBC__
 	{"allocator", allocator},
+#endif
+#ifdef __x86_64__
+	{"dispatcher", dispatcher},
 #endif
 };
 
@@ -330,10 +435,7 @@ int main(int argc, char **argv)
 {
 	if (argc > 2)
 		become_pid_1();
-	pthread_mutexattr_t checks;
-	pthread_mutexattr_init(&checks);
-	pthread_mutexattr_settype(&checks, PTHREAD_MUTEX_ERRORCHECK);
-	pthread_mutex_init(&checked, &checks);
+	init_checked(&checked);
 	pthread_barrier_init(&barrier, NULL, 3);
 	sem_init(&permits, 0, 0);
 	sem_init(&has_begun, 0, 0);

@@ -93,6 +93,34 @@ static void the_anchor_bridges_native_frames_that_are_lost(void **state)
 		"read < Main.query < call_helper < start_thread (the stack is damaged: native frames are missing)");
 }
 
+/* It gets there as musl's start of a thread does, by a call through a pointer that has no table. */
+static struct puppet *run_from_clone(struct puppet *thread)
+{
+	static const char call_rax_and_trap[] = "\xff\xd0\x0f\x0b";
+	uint64_t site = add_function(thread->world, LIBC, "clone", TABLE_NONE) + 16;
+	poke_bytes(thread->world, site, call_rax_and_trap, sizeof(call_rax_and_trap));
+	push(thread, site + 2);
+	thread->sp -= FRAME_SIZE;
+	thread->pc = function(thread->world, ENGINE, "work") + 16;
+	return thread;
+}
+
+static void a_stack_is_whole_at_the_start_of_its_thread(void **state)
+{
+	WORLD(world);
+	assert_stack(run_from_clone(add_thread(world, 1)), "work < clone");
+}
+
+static void but_no_thread_starts_inside_a_call_from_java(void **state)
+{
+	JVM(world);
+	struct puppet *thread = add_java_thread(world, 1, JAVA_RUNNABLE);
+	run_java(thread, "Main", STRINGS("query"));
+	block_in(run_from_clone(call(thread, ENGINE, "Java_query")), read, 3);
+	assert_stack(thread, "work < clone < Main.query < call_helper < start_thread "
+	                     "(some code has no unwind table: native frames are missing)");
+}
+
 static void a_wait_inside_the_jvm_is_no_foreign_call(void **state)
 {
 	JVM(world);
@@ -229,6 +257,8 @@ int main(void)
 		cmocka_unit_test(a_frame_pointer_that_proc_does_not_give_is_recovered),
 		cmocka_unit_test(a_walk_goes_from_native_code_through_java_and_out_again),
 		cmocka_unit_test(the_anchor_bridges_native_frames_that_are_lost),
+		cmocka_unit_test(a_stack_is_whole_at_the_start_of_its_thread),
+		cmocka_unit_test(but_no_thread_starts_inside_a_call_from_java),
 		cmocka_unit_test(a_wait_inside_the_jvm_is_no_foreign_call),
 		cmocka_unit_test(a_place_leaves_out_the_c_library_and_the_position_in_a_function),
 		cmocka_unit_test(a_fault_whose_handler_has_not_returned_is_a_crash_that_may_yet_end),
