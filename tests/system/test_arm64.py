@@ -25,7 +25,8 @@ CANNOT_RUN = {
 
 def lacks_a_library(scenario):
     """The guest has only libc, libstdc++ and the JDK."""
-    return any(key in scenario.expect for key in ("classpath", "python", "link")) or scenario.sources(".rs")
+    uses_openmp = "-fopenmp" in scenario.expect.get("cflags", [])
+    return uses_openmp or scenario.sources(".rs") or {"classpath", "python", "link"} & set(scenario.expect)
 
 
 def add_tests(case, suite, long):
