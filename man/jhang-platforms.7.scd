@@ -39,7 +39,7 @@ and the report warns of it. *jhang*(1) says how rarely a thread is stopped, and
 	Waits are named as with glibc. A recursive or error-checking mutex records its
 	owner, and a join its thread. The holders of a normal mutex and of an rwlock are
 	inferred, as in *jhang-native*(7). Where that fails, as in a stripped static
-	program, a cycle is a stall. A barrier has no name, and a condition variable no
+	program, a cycle is a stall, and stacks end with a note. A barrier has no name, and a condition variable no
 	leads.
 
 	musl has no unwind tables, so jhang follows its code to each return. This is

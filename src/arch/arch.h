@@ -57,6 +57,7 @@ struct signal_frame {
 	/* From the siginfo, which holds old stack contents unless the handler has SA_SIGINFO. */
 	int signal, code;
 	uint64_t address;
+	bool was_sent; /* as in siginfo.h */
 };
 
 /* `sp` is the stack pointer in the signal return trampoline. */

@@ -95,11 +95,12 @@ static bool find_in_signal_frame(struct snapshot *snapshot, const struct snapsho
 	struct signal_frame saved;
 	if (signal_frame_read(snapshot->target->memory, frame->base, &saved) < 0)
 		return false;
-	bool sent = saved.code == SI_USER || saved.code == SI_TKILL || saved.code == SI_QUEUE;
+	bool sent =
+		saved.was_sent && (saved.code == SI_USER || saved.code == SI_TKILL || saved.code == SI_QUEUE);
 	/* A string instruction that an interrupt paused looks like a fault, but then the siginfo says which.
 	 */
 	bool other_signal = saved.signal > 0 && saved.signal < NSIG && !is_fault(saved.signal) &&
-	                    saved.signal != SIGABRT && (saved.code < 0 || saved.code == SI_KERNEL);
+	                    saved.signal != SIGABRT && saved.was_sent && saved.code != SI_USER;
 
 	struct evidence found = {.frame = frame, .saved = saved};
 	if (saved.trap_signal && !other_signal) {

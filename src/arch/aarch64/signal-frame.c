@@ -2,6 +2,7 @@
 
 #include "arch/aarch64/instruction.h"
 #include "arch/arch.h"
+#include "arch/siginfo.h"
 
 /* The start of what the kernel pushes. Records of several kinds follow it. */
 struct kernel_signal_frame {
@@ -99,6 +100,7 @@ int signal_frame_read(struct memory *memory, uint64_t sp, struct signal_frame *r
 		.signal = frame.info.si_signo,
 		.code = frame.info.si_code,
 		.address = (uintptr_t)frame.info.si_addr,
+		.was_sent = siginfo_says_sent(&frame.info),
 	};
 	for (int i = 0; i < CPU_REGISTERS; i++)
 		register_set(&ret->registers, i, frame.registers[i]);

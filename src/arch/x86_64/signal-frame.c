@@ -2,6 +2,7 @@
 #include <sys/ucontext.h>
 
 #include "arch/arch.h"
+#include "arch/siginfo.h"
 
 /* The kernel's ucontext is shorter than glibc's. */
 struct kernel_signal_frame {
@@ -47,6 +48,7 @@ int signal_frame_read(struct memory *memory, uint64_t sp, struct signal_frame *r
 		.signal = frame.info.si_signo,
 		.code = frame.info.si_code,
 		.address = (uintptr_t)frame.info.si_addr,
+		.was_sent = siginfo_says_sent(&frame.info),
 	};
 	for (int i = 0; i < CPU_REGISTERS; i++)
 		register_set(&ret->registers, i, saved[slots[i]]);

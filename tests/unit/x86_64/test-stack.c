@@ -200,6 +200,37 @@ static void a_profilers_signal_is_no_crash(void **state)
 	assert_null(crash_read(&world->snapshot, &thread->thread));
 }
 
+/* Replaces the siginfo of the signal that was just raised. */
+static void leave_as_siginfo(struct puppet *thread, siginfo_t info)
+{
+	const size_t before_info = 5 * sizeof(uint64_t) + sizeof(mcontext_t) + sizeof(uint64_t);
+	poke_bytes(thread->world, thread->sp + FRAME_SIZE + sizeof(uint64_t) + before_info, &info,
+	           sizeof(info));
+}
+
+static bool has_crashed(int number, uint64_t fault_address, siginfo_t info)
+{
+	WORLD(world);
+	struct puppet *thread = call(add_thread(world, 1), ENGINE, "decode");
+	raise_signal(thread, number, fault_address);
+	leave_as_siginfo(thread, info);
+	assert_stack(thread, "handler < __restore_rt < decode < start_thread");
+	return crash_read(&world->snapshot, &thread->thread);
+}
+
+static void old_stack_contents_do_not_pass_for_a_siginfo(void **state)
+{
+	siginfo_t sent = {.si_signo = SIGFPE, .si_code = SI_USER, .si_pid = 1}, littered = sent;
+	((uint8_t *)(&littered + 1))[-1] = 1;
+	assert_true(has_crashed(SIGFPE, 0, sent));
+	assert_false(has_crashed(SIGUSR1, 0, littered));
+	assert_false(has_crashed(SIGUSR1, 0, (siginfo_t){.si_signo = SIGFPE}));
+
+	const int half_a_pointer = -0x12345678;
+	assert_false(has_crashed(SIGPROF, 0x18, (siginfo_t){.si_signo = SIGPROF, .si_code = SI_TIMER}));
+	assert_true(has_crashed(SIGSEGV, 0x18, (siginfo_t){.si_signo = SIGXCPU, .si_code = half_a_pointer}));
+}
+
 static void the_jvms_error_report_has_the_reason_of_its_caller(void **state)
 {
 	JVM(world);
@@ -263,6 +294,7 @@ int main(void)
 		cmocka_unit_test(a_place_leaves_out_the_c_library_and_the_position_in_a_function),
 		cmocka_unit_test(a_fault_whose_handler_has_not_returned_is_a_crash_that_may_yet_end),
 		cmocka_unit_test(a_profilers_signal_is_no_crash),
+		cmocka_unit_test(old_stack_contents_do_not_pass_for_a_siginfo),
 		cmocka_unit_test(the_jvms_error_report_has_the_reason_of_its_caller),
 		cmocka_unit_test(a_table_that_names_no_real_register_is_passed_over),
 	};
