@@ -33,7 +33,23 @@ static int compare_entries(const void *a, const void *b)
 	return COMPARE(((const struct index_entry *)a)->function, ((const struct index_entry *)b)->function);
 }
 
+/* libunwind reads whole aligned words, so the index must begin and end on one. */
+static uint64_t round_up_to_word(uint64_t number)
+{
+	return (number + sizeof(uint64_t) - 1) & ~(sizeof(uint64_t) - 1);
+}
+
+static size_t index_size(size_t count)
+{
+	return round_up_to_word(sizeof(struct table_index) + count * sizeof(struct index_entry));
+}
+
 /* It is made to lie at the module's end. */
+static uint64_t index_address(const struct module *module)
+{
+	return round_up_to_word(module->end);
+}
+
 static struct table_index *make_index(struct modules *modules, struct module *module)
 {
 	struct binary *binary = module_binary(modules, module);
@@ -50,12 +66,11 @@ static struct table_index *make_index(struct modules *modules, struct module *mo
 	     at += sizeof(table.length) + table.length) {
 		uint64_t function = at + offsetof(struct table_start, function) + table.function;
 		if (table.common)
-			VECTOR_ADD(&entries, (struct index_entry){(int32_t)(function - module->end),
-			                                          (int32_t)(at - module->end)});
+			VECTOR_ADD(&entries, (struct index_entry){(int32_t)(function - index_address(module)),
+			                                          (int32_t)(at - index_address(module))});
 	}
 
-	struct table_index *index =
-		arena_alloc(&modules->arena, 1, sizeof(*index) + entries.count * sizeof(*index->entries));
+	struct table_index *index = arena_alloc(&modules->arena, 1, index_size(entries.count));
 	*index = (struct table_index){
 		1, {DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4}};
 	FOREACH (entry, entries)
@@ -76,8 +91,8 @@ struct unwind_rule module_find_rule(struct modules *modules, struct unwinder *un
 	if (!index->count)
 		return (struct unwind_rule){0};
 	struct module indexed = *module;
-	indexed.eh_frame_hdr = module->end;
-	struct memory_overlay with_index = memory_overlay(
-		image, indexed.eh_frame_hdr, index, sizeof(*index) + index->count * sizeof(*index->entries));
+	indexed.eh_frame_hdr = index_address(module);
+	struct memory_overlay with_index =
+		memory_overlay(image, indexed.eh_frame_hdr, index, index_size(index->count));
 	return unwinder_find_rule(unwinder, &with_index.memory, &indexed, address, arena);
 }

@@ -35,10 +35,20 @@ static struct value load(const struct surroundings *around, uint64_t address, un
 	return memory_read(memory, address, &number, size) < 0 ? (struct value){0} : value_of_number(number);
 }
 
+/* Without an unwind table the function has no known bounds, so any jump may leave it. */
+static bool is_call(const struct sweep *sweep, const struct step *step)
+{
+	uint64_t target = value_address(step->target);
+	if (step->kind == STEP_CALL)
+		return true;
+	return target &&
+	       (sweep->range.start ? !function_holds(sweep->range, target) : step->kind == STEP_JUMP);
+}
+
 static void note_step(struct sweep *sweep, const struct path *path, const struct step *step)
 {
 	uint64_t target = value_address(step->target);
-	bool calls = step->kind == STEP_CALL || (target && !function_holds(sweep->range, target));
+	bool calls = is_call(sweep, step);
 	/* Half of all functions store a 0 somewhere, which is no sign of a lock. */
 	if (!calls && !step->write.is_atomic)
 		return;

@@ -217,6 +217,17 @@ class Musl(MuslScenes, unittest.TestCase):
     def test_a_waiter_on_a_condition_variable_keeps_its_other_mutex(self):
         self.assertIn(("wants_plain", ("mutex", "plain", "waits_holding")), waits_in(self.dump("nested-wait", STALL)))
 
+    def test_a_thread_that_will_take_a_mutex_in_another_library_does_not_hold_it(self):
+        for tables in "-fasynchronous-unwind-tables", "-fno-asynchronous-unwind-tables":
+            with self.subTest(tables):
+                flags = ["-shared", "-foptimize-sibling-calls", "-fno-unwind-tables", tables]
+                library = compile_native(PROGRAMS / "libcs/relock.c", "librelock.so", flags, "musl-gcc")
+                self.program = functools.partial(
+                    compile_native, WAITS, "waits", [], "musl-gcc", ["-Wl,--no-as-needed", library])
+                waits = waits_in(self.dump("relocked", STALL))
+                self.assertIn(("lets_go", ("mutex", "checked", "takes_both")), waits)
+                self.assertIn(("takes_both", ("mutex", "plain", None)), waits)
+
     def test_the_daemon_reports_a_cycle_and_not_its_healthy_twin(self):
         pids = [self.start(scene).pid for scene in ("healthy", "cycle")]
         options = ["--interval=500ms", "--threshold=2s", "--output=stdout", "--format=json"]

@@ -185,6 +185,41 @@ static void mixed_cycle(void)
 	START(checked_first);
 }
 
+/* From relock.c, where that is linked in. */
+__attribute__((weak)) void relock(pthread_mutex_t *mutex);
+
+/* It has let go of the mutex that its code goes on to release. */
+THREAD(lets_go)
+{
+	begun();
+	pthread_mutex_lock(&checked);
+	pthread_mutex_unlock(&checked);
+	relock(&plain);
+	pthread_mutex_unlock(&plain);
+}
+
+THREAD(keeps_plain)
+{
+	pthread_mutex_lock(&plain);
+	stay();
+}
+
+THREAD(takes_both)
+{
+	pthread_mutex_lock(&checked);
+	begun();
+	pthread_mutex_lock(&plain);
+	pthread_mutex_unlock(&plain);
+	pthread_mutex_unlock(&checked);
+}
+
+static void relocked(void)
+{
+	START(keeps_plain);
+	START(takes_both);
+	START(lets_go);
+}
+
 THREAD(forgets)
 {
 	pthread_mutex_lock(&checked);
@@ -407,6 +442,7 @@ static const struct {
 	{"cycle", cycle},
 	{"mixed-cycle", mixed_cycle},
 	{"abandoned", abandoned},
+	{"relocked", relocked},
 	{"broadcast", broadcast},
 	{"nested-wait", nested_wait},
 	{"aborts", aborts},
