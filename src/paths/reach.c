@@ -35,14 +35,14 @@ static struct value load(const struct surroundings *around, uint64_t address, un
 	return memory_read(memory, address, &number, size) < 0 ? (struct value){0} : value_of_number(number);
 }
 
-/* Without an unwind table the function has no known bounds, so any jump may leave it. */
 static bool is_call(const struct sweep *sweep, const struct step *step)
 {
 	uint64_t target = value_address(step->target);
-	if (step->kind == STEP_CALL)
+	if (step->kind == STEP_CALL || (target && !function_holds(sweep->range, target)))
 		return true;
-	return target &&
-	       (sweep->range.start ? !function_holds(sweep->range, target) : step->kind == STEP_JUMP);
+	/* Without an unwind table a function has no known bounds. A jump to one with a name leaves it. */
+	return !sweep->range.start && step->kind == STEP_JUMP &&
+	       program_callee(sweep->program, target, step->slot).name;
 }
 
 static void note_step(struct sweep *sweep, const struct path *path, const struct step *step)
