@@ -157,6 +157,7 @@ int verb_dump(int argc, char **argv)
 	                  .output = output_defaults()},
 	};
 	parse_arguments(argc, argv, &dump);
+	require_proc();
 
 	int least = EXIT_NOTHING_FOUND;
 	FOREACH (unit, dump.units)

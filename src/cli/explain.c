@@ -121,6 +121,8 @@ int verb_explain(int argc, char **argv)
 		usage_error("name a crash log, a core dump or a JSON report, or - for standard input");
 	if (from_stdin > 1)
 		usage_error("standard input can be read only once");
+	if (count > from_stdin)
+		require_proc();
 
 	_cleanup_(freep) struct source *sources = xcalloc(count, sizeof(*sources));
 	_cleanup_(freep) struct job *jobs = xcalloc(count, sizeof(*jobs));

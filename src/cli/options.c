@@ -64,6 +64,15 @@ int next_option(int argc, char **argv, const struct command_syntax *syntax)
 	return option;
 }
 
+void require_proc(void)
+{
+	struct stat status;
+	if (lstat("/proc/self", &status) >= 0 || errno != ENOENT)
+		return;
+	log_error("/proc is not mounted: mount it with 'mount -t proc proc /proc'");
+	exit(EXIT_CANNOT_INSPECT);
+}
+
 uint64_t option_span(const char *option, const char *text)
 {
 	uint64_t span;

@@ -73,6 +73,9 @@ int next_option(int argc, char **argv, const struct command_syntax *syntax);
 /* The message, then where to find help. */
 _Noreturn void usage_error(const char *format, ...) _printf_(1, 2);
 
+/* Exits with EXIT_CANNOT_INSPECT if /proc is not mounted. Even a file is opened through it. */
+void require_proc(void);
+
 /* `option` is for the message: "--window". */
 uint64_t option_span(const char *option, const char *text);
 pid_t option_pid(const char *text);

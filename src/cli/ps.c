@@ -106,6 +106,7 @@ int verb_ps(int argc, char **argv)
 	}
 	if (optind < argc)
 		usage_error("ps lists every JVM, so '%.100s' has no place after it", argv[optind]);
+	require_proc();
 
 	_cleanup_(jvm_list_done) struct jvm_list list = {0};
 	_cleanup_(table_done) struct table table = {

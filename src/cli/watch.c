@@ -102,6 +102,8 @@ int verb_watch(int argc, char **argv)
 		}
 	if (optind < argc)
 		usage_error("unexpected argument '%s'; name a process with --pid=PID", argv[optind]);
+	if (!only_check)
+		require_proc();
 	options.pids = pids;
 	return only_check ? check_config(&options) : daemon_run(&options);
 }

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support import JHANG, ROOT, Sandbox, Scenario, background, jhang, run, scratch_folder, wait_until
+from support import JHANG, ROOT, Sandbox, Scenario, background, jhang, needs_root, run, scratch_folder, wait_until
 
 SAVED = ROOT / "tests/data/report-schema-1.json"
 COMMANDS = ["dump", "watch", "ps", "list", "info", "explain"]
@@ -29,6 +29,17 @@ class Usage(unittest.TestCase):
         self.assertEqual(result.returncode, 0)
         self.assertEqual(re.findall(r"^  ([a-z]+) ", result.stdout, re.M), COMMANDS)
         self.assertRegex(jhang("--version").stdout, r"^jhang \d+\.\d+\.\d+\n$")
+
+    @needs_root
+    def test_without_proc_it_says_so_and_still_helps(self):
+        hidden = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh", JHANG]
+        for arguments in [NO_SUCH_PID], ["ps"], ["explain", SAVED], ["watch", f"--pid={NO_SUCH_PID}"]:
+            result = run(*hidden, *arguments)
+            self.assertEqual(result.returncode, 1, arguments)
+            self.assertIn("/proc is not mounted: mount it with", result.stderr)
+        for arguments in ["--help"], ["--version"], ["ps", "--help"], ["watch", "--check-config"]:
+            self.assertEqual(run(*hidden, *arguments).returncode, 0, arguments)
+        self.assertEqual(run(*hidden, "explain", "-", input=SAVED.read_text()).returncode, 4)
 
     def test_each_option_is_in_the_page_that_the_help_names(self):
         for command in COMMANDS:
