@@ -27,5 +27,9 @@ size_t libc_frame_count(const struct snapshot_thread *thread);
 /* Where those end. Their variables lie between the stack pointer and there. */
 uint64_t libc_frames_end(const struct snapshot_thread *thread);
 
+/* The variable that the C library's caller passed to it first, or 0 if its code does not name one. If the
+ * function that it called has a name, that must contain one of these parts. */
+uint64_t futex_passed_variable(const struct futex_wait *futex, const char *const *parts);
+
 /* Returns true if the futex is its kind of object. */
 typedef bool futex_decoder(struct futex_wait *futex);

@@ -32,6 +32,8 @@ static void decode_libc_object(struct futex_wait *futex)
 {
 	const struct stack_frame *top = futex->thread->stack.items;
 	const struct libc *libc = libc_slept_in(futex->context, futex->thread);
+	if (!libc)
+		libc_decode_unplaced_futex(futex);
 	/* Code that calls syscall() has built a lock of its own. */
 	if (!libc || streq(stack_frame_symbol(top), "syscall"))
 		return;

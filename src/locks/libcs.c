@@ -16,6 +16,14 @@ const struct libc *libc_of(const struct module *module)
 	return NULL;
 }
 
+static bool is_linked_in(struct wait_context *context)
+{
+	bool *answer;
+	if (!RECALL(context, "a C library that is linked in", 1, answer))
+		*answer = !libc_find(&context->snapshot->modules);
+	return *answer;
+}
+
 const struct libc *libc_slept_in(struct wait_context *context, const struct snapshot_thread *thread)
 {
 	if (!libc_frame_count(thread))
@@ -24,10 +32,13 @@ const struct libc *libc_slept_in(struct wait_context *context, const struct snap
 	if (module->is_libc)
 		return libc_of(module);
 	/* Of the libraries that can be linked in, only musl lacks unwind tables. */
-	bool *is_linked_in;
-	if (!RECALL(context, "a C library that is linked in", 1, is_linked_in))
-		*is_linked_in = !libc_find(&context->snapshot->modules);
-	return *is_linked_in ? &musl : NULL;
+	return is_linked_in(context) ? &musl : NULL;
+}
+
+void libc_decode_unplaced_futex(struct futex_wait *futex)
+{
+	if (is_linked_in(futex->context))
+		glibc_linked_in_mutex(futex);
 }
 
 static struct module *find_program(struct modules *modules)

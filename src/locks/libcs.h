@@ -10,6 +10,10 @@ const struct libc *libc_of(const struct module *module);
 /* The one that the thread's innermost frame is in, or NULL. */
 const struct libc *libc_slept_in(struct wait_context *context, const struct snapshot_thread *thread);
 
+/* For a thread that is not seen to sleep in one. A glibc that is linked in looks like the program's own code.
+ */
+void libc_decode_unplaced_futex(struct futex_wait *futex);
+
 /* "glibc 2.36", "musl" or NULL. The report is told if its locks cannot be read. */
 const char *libc_identify(struct modules *modules);
 

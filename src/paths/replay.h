@@ -11,3 +11,7 @@ struct registers replay_registers(struct program *program, const struct snapshot
 /* An argument of the call that the frame is in, counted from 0; or 0 if its code does not settle that. */
 uint64_t replay_argument(struct program *program, const struct snapshot_thread *thread,
                          const struct kept_frame *frame, size_t index);
+
+/* The first argument, for the frame at that index of a stack that need not have been kept. Only an address
+ * that the code itself holds is found. */
+uint64_t replay_fixed_argument(struct program *program, const struct snapshot_thread *thread, size_t index);

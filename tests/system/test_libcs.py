@@ -87,7 +87,7 @@ class Scenes:
         process = self.enterContext(background(*root, program, scene, *options, cwd=self.folder))
         process.wait_for("READY")
         process.pid = descendants(process.pid)[-1]
-        for _ in range(3 * (scene != "healthy")):
+        for _ in range(3 * ("healthy" not in scene)):
             wait_until(lambda: "R" not in thread_states(process.pid), "every thread to block")
             time.sleep(0.05)
         return process
@@ -142,6 +142,11 @@ class Scenes:
 
     def test_a_mutex_whose_owner_has_ended_is_abandoned(self):
         self.assertEqual(findings_in(self.dump("abandoned", DEADLOCK)), [("abandoned", ["wants_checked"])])
+
+    def test_a_priority_inheriting_mutex_that_the_kernel_refuses_has_its_owner(self):
+        self.assertEqual(findings_in(self.dump("inheriting-cycle", DEADLOCK)), [("deadlock", ["left", "right"])])
+        self.assertEqual(findings_in(self.dump("inheriting-abandoned", DEADLOCK)), [("abandoned", ["wants_checked"])])
+        self.assertEqual(self.dump("inheriting-healthy", 0)["findings"], [])
 
     def test_after_a_broadcast_only_the_signaller_holds_the_mutex(self):
         report = self.dump("broadcast", STALL)
@@ -259,6 +264,22 @@ class MuslStatic(MuslScenes, unittest.TestCase):
         self.program = lambda: compile_native(WAITS, "waits", ["-static", "-s"], "musl-gcc")
         report = self.dump("cycle", STALL)
         self.assertEqual([wait for name, wait in waits_in(report) if name != "waits"], 2 * [("mutex", None, None)])
+
+    def test_without_symbols_a_cycle_of_priority_inheriting_mutexes_is_a_deadlock(self):
+        self.program = lambda: compile_native(WAITS, "waits", ["-static", "-s"], "musl-gcc")
+        self.assertEqual(findings_in(self.dump("inheriting-cycle", DEADLOCK)), [("deadlock", ["left", "right"])])
+
+
+class GlibcStatic(unittest.TestCase):
+    libc = None
+    start, report, dump = Scenes.start, Scenes.report, Scenes.dump
+
+    def program(self):
+        return compile_native(WAITS, "waits", ["-static", "-s"])
+
+    def test_a_cycle_of_mutexes_is_a_deadlock_and_its_healthy_twin_is_quiet(self):
+        self.assertEqual(findings_in(self.dump("cycle", DEADLOCK)), [("deadlock", ["left", "right"])])
+        self.assertEqual(self.dump("healthy", 0)["findings"], [])
 
 
 class ScenarioOn(Scenario):

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "locks/describe.h"
 #include "locks/glibc/decoders.h"
+#include "locks/glibc/glibc.h"
 #include "locks/glibc/layout.h"
 #include "locks/owner-tid.h"
 #include "stack/query.h"
@@ -79,15 +80,29 @@ static uint64_t inheriting_mutex_in(struct futex_wait *futex, uint64_t object, s
 	return 0;
 }
 
+static bool refused_mutex_is_variable(struct futex_wait *futex)
+{
+	struct glibc_mutex mutex;
+	uint64_t address = futex_passed_variable(futex, MUTEX_FUNCTIONS);
+	if (!address || inheriting_mutex_in(futex, address, &mutex) != address)
+		return false;
+	futex->wait->address = futex->word = address;
+	futex->wait->inferred = true;
+	futex_set_owner(futex, mutex.owner);
+	return true;
+}
+
 /* The kernel refuses a priority-inheriting lock that would deadlock or whose owner has ended. glibc then
- * sleeps for good on a dummy word, and forgets the mutex, so it is looked for among the pointers on the
- * stack. The kernel has marked it as wanted, unless it is the thread's own. */
+ * sleeps for good on a dummy word, and forgets the mutex. Unless the caller's code names it, it is looked for
+ * among the pointers on the stack. The kernel has marked it as wanted, unless it is the thread's own. */
 static void find_refused_mutex(struct futex_wait *futex)
 {
 	const struct snapshot_thread *thread = futex->thread;
 	uint64_t own = 0, wanted = 0, end = end_of_call(thread);
 	uint32_t owner = thread->inner_tid;
 	bool own_is_wanted = false;
+	if (refused_mutex_is_variable(futex))
+		return;
 	futex->wait->address = futex->word = 0;
 	for (uint64_t at = thread->syscall.sp; at < end; at += 8) {
 		struct glibc_mutex mutex;
@@ -163,4 +178,13 @@ bool glibc_ownerless_mutex(struct futex_wait *futex)
 		wait_doubt_owner(futex->thread, "it is of a kind that is not known");
 	}
 	return true;
+}
+
+bool glibc_linked_in_mutex(struct futex_wait *futex)
+{
+	struct glibc_mutex mutex;
+	bool fits = futex->command == FUTEX_WAIT && futex->process_private &&
+	            read_mutex(futex, futex->word, &mutex) && !is_damaged(&mutex) && sleeps_on(futex, &mutex);
+	return fits && snapshot_find(futex->context->snapshot, (pid_t)mutex_owner(&mutex)) &&
+	       glibc_mutex(futex);
 }

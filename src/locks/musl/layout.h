@@ -16,10 +16,12 @@ struct musl_mutex {
 
 enum musl_mutex_type {
 	MUSL_MUTEX_ROBUST = 0x4,
+	MUSL_MUTEX_INHERITS_PRIORITY = 0x8,
 	MUSL_MUTEX_RECORDS_OWNER = 0xf, /* any of these bits */
 	MUSL_MUTEX_KNOWN_BITS = MUSL_MUTEX_RECORDS_OWNER | MUSL_SHARED,
 };
-#define MUSL_MUTEX_HELD 16 /* the word of a normal one */
+#define MUSL_MUTEX_LOST (-1) /* the waiters of a priority-inheriting one whose owner has ended */
+#define MUSL_MUTEX_HELD 16   /* the word of a normal one */
 
 /* An rwlock, whose word counts its readers, or a semaphore. */
 struct musl_counter {

@@ -49,15 +49,40 @@ static void set_owner(struct futex_wait *futex, const struct musl_mutex *mutex)
 		wait_set_unowned(futex->thread, (struct unowned_lock){&pthread_mutex_code, .holders_max = 1});
 }
 
+/* When the kernel refuses a priority-inheriting one, musl sleeps for good on a dummy word on the stack. */
+static bool is_refused(struct futex_wait *futex)
+{
+	const struct snapshot_thread *thread = futex->thread;
+	if (futex->expected || futex->command != FUTEX_WAIT || futex->word < thread->syscall.sp ||
+	    futex->word >= libc_frames_end(thread))
+		return false;
+	struct musl_mutex mutex;
+	uint64_t address = futex_passed_variable(futex, pthread_mutex_code.takes);
+	if (!address || !read_mutex(futex, address, &mutex) || !(mutex.type & MUSL_MUTEX_INHERITS_PRIORITY))
+		return false;
+	futex->wait->kind = WAIT_MUTEX;
+	futex->wait->address = address;
+	futex->wait->inferred = true;
+	futex->word = address + offsetof(struct musl_mutex, word);
+	futex->process_private = !(mutex.type & MUSL_SHARED);
+	if (mutex.waiters == MUSL_MUTEX_LOST)
+		futex->wait->owner_state = OWNER_ENDED;
+	else
+		futex_set_owner(futex, mutex.word & FUTEX_TID_MASK);
+	return true;
+}
+
 bool musl_mutex(struct futex_wait *futex)
 {
+	if (is_refused(futex))
+		return true;
 	struct musl_mutex mutex;
 	uint64_t address = futex->word - offsetof(struct musl_mutex, word);
 	bool fits = read_mutex(futex, address, &mutex) && call_fits(futex, &mutex);
 	if (!is_named_or_fits(futex, pthread_mutex_code.takes, fits))
 		return false;
 	futex->wait->kind = WAIT_MUTEX;
-	/* When the kernel refuses a priority-inheriting one, musl sleeps for good on a dummy word. */
+	/* The dummy word of a refused one says nothing. */
 	futex->wait->address = futex->expected || kernel_locks(futex) ? address : 0;
 	if (!fits || !mutex.word)
 		wait_doubt_owner(futex->thread, "it is changing hands, or is not seen to be a mutex");

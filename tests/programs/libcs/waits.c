@@ -232,6 +232,28 @@ static void abandoned(void)
 	START(wants_checked);
 }
 
+static void inherit_priority(void)
+{
+	pthread_mutexattr_t inherits;
+	pthread_mutexattr_init(&inherits);
+	pthread_mutexattr_setprotocol(&inherits, PTHREAD_PRIO_INHERIT);
+	pthread_mutex_init(&plain, &inherits);
+	pthread_mutex_init(&other, &inherits);
+	pthread_mutex_init(&checked, &inherits);
+}
+
+static void inheriting_cycle(void)
+{
+	inherit_priority();
+	cycle();
+}
+
+static void inheriting_abandoned(void)
+{
+	inherit_priority();
+	abandoned();
+}
+
 THREAD(at_gate)
 {
 	pthread_mutex_lock(&gate_lock);
@@ -434,6 +456,12 @@ static void healthy(void)
 		START(takes_turns);
 }
 
+static void inheriting_healthy(void)
+{
+	inherit_priority();
+	healthy();
+}
+
 static const struct {
 	const char *name;
 	void (*set_up)(void);
@@ -442,6 +470,9 @@ static const struct {
 	{"cycle", cycle},
 	{"mixed-cycle", mixed_cycle},
 	{"abandoned", abandoned},
+	{"inheriting-cycle", inheriting_cycle},
+	{"inheriting-abandoned", inheriting_abandoned},
+	{"inheriting-healthy", inheriting_healthy},
 	{"relocked", relocked},
 	{"broadcast", broadcast},
 	{"nested-wait", nested_wait},
