@@ -1,6 +1,7 @@
 #include "locks/libcs.h"
 
 #include "base/text.h"
+#include "locks/glibc/decoders.h"
 #include "locks/glibc/glibc.h"
 #include "locks/musl/musl.h"
 #include "stack/query.h"

@@ -9,3 +9,7 @@ futex_decoder glibc_mutex, glibc_ownerless_mutex, glibc_rwlock, glibc_condvar, g
 /* As struct libc describes it. */
 bool glibc_condvar_mutex(struct wait_context *context, const struct snapshot_thread *thread,
                          struct companion_mutex *ret);
+
+/* In a program that has glibc linked in, nothing but the layout shows a mutex. So its owner must be a thread
+ * of the process. */
+futex_decoder glibc_linked_in_mutex;

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "locks/describe.h"
 #include "locks/glibc/decoders.h"
-#include "locks/glibc/glibc.h"
 #include "locks/glibc/layout.h"
 #include "locks/owner-tid.h"
 #include "stack/query.h"
