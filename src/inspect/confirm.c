@@ -12,6 +12,8 @@
 #define HANDLER_CPU_US (50 * MSEC)
 /* A thread that spins cannot be seen to sleep. Its wait holds if its lock has not changed for this long. */
 #define POLLING_TIME_US (400 * MSEC)
+/* With this much of a CPU, a thread whose wait had ended would have left it. */
+#define LEAVING_CPU_NS 200000
 /* Where runs are not counted, a thread may have run unseen in any round. Its wait must then be the same in
  * this many looks, and in all. */
 #define UNCOUNTED_LOOKS (ROUNDS_MAX + 1)
@@ -30,6 +32,13 @@ static bool stays_outside_monitor(const struct round *round, const struct inspec
 	       !thread->observed.activity.latest_cpu_ns && !look_has_run(round->looker, thread);
 }
 
+/* Since JDK 25 a collection naps until the critical regions end, so often that on a slow machine with one CPU
+ * it is ready to run whenever jhang looks. */
+static bool naps_in_vain(const struct activity *activity)
+{
+	return activity->last.wait.kind == WAIT_JNI_CRITICAL && activity->latest_cpu_ns >= LEAVING_CPU_NS;
+}
+
 static bool wait_holds(const struct round *round, const struct inspected *thread)
 {
 	const struct sample *last = &thread->observed.activity.last;
@@ -44,7 +53,8 @@ static bool wait_holds(const struct round *round, const struct inspected *thread
 	/* A thread that polls has always run. Its wait holds if its owner slept through this look and the
 	 * last. */
 	const struct activity *owner = map_get(&round->asleep, last->wait.owner);
-	return !last->runnable && owner && !owner->latest_cpu_ns;
+	return (!last->runnable || naps_in_vain(&thread->observed.activity)) && owner &&
+	       !owner->latest_cpu_ns;
 }
 
 /* Such a thread may hold the lock that a handler sleeps on. A round samples only its focus, so the kernel is

@@ -10,6 +10,7 @@ from support.settings import unit_tests
 
 # Each covers what differs on this CPU: a leaf's caller, compiled and interpreted frames, a signal frame, a holder.
 FEW_DUMPS = ["native-rwlock-cycle", "mixed-compiled-frames", "crash-plain-handler", "foreign-futex-cycle"]
+FEW_DUMPS += ["vm-jni-critical"]  # its waiter naps, and the guest is slow enough for it to be always ready to run
 FEW_WATCHES = ["mixed-monitor-mutex"]
 ALL_WATCHES = [*FEW_WATCHES, "native-mutex-abba", "crash-in-library-handler", "java-lock-abba", "healthy-busy"]
 CORE = "test_explain.CoresOfHangs.test_from_a_pipe"
