@@ -33,7 +33,8 @@ and the report warns of it. *jhang*(1) says how rarely a thread is stopped, and
 # C LIBRARIES
 
 *glibc 2.17 to 2.43*
-	The layout of each lock is chosen by the target's library.
+	The layout of each lock is chosen by the target's library. In a program that
+	has glibc linked in, only mutexes whose owner is alive are recognised.
 
 *musl*
 	Waits are named as with glibc. A recursive or error-checking mutex records its
@@ -77,7 +78,7 @@ does.
 
 # THE PORTABLE BINARY
 
-It is linked statically, needs no file of the host, and is also what the RPM holds.
+It is linked statically, needs nothing of the host but _/proc_, and is also what the RPM holds.
 It reads the names of users and groups only from _/etc/passwd_ and _/etc/group_, so
 give others by number. It has no *--debuginfod*.
 

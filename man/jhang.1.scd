@@ -438,8 +438,9 @@ say.
 - A cycle through a native lock whose holder cannot be inferred shows as a stall. So
   does a ReentrantReadWriteLock that was abandoned by a reader other than its first
   or, without virtual threads, its latest.
-- glibc forgets a priority-inheriting mutex that the kernel refuses as a deadlock,
-  so jhang looks for it on the stack. If only a mutex that the thread holds is
+- libc forgets a priority-inheriting mutex that the kernel refuses as a deadlock,
+  so jhang looks for it in the caller's code and, with glibc, on the stack.
+  If only a mutex that the thread holds is
   there, the thread is said to wait for itself. If none is, that is a stall.
 - Collectors and pagers protect memory to learn when it is touched. So a live
   thread in the handler of such a fault has crashed only if it sleeps in one call
