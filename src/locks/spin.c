@@ -58,10 +58,10 @@ static const struct stack_frame *frame_in_spin_function(const struct snapshot_th
 
 bool decode_spin(struct wait_context *context, struct snapshot_thread *thread)
 {
-	const struct stack_frame *frame = frame_in_spin_function(thread),
-				 *end = thread->stack.items + thread->stack.count;
+	const struct stack_frame *frame = frame_in_spin_function(thread);
 	if (!frame)
 		return false;
+	const struct stack_frame *end = thread->stack.items + thread->stack.count;
 	/* The function may have moved its argument to another register. */
 	struct registers registers = thread->registers;
 	register_set(&registers, CPU_PC, frame->pc);
