@@ -21,6 +21,8 @@ CANNOT_RUN = {
     "native-asan": "it asks a compiler for the sanitizer's library",
     "native-mold": "the cross compiler does not find this linker",
     "native-lld": "the cross compiler does not find this linker",
+    "vm-stripped-libjvm": "the guest has no find",
+    "work-gc-thrash-g1": "with one CPU, G1 on JDK 25 makes only short pauses, which jhang does not take for thrashing",
 }
 
 
