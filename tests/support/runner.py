@@ -139,7 +139,8 @@ def plan(args):
     if not args.no_sanitizers:
         on_default_jdk = re.compile(rf"scenarios\.(Dump\.|Watch\.(native_mutex|mixed|healthy)).*_jdk{default_jdk().major}$")
         batches = system_batches(lambda name: on_default_jdk.match(name) and wanted(f"sanitized.{name}"))
-        jobs += (SystemJob(batch, True) for batch in batches)
+        again = [SystemJob(batch, True) for batch in batches]
+        jobs += (job for job in again if not (args.spread and job.busy and ".Watch." in job.names[0]))
     return jobs
 
 

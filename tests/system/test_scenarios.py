@@ -77,7 +77,11 @@ def jdks_for(case, scenario):
 def spread(case, scenario, choice):
     """The JDKs that are worth the time. Most scenarios take turns, so that each JDK gets some of each kind."""
     in_turn = choice[zlib.crc32(scenario.name.encode()) % len(choice)]
-    if case is Watch or scenario.name.startswith(("native-", "crash-", "foreign-")):
+    # Those that burn CPU run one after another, and so decide how long a run takes.
+    is_busy = scenario.expect.get("busy")
+    if is_busy and case is NoLibcSymbols:
+        return []
+    if is_busy or case is Watch or scenario.name.startswith(("native-", "crash-", "foreign-")):
         return [in_turn]
     if scenario.name.startswith(("java-", "layout-", "mixed-", "vm-")):
         return choice
