@@ -1,5 +1,6 @@
 #include "locks/inferred.h"
 
+#include "base/text.h"
 #include "locks/describe.h"
 
 static const struct snapshot_thread *find_only_holder(struct futex_wait *futex, holder_test *is_inside)
@@ -30,4 +31,13 @@ void infer_owner(struct futex_wait *futex, holder_test *is_inside)
 	if (!*owner)
 		wait_doubt_owner(futex->thread,
 		                 "it records none, and no stack, or more than one, is inside it");
+}
+
+bool infer_once(struct futex_wait *futex, holder_test *runs_once_routine)
+{
+	infer_owner(futex, runs_once_routine);
+	if (!futex->wait->owner && !futex_is_in(futex, STRINGS("_once")))
+		return false;
+	futex->wait->kind = WAIT_ONCE;
+	return true;
 }

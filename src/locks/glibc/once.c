@@ -1,7 +1,6 @@
 /* pthread_once, and std::call_once, which is built on it. */
 #include <linux/futex.h>
 
-#include "base/text.h"
 #include "locks/glibc/decoders.h"
 #include "locks/glibc/layout.h"
 #include "locks/inferred.h"
@@ -22,9 +21,5 @@ bool glibc_once(struct futex_wait *futex)
 	if (futex->command != FUTEX_WAIT || (futex->expected & ONCE_STATE_BITS) != ONCE_IN_PROGRESS ||
 	    futex->wait->timed)
 		return false;
-	infer_owner(futex, runs_once_routine);
-	if (!futex->wait->owner && !futex_is_in(futex, STRINGS("_once")))
-		return false;
-	futex->wait->kind = WAIT_ONCE;
-	return true;
+	return infer_once(futex, runs_once_routine);
 }

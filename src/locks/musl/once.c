@@ -1,6 +1,5 @@
 /* pthread_once, and call_once, which is built on it. */
 #include "arch/arch.h"
-#include "base/text.h"
 #include "locks/inferred.h"
 #include "locks/musl/decoders.h"
 #include "locks/musl/layout.h"
@@ -22,9 +21,5 @@ bool musl_once(struct futex_wait *futex)
 {
 	if (futex->expected != MUSL_ONCE_AWAITED || futex->wait->timed)
 		return false;
-	infer_owner(futex, runs_once_routine);
-	if (!futex->wait->owner && !futex_is_in(futex, STRINGS("_once")))
-		return false;
-	futex->wait->kind = WAIT_ONCE;
-	return true;
+	return infer_once(futex, runs_once_routine);
 }
