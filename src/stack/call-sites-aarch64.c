@@ -29,13 +29,12 @@ struct unwind_rule call_rule_at(struct snapshot *snapshot, uint64_t address, str
 
 static const struct function *function_at(struct snapshot *snapshot, uint64_t address)
 {
-	struct function *function = map_get(&snapshot->functions, address);
-	if (function)
+	struct function *function;
+	if (MAP_RECALL(&snapshot->functions, address, function))
 		return function;
 
 	_cleanup_(arena_done) struct arena scratch = {0};
 	struct unwind_rule rule = call_rule_at(snapshot, address, &scratch);
-	function = ARENA_NEW(&snapshot->arena, struct function);
 	function->start = rule.function_start;
 	function->end = MIN(rule.function_end, rule.function_start + FUNCTION_SIZE_MAX);
 
@@ -46,7 +45,6 @@ static const struct function *function_at(struct snapshot *snapshot, uint64_t ad
 			VECTOR_ADD(&exits, target);
 	}
 	ARENA_KEEP(&snapshot->arena, function->exits, exits);
-	map_put(&snapshot->functions, address, function);
 	return function;
 }
 
@@ -98,18 +96,10 @@ static uint64_t key_of(uint64_t place, uint64_t callee)
 	return hash_number(hash_number(HASH_START, place), callee) | UINT64_C(1) << 63;
 }
 
-static const struct call_sites *keep(struct snapshot *snapshot, uint64_t key, const struct call_sites *sites)
-{
-	struct call_sites *kept = ARENA_NEW(&snapshot->arena, struct call_sites);
-	ARENA_KEEP(&snapshot->arena, *kept, *sites);
-	map_put(&snapshot->functions, key, kept);
-	return kept;
-}
-
 const struct call_sites *function_calls_to(struct snapshot *snapshot, uint64_t address, uint64_t callee)
 {
-	struct call_sites *kept = map_get(&snapshot->functions, key_of(address, callee));
-	if (kept)
+	struct call_sites *kept;
+	if (MAP_RECALL(&snapshot->functions, key_of(address, callee), kept))
 		return kept;
 
 	struct family family;
@@ -121,20 +111,22 @@ const struct call_sites *function_calls_to(struct snapshot *snapshot, uint64_t a
 			if (called && function_can_become(snapshot, called, callee))
 				add_site(snapshot, at, &sites);
 		}
-	return keep(snapshot, key_of(address, callee), &sites);
+	ARENA_KEEP(&snapshot->arena, *kept, sites);
+	return kept;
 }
 
 const struct call_sites *mapping_calls_to(struct snapshot *snapshot, uint64_t address, uint64_t callee)
 {
 	const struct mapping *mapping = maps_find(&snapshot->target->maps, address);
 	uint64_t start = mapping ? mapping->start : 0, end = mapping ? mapping->end : 0;
-	struct call_sites *kept = map_get(&snapshot->functions, key_of(~start, callee));
-	if (kept)
+	struct call_sites *kept;
+	if (MAP_RECALL(&snapshot->functions, key_of(~start, callee), kept))
 		return kept;
 
 	_cleanup_(vector_done) struct call_sites sites = {0};
 	for (uint64_t at = start; at < end && end - start <= MAPPING_SIZE_MAX; at += CPU_INSTRUCTION_SIZE)
 		if (called_from(snapshot, at) == callee)
 			add_site(snapshot, at, &sites);
-	return keep(snapshot, key_of(~start, callee), &sites);
+	ARENA_KEEP(&snapshot->arena, *kept, sites);
+	return kept;
 }
