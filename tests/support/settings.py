@@ -13,6 +13,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "jhan
 AS_NOBODY = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
 
 needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
+long_form = unittest.skipUnless(os.environ.get("JHANG_LONG"), "needs JHANG_LONG=1")
 
 
 def rounds(short, long):

@@ -11,9 +11,10 @@ import time
 import unittest
 
 from support import (
-    JHANG, PROGRAMS, Scenario, background, default_jdk, report_faults, rounds, run, scenarios, scratch_folder,
+    JHANG, PROGRAMS, Scenario, background, default_jdk, report_faults, run, scenarios, scratch_folder,
     wait_until,
 )
+from support.settings import long_form
 from watching import PUPPET
 
 SMALL_JVM = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
@@ -115,7 +116,7 @@ class Gvisor(unittest.TestCase):
             self.assertEqual(status, 128 + signal.SIGKILL, guest.shell.stderr())
             self.assertEqual([finding["kind"] for finding in guest.reports()[0]["findings"]], ["deadlock"])
 
-    @unittest.skipUnless(rounds(False, True), "needs JHANG_LONG=1")
+    @long_form
     def test_no_healthy_jvm_gets_a_finding(self):
         for scenario in scenarios():
             is_plain = not {"root", "needs", "python", "java_flags", "env"} & scenario.expect.keys()

@@ -20,6 +20,7 @@ from support import (
 )
 from support.process import descendants
 from support.settings import CACHE
+from support.settings import long_form
 from test_explain import need_kernel_cores
 
 WITH_LIBC = SUPPORT / "with-libc"
@@ -180,7 +181,7 @@ class Glibc217(GlibcScenes, unittest.TestCase):
 
 
 @needs_root
-@unittest.skipUnless(rounds(False, True), "only with JHANG_LONG=1")
+@long_form
 class Glibc228(GlibcScenes, unittest.TestCase):
     libc, name = "2.28", r"glibc 2\.28"
 

@@ -9,12 +9,12 @@ import unittest
 from pathlib import Path
 
 from support import (
-    AS_NOBODY, ROOT, Sandbox, Scenario, background, needs_root, report_faults, rounds, run, scratch_folder, wait_until,
+    AS_NOBODY, ROOT, Sandbox, Scenario, background, needs_root, report_faults, run, scratch_folder, wait_until,
 )
+from support.settings import long_form
 
 IN_ROOT = ROOT / "scripts/in-root"
 UNLISTED_UID = 54321
-long_form = unittest.skipUnless(rounds(False, True), "needs JHANG_LONG=1")
 
 
 def output_of(*argv, timeout=3000, **options):
