@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "base/macros.h"
+#include "proc/cgroup.h"
 
 bool proc_is_frozen(int proc_fd, pid_t tid);
-
-/* Takes the text of a "cgroup" file, and the directory where cgroups are mounted. */
-bool cgroup_is_frozen(const char *text, const char *mount);
+/* Takes the text of its "cgroup" file. */
+bool cgroups_are_frozen(const char *text);
+bool cgroup_is_frozen(const struct cgroup *group);

@@ -1,4 +1,5 @@
 sources += files(
+  'cgroup.c',
   'channels.c',
   'children.c',
   'connection.c',
