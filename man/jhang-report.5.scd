@@ -30,6 +30,9 @@ jhang reads such a report, and refuses one of a higher schema.
 *process*, *capture*, *findings*, *notes*, *threads*
 	As below. The gravest finding comes first.
 
+*oom*
+	As below, only in the report on a kill for memory.
+
 ## process
 
 *pid*, *uid*, *exe*, *unit*
@@ -48,7 +51,8 @@ jhang reads such a report, and refuses one of a higher schema.
 ## capture
 
 *source*
-	"live", "core", "hs_err" or "tombstone".
+	"live", "core", "hs_err" or "tombstone"; or "exit" for a death that left no log,
+	whose report has no threads.
 
 *window_us*, *duration_us*
 	How long the process was observed, and how long the whole inspection took.
@@ -128,6 +132,29 @@ A crash adds:
 
 *log_file*, *core_file*
 	Where the hs_err log and the core are.
+
+## oom
+
+The kernel killed the process for memory. The report has one finding, a crash with
+the signal "SIGKILL", which holds the *summary*, *advice*, *fingerprint* and
+*count*. The heap in *process* is the last that was read.
+
+*probable*
+	The kernel counted such a kill in the cgroup just as SIGKILL ended the process,
+	but its log, which names the victim, could not be read.
+
+*scope*
+	What ran out, if that log says: "cgroup" or "machine".
+
+*limit*
+	The lowest memory limit of the cgroup and those above it, in bytes.
+
+*resident*
+	The last known resident size, in bytes.
+
+*resident_age_us*, *heap_age_us*
+	How long before the end each was read. The first is absent if the size is the
+	kernel's own, from the moment of the kill.
 
 ## A note
 
@@ -258,14 +285,16 @@ Anyone can write these fields: a script should match *\_UID=0* as well.
 deadlock   80c2173e2dac42b39869a8c8c6b7624d
 abandoned  69475ccf8555455eb199789e7fea7899
 crash      1ecb08eadee94996a625e75b34738719
+oom        a873cb2dfa874ccf9da17fd0f509fdae
 stall      7d94d8246c9b4a44a212fda842a428e0
 recovered  711860025ad94c37811010cbabc8679f
 dump       3548e7f5e4f449e2aadc43eeb975f59b
 ```
 
 *PRIORITY*
-	2 for a deadlock, an abandoned lock or a crash; 4 for a stall; 5 for a stall
-	that is working, or a recovery; 6 for a dump with no finding.
+	2 for a deadlock, an abandoned lock, a crash or a kill for memory; 4 for a
+	stall; 5 for a stall that is working, or a recovery; 6 for a dump with no
+	finding.
 
 *SYSLOG_IDENTIFIER*
 	"jhang".
@@ -277,6 +306,7 @@ dump       3548e7f5e4f449e2aadc43eeb975f59b
 
 *JHANG_KIND*
 	The kind of the gravest finding, or "recovered", or "dump" if there is none.
+	It is "oom" for a report that has the object *oom*.
 
 *JHANG_ID*, *JHANG_FINGERPRINT*, *JHANG_SUMMARY*
 	The report's id, and the gravest finding's fingerprint and summary. A recovery
@@ -286,7 +316,7 @@ dump       3548e7f5e4f449e2aadc43eeb975f59b
 	The gravest finding's cause, if it has one.
 
 *JHANG_COUNT*
-	How many crashes the entry stands for, if more than one.
+	How many crashes or kills the entry stands for, if more than one.
 
 *JHANG_PID*, *JHANG_UID*, *JHANG_EXE*, *JHANG_UNIT*, *JHANG_MAIN_CLASS*
 	As in the report's *process*.

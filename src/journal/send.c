@@ -10,7 +10,6 @@
 #include "base/utf8.h"
 #include "journal/fit.h"
 #include "journal/kinds.h"
-#include "model/names.h"
 #include "report/phrases.h"
 
 #define MESSAGE_MAX (48 * KIB)
@@ -118,7 +117,7 @@ struct entry_key journal_report_key(const struct report *report)
 	if (!report->findings.count)
 		return (struct entry_key){report->id, KIND_DUMP};
 	const struct finding *gravest = report->findings.items;
-	return (struct entry_key){report->id, name_of(&finding_kind_names, gravest->kind),
+	return (struct entry_key){report->id, entry_kind_name(gravest->kind, report->oom),
 	                          gravest->fingerprint};
 }
 

@@ -25,7 +25,9 @@ DEFINE_NAMES(progress,
 	[PROGRESS_NONE] = "none", [PROGRESS_SPINNING] = "spinning", [PROGRESS_WORKING] = "working",
 	[PROGRESS_STARVED] = "starved");
 DEFINE_NAMES(report_source,
-	[SOURCE_LIVE] = "live", [SOURCE_CORE] = "core", [SOURCE_HS_ERR] = "hs_err", [SOURCE_TOMBSTONE] = "tombstone");
+	[SOURCE_LIVE] = "live", [SOURCE_CORE] = "core", [SOURCE_HS_ERR] = "hs_err", [SOURCE_TOMBSTONE] = "tombstone",
+	[SOURCE_EXIT] = "exit");
+DEFINE_NAMES(oom_scope, [OOM_SCOPE_CGROUP] = "cgroup", [OOM_SCOPE_MACHINE] = "machine");
 // clang-format on
 
 static const char *wait_kind_word(int kind)

@@ -162,6 +162,21 @@ struct note {
 	struct tid_list threads;
 };
 
+/* What ran out of memory. */
+enum oom_scope {
+	OOM_SCOPE_UNKNOWN,
+	OOM_SCOPE_CGROUP,
+	OOM_SCOPE_MACHINE,
+};
+
+/* A kill by the kernel for memory. The report's one finding is then a crash by SIGKILL. */
+struct oom {
+	bool probable; /* the kernel counted such a kill just then, but did not name its victim */
+	enum oom_scope scope;
+	uint64_t limit, resident;              /* bytes; the lowest limit of its cgroup and those above */
+	uint64_t resident_age_us, heap_age_us; /* how long before the end each was read */
+};
+
 struct process_info {
 	pid_t pid;
 	uid_t uid;
@@ -174,6 +189,7 @@ enum report_source {
 	SOURCE_CORE,
 	SOURCE_HS_ERR,
 	SOURCE_TOMBSTONE,
+	SOURCE_EXIT, /* only the way that the process ended */
 };
 
 struct capture_info {
@@ -193,6 +209,7 @@ struct report {
 	struct process_info process;
 	struct capture_info capture;
 	VECTOR(struct finding) findings; /* gravest first */
+	struct oom *oom;
 	VECTOR(struct note) notes;
 	VECTOR(struct thread) threads;
 };

@@ -278,6 +278,11 @@ void records_read_rest(struct record_reader *reader, json_object *head)
 	read_record(&report->arena, process_fields, json_member(head, "process", json_type_object),
 	            &report->process);
 	read_record(&report->arena, capture_fields, capture, &report->capture);
+	json_object *oom = json_member(head, "oom", json_type_object);
+	if (oom) {
+		report->oom = ARENA_NEW(&report->arena, struct oom);
+		read_record(&report->arena, oom_fields, oom, report->oom);
+	}
 
 	json_object *warnings = json_member(capture, "warnings", json_type_array);
 	for (size_t i = 0; i < length_of(warnings); i++) {

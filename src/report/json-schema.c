@@ -89,6 +89,18 @@ const struct field crash_fields[] = {
 };
 #undef RECORD
 
+#define RECORD struct oom
+const struct field oom_fields[] = {
+	FIELD(probable, BOOL, .always = true),
+	FIELD(scope, ENUM, .names = &oom_scope_names),
+	FIELD(limit, U64),
+	FIELD(resident, U64),
+	FIELD(resident_age_us, U64),
+	FIELD(heap_age_us, U64),
+	{0},
+};
+#undef RECORD
+
 #define RECORD struct thread
 const struct field thread_fields[] = {
 	FIELD(tid, TID, .always = true),

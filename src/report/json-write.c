@@ -145,6 +145,9 @@ static json_object *new_head(const struct report *report)
 	json_object *capture = add(head, "capture", json_from_record(capture_fields, &report->capture));
 	json_add_strings(capture, "warnings", report->capture.warnings.items, report->capture.warnings.count);
 
+	if (report->oom)
+		add(head, "oom", json_from_record(oom_fields, report->oom));
+
 	json_object *findings = add_array(head, "findings");
 	FOREACH (finding, report->findings) {
 		json_object *object = json_from_record(finding_fields, finding);

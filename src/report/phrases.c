@@ -266,6 +266,8 @@ const char *phrase_verdict_word(const struct report *report, const struct findin
 		[FINDING_DEADLOCK] = "DEADLOCK",
 		[FINDING_CRASH] = "CRASH",
 	};
+	if (finding && report->oom)
+		return "OOM KILL";
 	if (finding)
 		return words[finding->kind];
 	if (report->capture.partial)
@@ -303,6 +305,10 @@ static const char *culprits(struct outline *outline, const struct finding *findi
 	struct arena *arena = &outline->arena;
 	struct thread_set threads = outline_threads(outline, &finding->threads);
 	const char *who = threads.count == 1 ? phrase_thread(outline, threads.items[0], false) : NULL;
+	const struct oom *oom = outline->report->oom;
+	if (oom)
+		return arena_printf(arena, "%skilled by the kernel for memory",
+		                    oom->probable ? "probably " : "");
 	if (finding->kind == FINDING_CRASH) {
 		const char *what = (finding->crash ? finding->crash->signal : NULL) ?: "a fatal error";
 		return arena_printf(arena, "%s%s%s", clip(outline, what, NAME_LENGTH_MAX), who ? " in " : "",

@@ -187,8 +187,8 @@ static void print_finding(struct page *page, const struct finding *finding)
 	if (finding->count > 1)
 		print_fact(page, "Count",
 		           arena_printf(&page->outline.arena,
-		                        "the last of %u crashes like this that share this report",
-		                        finding->count));
+		                        "the last of %u %s like this that share this report", finding->count,
+		                        page->outline.report->oom ? "kills" : "crashes"));
 	if (finding->blocked.count) {
 		page_put(page, STYLE_FAINT, "  Blocked as a result:");
 		page_end_line(page);

@@ -41,6 +41,7 @@ static const char *describe_capture(struct arena *arena, const struct capture_in
 		[SOURCE_CORE] = "from a core file",
 		[SOURCE_HS_ERR] = "from an hs_err log",
 		[SOURCE_TOMBSTONE] = "from a tombstone",
+		[SOURCE_EXIT] = "after the process had ended",
 	};
 	if (capture->source != SOURCE_LIVE)
 		return files[capture->source];

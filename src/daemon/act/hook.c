@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "daemon/common/log-queue.h"
-#include "model/names.h"
 
 #define HOOKS_MAX 8
 #define EXIT_NOT_EXECUTED 127
@@ -51,7 +50,7 @@ static void set_environment(const struct pending_report *pending)
 	const struct finding_brief *finding = pending_report_finding(pending);
 	_cleanup_(freep) char *pid = xasprintf("%d", pending->subject.pid);
 	set_variable("JHANG_PID", pid);
-	set_variable("JHANG_KIND", name_of(&finding_kind_names, finding->kind));
+	set_variable("JHANG_KIND", pending_report_kind(pending));
 	set_variable("JHANG_CAUSE", cause_traits(pending->cause)->name ?: "");
 	set_variable("JHANG_ID", finding->report_id);
 	set_variable("JHANG_FINGERPRINT", finding->fingerprint);
