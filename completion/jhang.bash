@@ -32,12 +32,14 @@ _jhang_value() {
     case $1 in
     --format) case $verb in ps | list | watch) _jhang_words text json ;; *) _jhang_words text json jstack dot ;; esac ;;
     --color) _jhang_words auto always never ;;
-    --output) _jhang_words journal stdout ;;
+    --output) _jhang_words journal stdout both ;;
     --since | --until | -S | -U) _jhang_words today yesterday ;;
     --pid) _jhang_offer < <(_jhang_column ps 1) ;;
     --unit | -u) _jhang_offer < <(_jhang_column ps 3) ;;
-    --debug-dir | --sysroot | --directory | -D) _jhang_paths -d ;;
-    --config | --file) _jhang_paths -f ;;
+    --container) _jhang_offer < <(_jhang_column ps 7) ;;
+    --pod) _jhang_offer < <(_jhang_column ps 7 | sed -n 's|/[^/]*$||p') ;;
+    --debug-dir | --sysroot | --state-dir | --directory | -D) _jhang_paths -d ;;
+    --config | --file | --metrics-file) _jhang_paths -f ;;
     --window | --interval | --threshold | --thread | --lines | -n) ;;
     *) return 1 ;;
     esac

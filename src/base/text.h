@@ -35,6 +35,9 @@ const char *text_clip(struct arena *arena, const char *text, size_t limit);
 /* "1 thread", "2 threads" */
 const char *text_count(struct arena *arena, size_t count, const char *noun);
 
+/* For an array whose bytes may be any. */
+#define TERMINATE(array) ((array)[sizeof(array) - 1] = '\0')
+
 #define COPY_TEXT(array, text) copy_text(array, sizeof(array), text)
 /* Cuts between characters. NULL gives the empty string. */
 void copy_text(char *buffer, size_t size, const char *text);

@@ -9,16 +9,20 @@ enum {
 	OPTION_JOURNAL,
 	OPTION_CONFIG,
 	OPTION_UNIT,
+	OPTION_CONTAINER,
+	OPTION_POD,
 	OPTION_ALL_JVMS,
 };
 
 // clang-format off
 static const struct command_syntax syntax = {
 	.help = "Usage: jhang [dump] [OPTION...] PID...\n"
-		"       jhang [dump] [OPTION...] --unit=NAME | --all-jvms\n\n"
+		"       jhang [dump] [OPTION...] --unit=NAME | --container=NAME | --pod=NAME | --all-jvms\n\n"
 		"Inspects processes now, and prints a report on each.\n\n"
 		"Options:\n"
 		"  -u --unit=NAME        Inspect the JVMs of a systemd unit; may be repeated\n"
+		"     --container=NAME   Inspect those of a container, named as in 'jhang ps'\n"
+		"     --pod=NAME         Inspect those of a pod, or of NAMESPACE/POD\n"
 		"     --all-jvms         Inspect every JVM on this machine\n"
 		"     --window=SPAN      How long to observe (default 1s, or 3s if a pool stands still)\n"
 		"     --config[=FILE]    Apply the Watch and Ignore rules of the daemon, or of FILE\n"
@@ -28,6 +32,8 @@ static const struct command_syntax syntax = {
 	.short_options = "u:",
 	.long_options = (const struct option[]){
 		{"unit", required_argument, NULL, OPTION_UNIT},
+		{"container", required_argument, NULL, OPTION_CONTAINER},
+		{"pod", required_argument, NULL, OPTION_POD},
 		{"all-jvms", no_argument, NULL, OPTION_ALL_JVMS},
 		{"window", required_argument, NULL, OPTION_WINDOW},
 		{"journal", no_argument, NULL, OPTION_JOURNAL},
@@ -47,7 +53,7 @@ struct dump {
 	struct job model; /* what each process's job starts as */
 	struct pid_vector pids;
 	struct configured_rules rules;
-	VECTOR(const char *) units; /* NULL stands for every JVM */
+	VECTOR(struct jvm_choice) choices;
 };
 
 static void dump_done(struct dump *dump)
@@ -56,7 +62,7 @@ static void dump_done(struct dump *dump)
 	free(dump->pids.items);
 	settings_done(&dump->rules.settings);
 	config_done(&dump->rules.config);
-	free(dump->units.items);
+	free(dump->choices.items);
 }
 
 static void add_pid(struct dump *dump, pid_t pid)
@@ -86,18 +92,42 @@ static void load_rules(struct dump *dump, const char *path)
 	dump->model.inspect.rule_source = &dump->rules.source;
 }
 
+static const char *noun_of(const struct jvm_choice *choice)
+{
+	static const char *const nouns[] = {
+		[CHOOSE_UNIT] = "unit", [CHOOSE_CONTAINER] = "container", [CHOOSE_POD] = "pod"};
+	return nouns[choice->by];
+}
+
+static void add_choice(struct dump *dump, struct jvm_choice choice)
+{
+	if (choice.pattern && !*choice.pattern)
+		usage_error("--%s needs a %s's name", noun_of(&choice), noun_of(&choice));
+	/* Choices add up, where a user of kubectl would expect these to narrow each other. */
+	FOREACH (earlier, dump->choices)
+		if (MIN(earlier->by, choice.by) == CHOOSE_CONTAINER &&
+		    MAX(earlier->by, choice.by) == CHOOSE_POD)
+			usage_error(
+				"for one container of a pod, write --container=NAMESPACE/POD/CONTAINER alone");
+	VECTOR_ADD(&dump->choices, choice);
+}
+
 static void parse_arguments(int argc, char **argv, struct dump *dump)
 {
 	for (int option; (option = next_option(argc, argv, &syntax)) >= 0;)
 		switch (option) {
 		case 'u':
 		case OPTION_UNIT:
-			if (!*optarg)
-				usage_error("--unit needs a unit's name");
-			VECTOR_ADD(&dump->units, optarg);
+			add_choice(dump, (struct jvm_choice){CHOOSE_UNIT, optarg});
+			break;
+		case OPTION_CONTAINER:
+			add_choice(dump, (struct jvm_choice){CHOOSE_CONTAINER, optarg});
+			break;
+		case OPTION_POD:
+			add_choice(dump, (struct jvm_choice){CHOOSE_POD, optarg});
 			break;
 		case OPTION_ALL_JVMS:
-			VECTOR_ADD(&dump->units, NULL);
+			add_choice(dump, (struct jvm_choice){CHOOSE_ALL});
 			break;
 		case OPTION_WINDOW:
 			dump->model.inspect.window_us = option_span("--window", optarg);
@@ -118,24 +148,24 @@ static void parse_arguments(int argc, char **argv, struct dump *dump)
 		}
 	for (int i = optind; i < argc; i++)
 		add_pid(dump, option_pid(argv[i]));
-	if (!dump->pids.count && !dump->units.count)
+	if (!dump->pids.count && !dump->choices.count)
 		usage_error("name a process id, a --unit or --all-jvms ('jhang ps' lists the JVMs)");
 }
 
-static bool add_unit(struct dump *dump, const char *unit)
+static bool add_chosen(struct dump *dump, const struct jvm_choice *choice)
 {
 	_cleanup_(jvm_list_done) struct jvm_list list = {0};
-	if (jvm_list_find(&list, unit) < 0)
+	if (jvm_list_find(&list, choice) < 0)
 		return false;
 	FOREACH (jvm, list.jvms)
 		add_pid(dump, jvm->process.pid);
 
-	if (!list.jvms.count && unit)
-		log_error("no JVM runs in unit '%s' ('jhang ps' lists the JVMs)%s", unit,
-		          jvm_list_caveat(&list));
+	if (!list.jvms.count && choice->pattern)
+		log_error("no JVM runs in %s '%s' ('jhang ps' lists the JVMs)%s", noun_of(choice),
+		          choice->pattern, jvm_list_caveat(&list));
 	else if (!list.jvms.count)
 		log_error("no JVM is running%s", jvm_list_caveat(&list));
-	else if (list.denied && !unit)
+	else if (list.denied && !choice->pattern)
 		log_warning("found %zu%s", list.jvms.count, jvm_list_caveat(&list));
 	return list.jvms.count > 0;
 }
@@ -160,8 +190,8 @@ int verb_dump(int argc, char **argv)
 	require_proc();
 
 	int least = EXIT_NOTHING_FOUND;
-	FOREACH (unit, dump.units)
-		if (!add_unit(&dump, *unit))
+	FOREACH (choice, dump.choices)
+		if (!add_chosen(&dump, choice))
 			least = EXIT_CANNOT_INSPECT;
 
 	_cleanup_(arena_done) struct arena arena = {0};

@@ -37,7 +37,7 @@ static const char *provenance(struct info *info, const struct journal_entry *ent
 	struct arena *arena = &info->endings.arena;
 	const struct journal_entry *ending = map_get(&info->endings, hash_string(HASH_START, entry->id));
 	const char *text = arena_printf(arena, "Logged %s on %s", timestamp_format(arena, entry->time_us),
-	                                entry->host ?: "an unknown host");
+	                                entry->place.host ?: "an unknown host");
 	if (!ending)
 		return text;
 	return arena_printf(arena, "%s; ended %s: %s", text, timestamp_format(arena, ending->time_us),

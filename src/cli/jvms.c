@@ -14,7 +14,21 @@ bool unit_matches(const char *pattern, const char *unit)
 	return glob_matches(pattern, name) || glob_matches(service, name);
 }
 
-static void consider(struct jvm_list *list, pid_t pid, const char *unit)
+static bool is_chosen(const struct jvm_choice *choice, const struct process_info *process)
+{
+	switch (choice->by) {
+	case CHOOSE_UNIT:
+		return unit_matches(choice->pattern, process->unit);
+	case CHOOSE_CONTAINER:
+		return placement_is_container(&process->place, choice->pattern);
+	case CHOOSE_POD:
+		return placement_is_pod(&process->place, choice->pattern);
+	default:
+		return true;
+	}
+}
+
+static void consider(struct jvm_list *list, pid_t pid, const struct jvm_choice *choice)
 {
 	_cleanup_(closep) int proc_fd = proc_open(pid);
 	struct task_stat stat;
@@ -27,11 +41,11 @@ static void consider(struct jvm_list *list, pid_t pid, const char *unit)
 
 	struct jvm jvm = {.threads = stat.threads};
 	if (r > 0 && proc_identify(proc_fd, pid, &list->arena, &jvm.process) >= 0 &&
-	    (!unit || unit_matches(unit, jvm.process.unit)))
+	    is_chosen(choice, &jvm.process))
 		VECTOR_ADD(&list->jvms, jvm);
 }
 
-int jvm_list_find(struct jvm_list *list, const char *unit)
+int jvm_list_find(struct jvm_list *list, const struct jvm_choice *choice)
 {
 	_cleanup_(vector_done) struct pid_vector pids = {0};
 	int r = proc_list_ids(AT_FDCWD, "/proc", &pids);
@@ -40,7 +54,7 @@ int jvm_list_find(struct jvm_list *list, const char *unit)
 		return r;
 	}
 	FOREACH (pid, pids)
-		consider(list, *pid, unit);
+		consider(list, *pid, choice);
 	return 0;
 }
 

@@ -8,14 +8,25 @@ struct jvm {
 	unsigned threads;
 };
 
+/* Which JVMs are wanted. */
+struct jvm_choice {
+	enum {
+		CHOOSE_ALL,
+		CHOOSE_UNIT,
+		CHOOSE_CONTAINER,
+		CHOOSE_POD
+	} by;
+	const char *pattern;
+};
+
 struct jvm_list {
 	VECTOR(struct jvm) jvms; /* by ascending pid */
 	unsigned denied;         /* processes that we may not look into */
 	struct arena arena;
 };
 
-/* `unit` may be NULL for all. Logs its own error. */
-int jvm_list_find(struct jvm_list *list, const char *unit);
+/* Logs its own error. */
+int jvm_list_find(struct jvm_list *list, const struct jvm_choice *choice);
 void jvm_list_done(struct jvm_list *list);
 
 /* What to add to a message about an incomplete list: "" or "; N processes ...". */

@@ -51,10 +51,12 @@ struct row {
 #member, FIELD_##type, offsetof(RECORD, entry.member), .always = true \
 	}
 // clang-format off
+#define PLACE_FIELD(member) {#member, FIELD_STRING, offsetof(RECORD, entry.place.member), .always = true}
 static const struct field entry_fields[] = {
 	{"time", FIELD_TIME, offsetof(RECORD, entry.time_us)},
-	ENTRY_FIELD(id, STRING), ENTRY_FIELD(kind, STRING), ENTRY_FIELD(host, STRING), ENTRY_FIELD(pid, INT),
+	ENTRY_FIELD(id, STRING), ENTRY_FIELD(kind, STRING), PLACE_FIELD(host), ENTRY_FIELD(pid, INT),
 	ENTRY_FIELD(unit, STRING), ENTRY_FIELD(main_class, STRING), ENTRY_FIELD(exe, STRING),
+	PLACE_FIELD(container), PLACE_FIELD(pod), PLACE_FIELD(namespace),
 	ENTRY_FIELD(fingerprint, STRING), ENTRY_FIELD(summary, STRING),
 	{"count", FIELD_INT, offsetof(RECORD, entry.count)},
 	{0},
@@ -123,8 +125,8 @@ static void add_to_group(struct listing *listing, const struct journal_entry *en
 	row->first_us = MIN(row->first_us, entry->time_us);
 	if (entry->time_us > row->entry.time_us)
 		row->entry = *entry;
-	if (entry->host && first_sight(listing, entry->fingerprint, entry->host))
-		VECTOR_ADD(&row->hosts, entry->host);
+	if (entry->place.host && first_sight(listing, entry->fingerprint, entry->place.host))
+		VECTOR_ADD(&row->hosts, entry->place.host);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -181,10 +183,11 @@ static void tabulate_entry(struct table *table, const struct journal_entry *entr
 	table_addf(table, "%.*s", ID_SHOWN, entry->id ?: "");
 	table_add(table, entry->kind);
 	if (with_host)
-		table_add(table, entry->host);
+		table_add(table, entry->place.host);
 	table_addf(table, "%d", entry->pid);
-	table_add(table, entry->unit);
+	table_add(table, unit_unless_container(entry->unit));
 	table_add(table, entry->main_class ?: path_basename(entry->exe));
+	table_add(table, placement_container_path(&table->arena, &entry->place));
 	if (entry->count > 1)
 		table_addf(table, "%u times: %s", entry->count, entry->summary ?: "");
 	else
@@ -195,12 +198,13 @@ static void print_rows(struct listing *listing)
 {
 	static const char *const group_titles[] = {"FINGERPRINT", "KIND", "COUNT",   "HOSTS",
 	                                           "FIRST",       "LAST", "SUMMARY", NULL};
-	static const char *const fleet_titles[] = {"TIME", "ID",   "KIND",    "HOST", "PID",
-	                                           "UNIT", "MAIN", "SUMMARY", NULL};
-	static const char *const local_titles[] = {"TIME", "ID",   "KIND",    "PID",
-	                                           "UNIT", "MAIN", "SUMMARY", NULL};
+	static const char *const fleet_titles[] = {"TIME", "ID",   "KIND",      "HOST",    "PID",
+	                                           "UNIT", "MAIN", "CONTAINER", "SUMMARY", NULL};
+	static const char *const local_titles[] = {"TIME", "ID",        "KIND",    "PID", "UNIT",
+	                                           "MAIN", "CONTAINER", "SUMMARY", NULL};
 	const struct journal_query *journal = &listing->query.journal;
 	bool fleet = journal->merge || journal->directory || journal->files.count;
+	listing->table.optional = "CONTAINER";
 	if (listing->group)
 		listing->table.titles = group_titles;
 	else

@@ -68,11 +68,13 @@ static void identify(struct process_info *process, struct arena *arena)
 	fill_in(arena, &process->jvm_version, identity.jvm_version);
 }
 
-static const char *user_name(struct arena *arena, uid_t uid)
+static const char *user_name(struct arena *arena, const struct process_info *process)
 {
+	uid_t uid = process->uid;
 	if (uid == UID_UNKNOWN)
 		return NULL;
-	const struct passwd *account = getpwuid(uid);
+	/* The host's account of that number has nothing to do with a container. */
+	const struct passwd *account = process->place.container ? NULL : getpwuid(uid);
 	return account ? arena_strdup(arena, account->pw_name) : arena_printf(arena, "%u", uid);
 }
 
@@ -80,10 +82,11 @@ static void tabulate(struct table *table, const struct jvm *jvm, const char *use
 {
 	table_addf(table, "%d", jvm->process.pid);
 	table_add(table, user);
-	table_add(table, jvm->process.unit);
+	table_add(table, unit_unless_container(jvm->process.unit));
 	table_add(table, jvm->process.main_class ?: path_basename(jvm->process.exe));
 	table_add(table, jvm->process.jvm_version);
 	table_addf(table, "%u", jvm->threads);
+	table_add(table, placement_container_path(&table->arena, &jvm->process.place));
 }
 
 static json_object *jvm_to_json(const struct jvm *jvm, const char *user)
@@ -110,12 +113,13 @@ int verb_ps(int argc, char **argv)
 
 	_cleanup_(jvm_list_done) struct jvm_list list = {0};
 	_cleanup_(table_done) struct table table = {
-		STRINGS("PID", "USER", "UNIT", "MAIN", "VERSION", "THREADS")};
-	if (jvm_list_find(&list, NULL) < 0)
+		STRINGS("PID", "USER", "UNIT", "MAIN", "VERSION", "THREADS", "CONTAINER"),
+		.optional = "CONTAINER"};
+	if (jvm_list_find(&list, &(struct jvm_choice){CHOOSE_ALL}) < 0)
 		return EXIT_FAILURE;
 	FOREACH (jvm, list.jvms) {
 		identify(&jvm->process, &list.arena);
-		const char *user = user_name(&list.arena, jvm->process.uid);
+		const char *user = user_name(&list.arena, &jvm->process);
 		if (output.render.format == FORMAT_JSON)
 			print_json_row(jvm_to_json(jvm, user), &output);
 		else

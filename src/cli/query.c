@@ -72,13 +72,13 @@ void take_query_option(int option, struct query *query)
 
 static void mention_kept_reports(void)
 {
-	_cleanup_(freep) char *directory = state_directory();
+	_cleanup_(freep) char *directory = state_default_path();
 	_cleanup_(closep) int state_fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	_cleanup_(vector_done) struct kept_reports kept = {0};
 	kept_list(state_fd, &kept);
 	if (!kept.count)
 		return;
-	_cleanup_(freep) char *newest = kept_report_path(kept.items[kept.count - 1].id);
+	_cleanup_(freep) char *newest = kept_report_path(directory, kept.items[kept.count - 1].id);
 	log_warning("the journal may lack %zu report%s that the daemon has kept; for the newest, run: "
 	            "jhang explain %s",
 	            kept.count, kept.count == 1 ? "" : "s", newest);
@@ -110,7 +110,10 @@ static bool entry_matches(const struct journal_entry *entry, const char *match)
 	if (strlen(match) >= ID_PREFIX_MIN &&
 	    (starts_with(entry->id, match) || starts_with(entry->fingerprint, match)))
 		return true;
-	return unit_matches(match, entry->unit) || glob_matches(match, entry->main_class);
+	const struct placement *place = &entry->place;
+	return unit_matches(match, entry->unit) || glob_matches(match, entry->main_class) ||
+	       placement_is_container(place, match) || placement_is_pod(place, match) ||
+	       glob_matches(match, place->namespace) || glob_matches(match, place->host);
 }
 
 int query_next(struct query *query, struct journal_entry *ret)

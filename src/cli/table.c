@@ -1,5 +1,6 @@
 #include "cli/table.h"
 
+#include "base/text.h"
 #include "base/utf8.h"
 #include "cli/pager.h"
 #include "report/json-write.h"
@@ -7,6 +8,8 @@
 
 /* One long name overflows its column rather than widen every row. */
 #define COLUMN_WIDTH_MAX 48
+#define LEFT_OUT SIZE_MAX
+#define EMPTY_CELL "-"
 
 void table_done(struct table *table)
 {
@@ -16,16 +19,30 @@ void table_done(struct table *table)
 
 void table_add(struct table *table, const char *text)
 {
-	VECTOR_ADD(&table->cells, text && *text ? text : "-");
+	VECTOR_ADD(&table->cells, text && *text ? text : EMPTY_CELL);
 }
 
 static void print_row(const char *const *cells, const size_t *widths, size_t columns)
 {
+	int padding = 0;
 	for (size_t i = 0; i < columns; i++) {
+		if (widths[i] == LEFT_OUT)
+			continue;
+		printf("%*s", padding, "");
 		fputs_printable(cells[i], stdout);
-		if (i + 1 < columns)
-			printf("%*s", (int)(widths[i] - MIN(widths[i], text_width(cells[i])) + 2), "");
+		padding = (int)(widths[i] - MIN(widths[i], text_width(cells[i])) + 2);
 	}
+}
+
+static size_t column_width(const struct table *table, size_t column, size_t columns, bool legend)
+{
+	size_t width = legend ? strlen(table->titles[column]) : 0;
+	bool is_empty = true;
+	for (size_t i = column; i < table->cells.count; i += columns) {
+		width = MAX(width, MIN(text_width(table->cells.items[i]), COLUMN_WIDTH_MAX));
+		is_empty &= streq(table->cells.items[i], EMPTY_CELL);
+	}
+	return is_empty && streq(table->titles[column], table->optional) ? LEFT_OUT : width;
 }
 
 void table_print(const struct table *table, const struct output_options *output, bool legend)
@@ -38,10 +55,7 @@ void table_print(const struct table *table, const struct output_options *output,
 
 	_cleanup_(freep) size_t *widths = xcalloc(columns, sizeof(*widths));
 	for (size_t i = 0; i < columns; i++)
-		widths[i] = legend ? strlen(table->titles[i]) : 0;
-	for (size_t i = 0; i < table->cells.count; i++)
-		widths[i % columns] =
-			MAX(widths[i % columns], MIN(text_width(table->cells.items[i]), COLUMN_WIDTH_MAX));
+		widths[i] = column_width(table, i, columns, legend);
 
 	pager_open(output);
 	if (legend) {

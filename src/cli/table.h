@@ -8,6 +8,7 @@ struct table {
 	const char *const *titles;  /* from STRINGS() */
 	VECTOR(const char *) cells; /* row by row */
 	struct arena arena;         /* for the cells */
+	const char *optional;       /* the title of a column that is left out if it is empty */
 };
 void table_done(struct table *table);
 

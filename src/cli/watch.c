@@ -11,6 +11,8 @@ enum {
 	OPTION_INTERVAL,
 	OPTION_THRESHOLD,
 	OPTION_OUTPUT,
+	OPTION_STATE_DIR,
+	OPTION_METRICS_FILE,
 	OPTION_DRY_RUN,
 	OPTION_CHECK_CONFIG,
 };
@@ -25,8 +27,10 @@ static const struct command_syntax syntax = {
 		"     --config=FILE      Read FILE and FILE.d/*.conf, not /etc/jhang/jhang.conf\n"
 		"     --interval=SPAN    How often to sample (default 5s)\n"
 		"     --threshold=SPAN   How long a wait must last to be reported (default 30s)\n"
-		"     --output=WHERE     journal (the default) or stdout\n"
+		"     --output=WHERE     journal (the default), stdout or both\n"
 		"     --format=FORMAT    For stdout: text (the default) or json\n"
+		"     --state-dir=DIR    Where to note the hangs that a restart must not report again\n"
+		"     --metrics-file=FILE  Keep metrics there, in Prometheus's text format\n"
 		"     --dry-run          Report, but only say which actions would follow\n"
 		"     --check-config     Print the settings, or what is wrong with them, and exit\n"
 		CAPTURE_HELP,
@@ -37,6 +41,8 @@ static const struct command_syntax syntax = {
 		{"interval", required_argument, NULL, OPTION_INTERVAL},
 		{"threshold", required_argument, NULL, OPTION_THRESHOLD},
 		{"output", required_argument, NULL, OPTION_OUTPUT},
+		{"state-dir", required_argument, NULL, OPTION_STATE_DIR},
+		{"metrics-file", required_argument, NULL, OPTION_METRICS_FILE},
 		{"dry-run", no_argument, NULL, OPTION_DRY_RUN},
 		{"check-config", no_argument, NULL, OPTION_CHECK_CONFIG},
 		CAPTURE_OPTIONS, FORMAT_OPTION, HELP_OPTION, {0},
@@ -50,6 +56,25 @@ static uint64_t option_period(const char *option, const char *text)
 	if (span < SPAN_MIN_US || span > SPAN_MAX_US)
 		usage_error("%s takes a span between 10ms and 365d, not '%s'", option, text);
 	return span;
+}
+
+static const char *option_path(const char *option, const char *text)
+{
+	if (!*text)
+		usage_error("%s needs a path", option);
+	return text;
+}
+
+static void take_output(const char *text, struct daemon_options *options)
+{
+	enum {
+		JOURNAL,
+		STDOUT,
+		BOTH
+	};
+	int choice = option_choice("--output", text, STRINGS("journal", "stdout", "both"));
+	options->to_stdout = choice != JOURNAL;
+	options->copy_to_journal = choice == BOTH;
 }
 
 static int check_config(const struct daemon_options *options)
@@ -86,7 +111,13 @@ int verb_watch(int argc, char **argv)
 			options.threshold_us = option_period("--threshold", optarg);
 			break;
 		case OPTION_OUTPUT:
-			options.to_stdout = option_choice("--output", optarg, STRINGS("journal", "stdout"));
+			take_output(optarg, &options);
+			break;
+		case OPTION_STATE_DIR:
+			options.state_directory = option_path("--state-dir", optarg);
+			break;
+		case OPTION_METRICS_FILE:
+			options.metrics_file = option_path("--metrics-file", optarg);
 			break;
 		case OPTION_FORMAT:
 			options.format = option_text_or_json(optarg);

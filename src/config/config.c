@@ -122,7 +122,7 @@ void config_check_sections(struct config *config)
 		struct parser *place = &(struct parser){config, (*section)->where};
 		if ((*section)->name && !section_has_selector(*section))
 			warn(place, DOUBTFUL,
-			     "this section has no Unit=, User= or MainClass=, so it applies to no JVM");
+			     "this section has no match such as Unit=, User=, MainClass= or Pod=, so it applies to no JVM");
 		if (config_withholds_action(config) && section_has_action(*section))
 			warn(place, BROKEN,
 			     "this section's Action= is off until the ignored lines are corrected");

@@ -26,6 +26,7 @@ static const struct key keys[] = {
 	{"ActOnStalls", KEY_BOOLEAN, SETTING(act_on_stalls)},
 	{"ActOn", KEY_CAUSES},
 	{"AbortTimeout", KEY_SPAN, SETTING(abort_timeout_us)},
+	{"MetricsFile", KEY_METRICS_FILE},
 	{"IgnoreThread", KEY_RULE, .rule = RULE_IGNORE_THREAD},
 	{"IgnoreFrame", KEY_RULE, .rule = RULE_IGNORE_FRAME},
 	{"WatchThread", KEY_RULE, .rule = RULE_WATCH_THREAD},
@@ -33,6 +34,10 @@ static const struct key keys[] = {
 	{"Unit", KEY_UNIT},
 	{"User", KEY_USER},
 	{"MainClass", KEY_MAIN_CLASS},
+	{"Host", KEY_HOST},
+	{"Container", KEY_CONTAINER},
+	{"Pod", KEY_POD},
+	{"Namespace", KEY_NAMESPACE},
 };
 
 static const char *const action_names[] = {
@@ -185,6 +190,11 @@ const char *assignment_parse(struct assignment *assignment, char *text, struct a
 		if (!assignment->words || !starts_with(assignment->words[0], "/"))
 			return "an absolute path and its arguments, with every quote closed";
 		break;
+	case KEY_METRICS_FILE:
+		assignment->pattern = unquote(text);
+		if (!starts_with(assignment->pattern, "/") || ends_with(assignment->pattern, "/"))
+			return "the absolute path of a file";
+		break;
 	case KEY_UNIT:
 		assignment->pattern = complete_unit(arena, unquote(text));
 		break;
@@ -194,6 +204,10 @@ const char *assignment_parse(struct assignment *assignment, char *text, struct a
 		break;
 	case KEY_RULE:
 	case KEY_MAIN_CLASS:
+	case KEY_HOST:
+	case KEY_CONTAINER:
+	case KEY_POD:
+	case KEY_NAMESPACE:
 		assignment->pattern = unquote(text);
 		break;
 	}
@@ -233,6 +247,9 @@ void assignment_apply(const struct assignment *assignment, struct settings *sett
 		break;
 	case KEY_COMMAND:
 		settings->exec = assignment->words;
+		break;
+	case KEY_METRICS_FILE:
+		settings->metrics_file = assignment->pattern;
 		break;
 	case KEY_RULE:
 		apply_rule(assignment, &settings->rules);

@@ -11,10 +11,15 @@ enum key_type {
 	KEY_CAUSES,
 	KEY_COMMAND,
 	KEY_RULE,
+	KEY_METRICS_FILE,
 	/* The selectors, which say which JVMs a section is for. */
 	KEY_UNIT,
 	KEY_USER,
 	KEY_MAIN_CLASS,
+	KEY_HOST,
+	KEY_CONTAINER,
+	KEY_POD,
+	KEY_NAMESPACE,
 };
 
 struct key {

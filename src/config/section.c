@@ -50,7 +50,9 @@ static bool has_seeming_comment(const char *value)
 static int check_intent(const struct assignment *assignment, const char *value, struct error *error)
 {
 	const struct key *key = assignment->key;
-	if ((key->type == KEY_RULE || key->type == KEY_COMMAND) && has_seeming_comment(value))
+	bool is_free_text =
+		key->type == KEY_RULE || key->type == KEY_COMMAND || key->type == KEY_METRICS_FILE;
+	if (is_free_text && has_seeming_comment(value))
 		return error_set(
 			error, ASSIGNED_WITH_WARNING,
 			"the \"#\" and what follows are part of %s=; give a comment a line of its own, or quote the text",
@@ -70,6 +72,8 @@ int section_assign(struct config_section *section, const char *name, const char 
 		return error_set(error, -ENOENT, "unknown key \"%.100s\"; see jhang.conf(5)", name);
 	if (key_is_selector(key) && !section->name)
 		return error_set(error, -EINVAL, "%s= belongs in a [JVM] section", key->name);
+	if (key->type == KEY_METRICS_FILE && section->name)
+		return error_set(error, -EINVAL, "%s= belongs in the [Watch] section", key->name);
 	if (!*value) {
 		VECTOR_ADD(&section->assignments, (struct assignment){key, .reset = true});
 		return 0;
@@ -88,10 +92,24 @@ int section_assign(struct config_section *section, const char *name, const char 
 
 static bool selector_matches(const struct assignment *selector, const struct process_info *process)
 {
-	if (selector->key->type == KEY_USER)
+	switch (selector->key->type) {
+	case KEY_UNIT:
+		return glob_matches(selector->pattern, process->unit);
+	case KEY_USER:
 		return selector->number != UID_UNKNOWN && selector->number == process->uid;
-	return glob_matches(selector->pattern,
-	                    selector->key->type == KEY_UNIT ? process->unit : process->main_class);
+	case KEY_MAIN_CLASS:
+		return glob_matches(selector->pattern, process->main_class);
+	case KEY_HOST:
+		return glob_matches(selector->pattern, process->place.host);
+	case KEY_CONTAINER:
+		return placement_is_container(&process->place, selector->pattern);
+	case KEY_POD:
+		return placement_is_pod(&process->place, selector->pattern);
+	case KEY_NAMESPACE:
+		return glob_matches(selector->pattern, process->place.namespace);
+	default:
+		return false;
+	}
 }
 
 /* Bit sets by key type: the selectors that a section has, and those that the process meets. */

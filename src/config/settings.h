@@ -25,6 +25,7 @@ struct settings {
 	bool act_on_stalls;
 	uint64_t act_on; /* a bit for each enum cause_kind */
 	uint64_t abort_timeout_us;
+	const char *metrics_file; /* or NULL; the same for every JVM */
 };
 
 extern const struct settings default_settings;

@@ -5,6 +5,7 @@
 static void on_crash(void *context, struct pending_report pending, uint64_t ended_at)
 {
 	struct crashes *crashes = context;
+	tally_death(&crashes->autopsies.service->tally, pending_report_kind(&pending), &pending.subject);
 	if (outbox_is_full(crashes->outbox)) {
 		log_queued(LOG_CRIT, "no room for the report on %s: %s", SUBJECT_LABEL(&pending.subject),
 		           pending_report_finding(&pending)->summary);

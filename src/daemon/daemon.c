@@ -10,6 +10,7 @@
 #include "daemon/common/log-queue.h"
 #include "daemon/common/timer.h"
 #include "daemon/crashes.h"
+#include "daemon/metrics/metrics-file.h"
 #include "daemon/reporting.h"
 #include "daemon/watching.h"
 
@@ -25,6 +26,7 @@ struct daemon {
 	struct watching watching;
 	struct crashes crashes;
 	struct reporting reporting;
+	struct metrics_file metrics;
 	sd_event_source *timer;
 	char status[128];
 };
@@ -66,6 +68,7 @@ static int on_tick(sd_event_source *source, uint64_t when, void *context)
 	update_status(daemon);
 	log_queue_flush();
 	_cleanup_(settings_done) struct settings settings = config_settings(&service->config, NULL);
+	metrics_file_update(&daemon->metrics, service->options->metrics_file ?: settings.metrics_file);
 	timer_set(service->event, &daemon->timer, MIN(settings.interval_us, DISCOVERY_INTERVAL_MAX_US),
 	          on_tick, daemon);
 	return 0;
@@ -172,18 +175,21 @@ static int start(struct daemon *daemon, struct error *error)
 		return r;
 	if ((r = start_loop(daemon)) < 0)
 		return error_set(error, r, "cannot start the event loop: %s", strerror(-r));
-	/* Only the journal outlasts us: whoever reads stdout wants to hear of every hang. */
-	if (!service->options->to_stdout)
-		reporting_resume(&daemon->reporting, &daemon->watching.inherited);
+	if ((r = reporting_resume(&daemon->reporting, &daemon->watching.inherited, error)) < 0)
+		return r;
 	FOREACH (pid, service->options->pids)
 		if ((r = watching_pin(&daemon->watching, *pid, error)) < 0)
 			return r;
-	return 0;
+	/* A fault in MetricsFile= is only logged: the service must watch all the same. */
+	const char *metrics_file = service->options->metrics_file;
+	return metrics_file ? metrics_file_try(&daemon->metrics, metrics_file, error) : 0;
 }
 
 static void daemon_init(struct daemon *daemon, const struct daemon_options *options)
 {
 	*daemon = (struct daemon){.service.options = options};
+	tally_init(&daemon->service.tally);
+	daemon->metrics = (struct metrics_file){&daemon->service, &daemon->watching.watches};
 	struct outbox *outbox = &daemon->reporting.outbox;
 	watching_init(&daemon->watching, &daemon->service, outbox, &daemon->crashes.autopsies);
 	crashes_init(&daemon->crashes, &daemon->service, outbox);
@@ -199,6 +205,8 @@ static void daemon_done(struct daemon *daemon)
 	crashes_done(&daemon->crashes);
 	workers_done(&service->workers);
 	reporting_done(&daemon->reporting);
+	metrics_file_done(&daemon->metrics);
+	tally_done(&service->tally);
 	config_done(&service->config);
 	sd_event_source_disable_unref(daemon->timer);
 	sd_event_unref(service->event);

@@ -6,6 +6,7 @@
 static void on_written(void *context, struct pending_report pending)
 {
 	struct reporting *reporting = context;
+	tally_count(&reporting->outbox.service->tally.reports, pending_report_kind(&pending));
 	hooks_add(&reporting->hooks, pending);
 }
 
@@ -28,14 +29,24 @@ void reporting_init(struct reporting *reporting, struct service *service, const 
 	};
 }
 
-void reporting_resume(struct reporting *reporting, struct saved_hangs *ret_hangs)
+int reporting_resume(struct reporting *reporting, struct saved_hangs *ret_hangs, struct error *error)
 {
-	struct error error;
+	const struct daemon_options *options = reporting->outbox.service->options;
+	/* Whoever reads stdout wants to hear of every hang, unless a directory says that they have. */
+	if (options->to_stdout && !options->state_directory)
+		return 0;
 	reporting->outbox.journal_seen = journal_is_available();
-	if (state_open(&reporting->state, &error) < 0)
-		log_queued(LOG_WARNING, "%s; a restart will report the same hangs again", error.message);
+	int r = state_open(options->state_directory, &reporting->state, error);
+	if (options->state_directory && r >= 0 && access(options->state_directory, W_OK) < 0)
+		r = error_set(error, negative_errno(), "cannot write to %s: %s", options->state_directory,
+		              strerror(errno));
+	if (options->state_directory && r < 0)
+		return r;
+	if (r < 0)
+		log_queued(LOG_WARNING, "%s; a restart will report the same hangs again", error->message);
 	state_load(&reporting->state, ret_hangs);
 	resend_soon(&reporting->resender);
+	return 0;
 }
 
 void reporting_done(struct reporting *reporting)
@@ -44,5 +55,5 @@ void reporting_done(struct reporting *reporting)
 	clearance_done(&reporting->clearance);
 	outbox_done(&reporting->outbox);
 	resender_done(&reporting->resender);
-	closep(&reporting->state.dir_fd);
+	state_done(&reporting->state);
 }

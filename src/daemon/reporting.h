@@ -14,7 +14,8 @@ struct reporting {
 };
 
 void reporting_init(struct reporting *reporting, struct service *service, const struct watch_list *watches);
-/* Takes up what an earlier daemon has left: its kept reports, and the hangs that it reported. */
-void reporting_resume(struct reporting *reporting, struct saved_hangs *ret_hangs);
+/* Takes up what an earlier daemon has left: its kept reports, and the hangs that it reported. It fails
+ * only if --state-dir cannot be used. */
+int reporting_resume(struct reporting *reporting, struct saved_hangs *ret_hangs, struct error *error);
 /* Call once no child is left. */
 void reporting_done(struct reporting *reporting);

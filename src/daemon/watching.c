@@ -18,9 +18,7 @@ static void take_digest(struct watching *watching, struct watch *watch, const st
 	FOREACH (hang, news.ended)
 		outbox_add_recovery(watching->outbox, &watch->subject, hang, "its threads have moved on");
 	if (news.begun.count) {
-		enum cause_kind cause = digest->findings.items[news.begun.items[0].index].cause;
 		struct pending_report pending = {
-			.cause = cause,
 			.subject = watch->subject,
 			.hangs = TAKE(news.begun, (struct record_list){0}),
 			.report_fd = TAKE_FD(watch->inspector.report_fd),
@@ -34,7 +32,7 @@ static void take_digest(struct watching *watching, struct watch *watch, const st
 
 static void take_failure(struct watch *watch, const char *failure)
 {
-	hang_check_log_failure(watch, failure);
+	hang_check_note_failure(watch, failure);
 	schedule_after_failure(watch);
 }
 
@@ -141,6 +139,8 @@ static void on_process_end(struct watch *watch)
 	struct watching *watching = watch->owner;
 	if (service_is_pinned(watching->service))
 		log_queued(LOG_INFO, "process %s has ended", SUBJECT_LABEL(&watch->subject));
+	if (watch->action.signalled)
+		tally_death(&watching->service->tally, DEATH_BY_ACTION, &watch->subject);
 	autopsy_start(watching->autopsies, &watch->subject, &watch->site);
 	discovery_forget(&watching->discovery, watch->subject.pid);
 	retire(watching, watch, watch->action.signalled ? "jhang ended the process" : "the process is gone");

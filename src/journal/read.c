@@ -127,7 +127,10 @@ int journal_reader_next(struct journal_reader *reader, struct journal_entry *ret
 		.unit = field(reader, "JHANG_UNIT"),
 		.main_class = field(reader, "JHANG_MAIN_CLASS"),
 		.exe = field(reader, "JHANG_EXE"),
-		.host = field(reader, "_HOSTNAME"),
+		.place.host = field(reader, "_HOSTNAME"),
+		.place.container = field(reader, "JHANG_CONTAINER"),
+		.place.pod = field(reader, "JHANG_POD"),
+		.place.namespace = field(reader, "JHANG_NAMESPACE"),
 	};
 	parse_pid(field(reader, "JHANG_PID"), &ret->pid);
 	uint64_t count;

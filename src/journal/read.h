@@ -18,7 +18,8 @@ struct journal_entry {
 	uint64_t time_us;
 	pid_t pid;
 	unsigned count; /* how many equal crashes it stands for, or 0 for only its own */
-	const char *kind, *id, *fingerprint, *summary, *unit, *main_class, *exe, *host;
+	const char *kind, *id, *fingerprint, *summary, *unit, *main_class, *exe;
+	struct placement place;
 };
 
 struct journal_reader;

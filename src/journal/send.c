@@ -63,6 +63,10 @@ static void add_common(struct entry *entry, const char *kind, int priority,
 		add_number(entry, "JHANG_UID", process->uid);
 	add_text(entry, "JHANG_EXE", process->exe);
 	add_text(entry, "JHANG_UNIT", process->unit);
+	add_text(entry, "JHANG_HOST", process->place.host);
+	add_text(entry, "JHANG_CONTAINER", process->place.container);
+	add_text(entry, "JHANG_POD", process->place.pod);
+	add_text(entry, "JHANG_NAMESPACE", process->place.namespace);
 	add_text(entry, "JHANG_MAIN_CLASS", process->main_class);
 	/* journald finds the unit by OBJECT_PID only while the process lives. From root, this field also puts
 	 * the entry in 'journalctl -u', after a crash or when the report was followed by a kill. */

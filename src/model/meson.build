@@ -4,6 +4,7 @@ sources += files(
   'idle.c',
   'names.c',
   'origin.c',
+  'placement.c',
   'report.c',
   'rule.c',
   'tids.c',

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/vector.h"
 #include "model/causes.h"
+#include "model/placement.h"
 #include "model/wait.h"
 
 #define REPORT_SCHEMA 1
@@ -181,6 +182,7 @@ struct process_info {
 	pid_t pid;
 	uid_t uid;
 	const char *exe, *main_class, *jvm_name, *jvm_version, *libc, *unit;
+	struct placement place;
 	uint64_t heap_used, heap_max; /* bytes */
 };
 

@@ -1,10 +1,13 @@
 #include "proc/identity.h"
 
 #include <limits.h>
+#include <sys/utsname.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "proc/cgroup.h"
+#include "proc/container-names.h"
 
 /* The kernel allows a quarter of the stack limit for arguments, and 6 MiB at most. */
 #define CMDLINE_SIZE_MAX (8 * MIB)
@@ -79,13 +82,12 @@ const char *cgroup_parse_unit(const char *text, struct arena *arena)
 {
 	_cleanup_(freep) char *copy = xstrdup(text);
 	const char *unified = NULL, *legacy = NULL;
-	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
-		strsep(&line, ":");
-		const char *controllers = strsep(&line, ":");
-		if (line && streq(controllers, ""))
-			unified = unit_in_path(line, arena);
-		else if (line && streq(controllers, "name=systemd"))
-			legacy = unit_in_path(line, arena);
+	struct cgroup_line line;
+	for (char *rest = copy; cgroup_next_line(&rest, &line);) {
+		if (streq(line.controllers, ""))
+			unified = unit_in_path(line.path, arena);
+		else if (streq(line.controllers, "name=systemd"))
+			legacy = unit_in_path(line.path, arena);
 	}
 	return utf8_repair_string(arena, unified ?: legacy);
 }
@@ -140,6 +142,15 @@ static const char *read_main_class(int proc_fd, pid_t tid, struct arena *arena)
 	return cmdline_parse_main_class(text, size, arena);
 }
 
+/* In a pod the kernel gives the pod's name, so the node's comes from outside. */
+static const char *host_name(struct arena *arena)
+{
+	const char *given = getenv("JHANG_HOST");
+	struct utsname system;
+	uname(&system);
+	return utf8_repair_string(arena, given && *given ? given : system.nodename);
+}
+
 int proc_identify(int proc_fd, pid_t pid, struct arena *arena, struct process_info *ret)
 {
 	pid_t tid = proc_live_thread(proc_fd, pid);
@@ -149,10 +160,15 @@ int proc_identify(int proc_fd, pid_t pid, struct arena *arena, struct process_in
 		return r;
 	ret->pid = pid;
 	ret->uid = status.uid;
+	ret->place.host = host_name(arena);
 
 	char text[2 * PATH_MAX];
-	if (task_read_file(proc_fd, tid, "cgroup", text, sizeof(text)) > 0)
+	if (task_read_file(proc_fd, tid, "cgroup", text, sizeof(text)) > 0) {
 		ret->unit = cgroup_parse_unit(text, arena);
+		struct container container;
+		if (container_find(proc_fd, tid, text, &container))
+			container_name(&container, arena, &ret->place);
+	}
 	if (task_read_link(proc_fd, tid, "exe", text, sizeof(text)) > 0) {
 		drop_suffix(text, " (deleted)");
 		ret->exe = utf8_repair_string(arena, text);

@@ -1,4 +1,4 @@
-/* Which processes are JVMs, and what to call them, from /proc alone. */
+/* Which processes are JVMs, and what to call them, without reading their memory. */
 #pragma once
 
 #include "model/report.h"
@@ -11,7 +11,7 @@ bool proc_is_exiting(int proc_fd, pid_t tid);
  * Returns -ESRCH for a process that is exiting. */
 int proc_is_jvm(int proc_fd, pid_t tid);
 
-/* Fills in pid, uid, exe, unit and, for a Java launcher, main_class. */
+/* Fills in pid, uid, exe, unit, place and, for a Java launcher, main_class. */
 int proc_identify(int proc_fd, pid_t pid, struct arena *arena, struct process_info *ret);
 
 /* The systemd unit in the text of a "cgroup" file, or NULL. */

@@ -3,6 +3,8 @@ sources += files(
   'channels.c',
   'children.c',
   'connection.c',
+  'container-names.c',
+  'container.c',
   'descriptor.c',
   'epoll.c',
   'far-ends.c',

@@ -244,10 +244,13 @@ const char *phrase_location(struct outline *outline, const struct frame *frame)
 
 const char *phrase_process(struct arena *arena, const struct process_info *process)
 {
+	const struct placement *place = &process->place;
 	const char *facts[] = {
 		process->main_class ?: path_basename(process->exe),
 		process->jvm_version ? arena_printf(arena, "JDK %s", process->jvm_version) : NULL,
-		process->unit,
+		unit_unless_container(process->unit),
+		place->pod ? arena_printf(arena, "pod %s/%s", place->namespace ?: "", place->pod) : NULL,
+		place->container ? arena_printf(arena, "container %s", place->container) : NULL,
 	};
 	const char *text = process->pid ? arena_printf(arena, "%d", process->pid) : "a process",
 		   *opening = " (";

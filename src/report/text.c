@@ -68,6 +68,7 @@ static void print_details(struct page *page)
 {
 	const struct report *report = page->outline.report;
 	struct arena *arena = &page->outline.arena;
+	print_detail(page, "Host:", report->process.place.host);
 	print_detail(page, "Executable:", report->process.exe);
 	print_detail(page, "JVM:", join(arena, report->process.jvm_name, " ", report->process.jvm_version));
 	print_detail(page, "C library:", report->process.libc);

@@ -88,6 +88,7 @@ void action_take(struct watch *watch)
 	           cause_traits(hang->cause)->name ?: name_of(&finding_kind_names, finding->kind));
 	if (dry_run || send_signal(watch, abort ? SIGABRT : SIGKILL) < 0)
 		return;
+	tally_count(&watch->service->tally.actions, abort ? "abort" : "kill");
 	watch->action.signalled = true;
 	watch->action.kill_at = abort ? monotonic_us() + watch->settings.abort_timeout_us : 0;
 }

@@ -51,11 +51,15 @@ static void set_environment(const struct pending_report *pending)
 	_cleanup_(freep) char *pid = xasprintf("%d", pending->subject.pid);
 	set_variable("JHANG_PID", pid);
 	set_variable("JHANG_KIND", pending_report_kind(pending));
-	set_variable("JHANG_CAUSE", cause_traits(pending->cause)->name ?: "");
+	set_variable("JHANG_CAUSE", pending->hangs.items[0].cause);
 	set_variable("JHANG_ID", finding->report_id);
 	set_variable("JHANG_FINGERPRINT", finding->fingerprint);
 	set_variable("JHANG_SUMMARY", finding->summary);
 	set_variable("JHANG_UNIT", pending->subject.unit);
+	set_variable("JHANG_HOST", pending->subject.host);
+	set_variable("JHANG_CONTAINER", pending->subject.container);
+	set_variable("JHANG_POD", pending->subject.pod);
+	set_variable("JHANG_NAMESPACE", pending->subject.namespace);
 	set_variable("JHANG_MAIN_CLASS", pending->subject.main_class);
 	for (const char *const *name = STRINGS("NOTIFY_SOCKET", "WATCHDOG_PID", "WATCHDOG_USEC"); *name;
 	     name++)

@@ -4,6 +4,7 @@
 #include "config/config.h"
 #include "daemon/common/options.h"
 #include "daemon/common/subject.h"
+#include "daemon/common/tally.h"
 #include "daemon/common/worker.h"
 
 #define SPARE_FDS_MIN 12
@@ -13,6 +14,7 @@ struct service {
 	sd_event *event;
 	struct workers workers;
 	struct config config;
+	struct tally tally;
 	int fd_limit;
 	bool stopping;
 };

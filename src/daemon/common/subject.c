@@ -19,14 +19,30 @@ int subject_read(int proc_fd, pid_t pid, struct subject *ret)
 	COPY_TEXT(ret->exe, process.exe);
 	COPY_TEXT(ret->main_class, process.main_class);
 	COPY_TEXT(ret->unit, process.unit);
+	COPY_TEXT(ret->host, process.place.host);
+	COPY_TEXT(ret->container, process.place.container);
+	COPY_TEXT(ret->pod, process.place.pod);
+	COPY_TEXT(ret->namespace, process.place.namespace);
 	return 0;
 }
 
 void subject_sanitise(struct subject *subject)
 {
-	subject->exe[sizeof(subject->exe) - 1] = '\0';
-	subject->main_class[sizeof(subject->main_class) - 1] = '\0';
-	subject->unit[sizeof(subject->unit) - 1] = '\0';
+	TERMINATE(subject->exe);
+	TERMINATE(subject->main_class);
+	TERMINATE(subject->unit);
+	TERMINATE(subject->host);
+	TERMINATE(subject->container);
+	TERMINATE(subject->pod);
+	TERMINATE(subject->namespace);
+}
+
+bool subject_same_program(const struct subject *a, const struct subject *b)
+{
+	return a->uid == b->uid && streq(a->main_class, b->main_class) &&
+	       same_text(unit_unless_container(a->unit), unit_unless_container(b->unit)) &&
+	       streq(a->container, b->container) && streq(a->pod, b->pod) &&
+	       streq(a->namespace, b->namespace);
 }
 
 bool subject_is_alive(const struct subject *subject)
@@ -52,21 +68,31 @@ bool subject_started_before(const struct subject *subject, uint64_t since_boot)
 	return ticks_to_us(subject->start_ticks + 1) <= since_boot;
 }
 
+static const char *if_known(const char *text)
+{
+	return *text ? text : NULL;
+}
+
 struct process_info subject_process(const struct subject *subject)
 {
 	return (struct process_info){
 		.pid = subject->pid,
 		.uid = subject->uid,
-		.exe = *subject->exe ? subject->exe : NULL,
-		.main_class = *subject->main_class ? subject->main_class : NULL,
-		.unit = *subject->unit ? subject->unit : NULL,
+		.exe = if_known(subject->exe),
+		.main_class = if_known(subject->main_class),
+		.unit = if_known(subject->unit),
+		.place = {if_known(subject->host), if_known(subject->container), if_known(subject->pod),
+	                  if_known(subject->namespace)},
 	};
 }
 
 const char *subject_label(const struct subject *subject, char buffer[static SUBJECT_LABEL_SIZE])
 {
-	const char *name = *subject->main_class ? subject->main_class : path_basename(subject->exe);
-	snprintf(buffer, SUBJECT_LABEL_SIZE, "%d (%.255s%s%s)", subject->pid, *name ? name : "unknown",
-	         *subject->unit ? ", " : "", subject->unit);
+	_cleanup_(arena_done) struct arena arena = {0};
+	struct process_info process = subject_process(subject);
+	const char *name = process.main_class ?: path_basename(process.exe);
+	const char *where = placement_container_path(&arena, &process.place) ?: process.unit;
+	snprintf(buffer, SUBJECT_LABEL_SIZE, "%d (%.255s%s%s)", subject->pid, name ?: "unknown",
+	         where ? ", " : "", where ?: "");
 	return buffer;
 }

@@ -8,6 +8,7 @@ struct subject {
 	uint64_t start_ticks;
 	uid_t uid;
 	char exe[512], main_class[256], unit[256];
+	char host[256], container[256], pod[256], namespace[64];
 };
 
 /* It reads the command line, which can block: call it in a child. */
@@ -18,6 +19,9 @@ static inline bool subject_equal(const struct subject *a, const struct subject *
 {
 	return a->pid == b->pid && a->start_ticks == b->start_ticks;
 }
+
+/* Whether one may be the other after a restart. */
+bool subject_same_program(const struct subject *a, const struct subject *b);
 
 /* True also if there is no telling. */
 bool subject_is_alive(const struct subject *subject);
@@ -30,7 +34,7 @@ bool subject_started_before(const struct subject *subject, uint64_t since_boot);
 /* The strings stay the subject's. */
 struct process_info subject_process(const struct subject *subject);
 
-#define SUBJECT_LABEL_SIZE 600
-/* "4242 (com.acme.Server, shop.service)" */
+#define SUBJECT_LABEL_SIZE 1200
+/* "4242 (com.acme.Server, shop.service)", or "7 (shop.jar, prod/shop-7d9f/app)" */
 const char *subject_label(const struct subject *subject, char buffer[static SUBJECT_LABEL_SIZE]);
 #define SUBJECT_LABEL(subject) subject_label(subject, (char[SUBJECT_LABEL_SIZE]){0})

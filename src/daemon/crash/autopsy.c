@@ -77,6 +77,7 @@ static void complete_report(const struct autopsy *autopsy, const char *path, str
 	process->pid = known.pid;
 	process->uid = known.uid;
 	process->unit = known.unit;
+	process->place = known.place;
 	process->exe = known.exe ?: process->exe;
 	process->main_class = known.main_class ?: process->main_class;
 

@@ -108,12 +108,10 @@ static int on_interval_end(sd_event_source *source, uint64_t when, void *context
 static struct crash_loop *find_loop(const struct crash_loops *loops, const struct subject *subject,
                                     const char *fingerprint)
 {
-	FOREACH (loop, loops->known) {
-		const struct subject *program = &(*loop)->program;
-		if (streq((*loop)->fingerprint, fingerprint) && program->uid == subject->uid &&
-		    streq(program->main_class, subject->main_class) && streq(program->unit, subject->unit))
+	FOREACH (loop, loops->known)
+		if (streq((*loop)->fingerprint, fingerprint) &&
+		    subject_same_program(&(*loop)->program, subject))
 			return *loop;
-	}
 	return NULL;
 }
 

@@ -57,7 +57,7 @@ static void on_probe_done(void *context, int status, void *answer)
 	if (candidate) {
 		candidate->probing = false;
 		candidate->is_jvm = settled && result->is_jvm;
-		candidate->changed |= !settled;
+		candidate->changed |= !settled || result->awaits_name;
 	}
 	start_probes(discovery);
 }

@@ -3,8 +3,12 @@
 #include "base/child.h"
 #include "daemon/common/worker.h"
 #include "daemon/discover/error-files.h"
+#include "daemon/watch/lifetime.h"
 #include "inspect/inspect.h"
 #include "proc/identity.h"
+
+/* The kubelet links a container's log only once that has started, and a busy one may be slow about it. */
+#define NAME_PATIENCE_US (2 * MINUTE)
 
 /* Its crash log bears the pid that it knows itself by, which kernels before 4.1 do not give. */
 static int read_subject(int proc_fd, pid_t pid, struct subject *ret)
@@ -30,6 +34,9 @@ bool probe_process(pid_t pid, bool describe_any, struct probe_result *ret)
 	error_files_read(proc_fd, tid, &ret->error_files);
 	if (read_subject(proc_fd, pid, &ret->subject) < 0)
 		return false;
+	struct process_info process = subject_process(&ret->subject);
+	ret->awaits_name = placement_lacks_name(&process.place) &&
+	                   moment_now().since_boot < subject_started_at(&ret->subject) + NAME_PATIENCE_US;
 	/* What was known of it must not give way to the blanks that a dying process shows. */
 	return !proc_is_exiting(proc_fd, tid);
 }

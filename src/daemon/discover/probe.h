@@ -5,6 +5,7 @@
 
 struct probe_result {
 	bool is_jvm;
+	bool awaits_name; /* its container is so new that the node may yet record a name */
 	struct subject subject;
 	struct error_files error_files;
 };

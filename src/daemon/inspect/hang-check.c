@@ -120,10 +120,11 @@ void hang_check_log_omissions(struct watch *watch, const struct digest *digest, 
 	}
 }
 
-void hang_check_log_failure(const struct watch *watch, const char *failure)
+void hang_check_note_failure(const struct watch *watch, const char *failure)
 {
 	pid_t tid = proc_live_thread(watch->proc_fd, watch->subject.pid);
 	bool is_ending = tid < 0 || proc_is_exiting(watch->proc_fd, tid);
+	watch->service->tally.failed_inspections += !is_ending;
 	if (watch->schedule.failures == 0 && !is_ending)
 		log_queued(LOG_WARNING, "cannot inspect %s: %s", SUBJECT_LABEL(&watch->subject), failure);
 }

@@ -15,4 +15,4 @@ struct hang_news hang_check_conclude(struct watch *watch, const struct digest *d
 /* Logs the hangs that get no report, for want of room or because of the rate limit. */
 void hang_check_log_omissions(struct watch *watch, const struct digest *digest, const struct hang_news *news);
 /* Logs only the first of a series, and none for a process that is ending. */
-void hang_check_log_failure(const struct watch *watch, const char *failure);
+void hang_check_note_failure(const struct watch *watch, const char *failure);

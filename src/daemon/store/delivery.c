@@ -95,6 +95,11 @@ static int take_fate(enum entry_fate fate, struct delivery_result *result)
 	return fate == ENTRY_PENDING ? -ETIMEDOUT : 0;
 }
 
+static int send_entry(const struct delivery *delivery, const struct report *report)
+{
+	return report ? journal_send_report(report) : journal_send_recovery(&delivery->recovery);
+}
+
 static int send_to_journal(const struct delivery *delivery, const struct report *report,
                            struct delivery_result *result)
 {
@@ -112,7 +117,7 @@ static int send_to_journal(const struct delivery *delivery, const struct report 
 	if (result->journal_seen && !report)
 		delivery_resend(delivery->state_fd, key.id);
 
-	int r = report ? journal_send_report(report) : journal_send_recovery(&delivery->recovery);
+	int r = send_entry(delivery, report);
 	if (r == SENT_TO_JOURNALD)
 		return take_fate(journal_confirm(&key), result);
 	if (r == SENT_TO_STDERR)
@@ -130,4 +135,8 @@ void delivery_run(const struct delivery *delivery, struct delivery_result *resul
 	else if (result->loaded)
 		r = send_to_journal(delivery, report, result);
 	result->error = r < 0 ? -r : 0;
+	/* Last, so that a journald which blocks cannot keep the entry from being stored. */
+	if (delivery->options->copy_to_journal && result->outcome == DELIVERY_STORED &&
+	    journal_is_available())
+		send_entry(delivery, report);
 }

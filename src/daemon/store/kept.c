@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/timespan.h"
-#include "daemon/store/state.h"
 
 #define KEPT_FOLDER "reports"
 #define KEPT_SUFFIX ".json"
@@ -24,15 +23,14 @@ static char *path_of(const char *id)
 	return *id && !id[strspn(id, ID_DIGITS)] ? xasprintf(KEPT_FOLDER "/%s" KEPT_SUFFIX, id) : NULL;
 }
 
-char *kept_folder_path(void)
+char *kept_folder_path(const char *state_path)
 {
-	_cleanup_(freep) char *directory = state_directory();
-	return xasprintf("%s/" KEPT_FOLDER, directory);
+	return xasprintf("%s/" KEPT_FOLDER, state_path);
 }
 
-char *kept_report_path(const char *id)
+char *kept_report_path(const char *state_path, const char *id)
 {
-	_cleanup_(freep) char *folder = kept_folder_path();
+	_cleanup_(freep) char *folder = kept_folder_path(state_path);
 	return xasprintf("%s/%s" KEPT_SUFFIX, folder, id);
 }
 

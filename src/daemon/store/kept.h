@@ -4,8 +4,8 @@
 #include "base/vector.h"
 
 /* For messages. The caller frees them. */
-char *kept_folder_path(void);
-char *kept_report_path(const char *id);
+char *kept_folder_path(const char *state_path);
+char *kept_report_path(const char *state_path, const char *id);
 
 /* Copies the report there. Returns -EDQUOT if the folder has its fill: none is dropped to make room, since a
  * JVM may have been ended on the strength of it. */

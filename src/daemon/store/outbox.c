@@ -63,7 +63,7 @@ static void note_hangs(const struct outbox *outbox, const struct pending_report 
 {
 	/* What went to stderr for want of a journal cannot be looked up, so the next run should say it again.
 	 */
-	if (pending->post_mortem || !outbox->journal_seen)
+	if (pending->post_mortem || (!outbox->journal_seen && !outbox->service->options->to_stdout))
 		return;
 	FOREACH (hang, pending->hangs) {
 		int r = state_save(outbox->state, &pending->subject, hang);
@@ -106,9 +106,10 @@ static void discard(struct outbox *outbox, struct parcel *parcel, const char *wh
 	remove_parcel(outbox, parcel);
 }
 
-static void tell_unstored(const struct parcel *parcel, const char *why, int error)
+static void tell_unstored(const struct outbox *outbox, const struct parcel *parcel, const char *why,
+                          int error)
 {
-	_cleanup_(freep) char *folder = kept_folder_path();
+	_cleanup_(freep) char *folder = kept_folder_path(outbox->state->path);
 	log_queued(LOG_ERR,
 	           "the report on %s is stored nowhere, and no Action= follows until it is: %s, and "
 	           "%s cannot take it (%s). It says: %s",
@@ -124,7 +125,7 @@ static bool keep(struct outbox *outbox, struct parcel *parcel, const char *why)
 		return false;
 	int r = resend_later(outbox->resender, &parcel->pending, why);
 	if (r < 0 && !TAKE(parcel->told_unstored, true))
-		tell_unstored(parcel, why, r);
+		tell_unstored(outbox, parcel, why, r);
 	parcel->pending.stored = r >= 0;
 	return r >= 0;
 }

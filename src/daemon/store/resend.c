@@ -76,7 +76,7 @@ int resend_later(struct resender *resender, const struct pending_report *pending
 	int r = kept_add(resender->state->dir_fd, id, pending->report_fd);
 	if (r < 0)
 		return r;
-	_cleanup_(freep) char *path = kept_report_path(id);
+	_cleanup_(freep) char *path = kept_report_path(resender->state->path, id);
 	log_queued(LOG_WARNING, "the report on %s is kept as %s, since %s", SUBJECT_LABEL(&pending->subject),
 	           path, why);
 	resend_soon(resender);

@@ -7,12 +7,13 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "daemon/store/state-1.h"
 
 /* "jhang", and a number to raise whenever struct saved_hang changes. */
-#define STATE_MAGIC UINT64_C(0x6a68616e67000001)
+#define STATE_MAGIC UINT64_C(0x6a68616e67000002)
 
 /* Root shares the service's directory, so that a run by hand and the service know of each other's reports. */
-char *state_directory(void)
+char *state_default_path(void)
 {
 	if (geteuid() == 0)
 		return xstrdup("/run/jhang");
@@ -20,16 +21,17 @@ char *state_directory(void)
 	return runtime && *runtime ? xasprintf("%s/jhang", runtime) : xasprintf("/tmp/jhang-%u", geteuid());
 }
 
-int state_open(struct state *ret, struct error *error)
+int state_open(const char *path, struct state *ret, struct error *error)
 {
-	_cleanup_(freep) char *path = state_directory();
+	path = ret->path = path ? xstrdup(path) : state_default_path();
 	mkdir(path, 0700);
 	_cleanup_(closep) int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	struct stat status;
 	if (fd < 0 || fstat(fd, &status) < 0)
 		return error_set(error, negative_errno(), "cannot open %s: %s", path, strerror(errno));
 	if (status.st_uid != geteuid() || status.st_mode & (S_IWGRP | S_IWOTH))
-		return error_set(error, -EPERM, "others can write to %s", path);
+		return error_set(error, -EPERM, "others can write to %s; give it to user %u, with mode 0700",
+		                 path, geteuid());
 
 	sd_id128_t boot = {0};
 	sd_id128_get_boot(&boot);
@@ -38,6 +40,12 @@ int state_open(struct state *ret, struct error *error)
 	         namespace);
 	ret->dir_fd = TAKE_FD(fd);
 	return 0;
+}
+
+void state_done(struct state *state)
+{
+	closep(&state->dir_fd);
+	free(state->path);
 }
 
 /* The id is hashed because it comes from a child. */
@@ -69,12 +77,17 @@ static bool load_file(int dir_fd, const char *name, struct saved_hang *ret)
 {
 	_cleanup_(freep) char *data = NULL;
 	size_t size = 0;
-	if (read_file_at(dir_fd, name, sizeof(*ret), &data, &size) < 0 || size != sizeof(*ret))
+	if (read_file_at(dir_fd, name, sizeof(*ret), &data, &size) < 0)
 		return false;
-	memcpy(ret, data, size);
+	*ret = (struct saved_hang){0};
+	if (size == sizeof(*ret))
+		memcpy(ret, data, size);
+	if (ret->magic != STATE_MAGIC && !state_1_parse(data, size, &ret->subject, &ret->record))
+		return false;
 	subject_sanitise(&ret->subject);
 	finding_brief_sanitise(&ret->record.finding);
-	return ret->magic == STATE_MAGIC;
+	TERMINATE(ret->record.cause);
+	return true;
 }
 
 void state_load(const struct state *state, struct saved_hangs *ret)

@@ -132,6 +132,7 @@ static void note_finding(struct hang *hang, const struct digest *digest, const s
 	if (!hang->announced) {
 		hang->record.finding = finding->brief;
 		hang->record.index = finding - digest->findings.items;
+		COPY_TEXT(hang->record.cause, cause_traits(finding->cause)->name);
 	}
 	if (progress_may_resume(finding->brief.progress))
 		hang->doubts = LOOKS_TO_CONVICT;

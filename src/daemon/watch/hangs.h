@@ -14,6 +14,7 @@ struct hang_record {
 	unsigned index;                /* in that report */
 	uint64_t began_at;             /* CLOCK_MONOTONIC */
 	pid_t causes[HANG_CAUSES_MAX]; /* padded with 0 */
+	char cause[32];                /* the name of its cause as it was reported, or empty */
 };
 VECTOR_TYPE(record_list, struct hang_record);
 

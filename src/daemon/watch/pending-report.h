@@ -8,7 +8,6 @@
 struct pending_report {
 	struct subject subject;
 	struct record_list hangs; /* those that it is the first to tell of */
-	enum cause_kind cause;    /* of the first */
 	int report_fd;
 	bool post_mortem, oom;
 	bool stored; /* in the journal, on stdout or in the state directory: Action= may follow */
