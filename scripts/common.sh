@@ -14,7 +14,7 @@ test_packages=(acl g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java sy
     python3-jpype libnetty-java libjetty9-java libtomcat10-embed-java libtomcat10-java libhikaricp-java libh2-java
     libcommons-pool2-java libcommons-dbcp2-java libhttpclient-java libhttpclient5-java liblogback-java
     liblog4j2-java libdisruptor-java libabsl-dev libnsync-dev rustc libpython3.11 libomp-dev pocl-opencl-icd
-    ocl-icd-opencl-dev musl-tools)
+    ocl-icd-opencl-dev musl-tools iproute2 jq prometheus prometheus-node-exporter)
 # What static links need besides, in the root that packaging/portable/build makes.
 portable_packages=(binutils libbz2-dev liblz4-dev libcap-dev)
 deb_packages=(debhelper dpkg-dev build-essential)

@@ -135,7 +135,10 @@ struct settings config_settings(const struct config *config, const struct proces
 	/* [Watch] is always the first section, so the others override it. */
 	FOREACH (section, config->sections)
 		section_apply(*section, process, &settings);
-	if (config_withholds_action(config))
+	FOREACH (section, config->sections)
+		settings.spared_for_no_name |=
+			settings.action != ACTION_NONE && section_may_spare(*section, process);
+	if (config_withholds_action(config) || settings.spared_for_no_name)
 		settings.action = ACTION_NONE;
 	settings.threshold_us = config->forced_threshold_us ?: settings.threshold_us;
 	settings.interval_us = config->forced_interval_us ?: settings.interval_us;

@@ -112,9 +112,16 @@ static bool selector_matches(const struct assignment *selector, const struct pro
 	}
 }
 
-/* Bit sets by key type: the selectors that a section has, and those that the process meets. */
+static bool asks_for_missing_name(const struct key *key, const struct placement *place)
+{
+	bool asks_for_pod = key->type == KEY_POD || key->type == KEY_NAMESPACE;
+	return placement_lacks_name(place) && (key->type == KEY_CONTAINER || (asks_for_pod && !place->pod));
+}
+
+/* Bit sets by key type: the selectors that a section has, those that the process meets, and those that it
+ * might if its container had a name. */
 struct selection {
-	unsigned given, met;
+	unsigned given, met, undecided;
 };
 
 static struct selection select_process(const struct config_section *section,
@@ -126,10 +133,13 @@ static struct selection select_process(const struct config_section *section,
 		if (assignment->reset) {
 			selection.given &= ~bit;
 			selection.met &= ~bit;
+			selection.undecided &= ~bit;
 		} else if (key_is_selector(assignment->key)) {
 			selection.given |= bit;
 			if (process && selector_matches(assignment, process))
 				selection.met |= bit;
+			if (process && asks_for_missing_name(assignment->key, &process->place))
+				selection.undecided |= bit;
 		}
 	}
 	return selection;
@@ -146,6 +156,13 @@ bool section_has_action(const struct config_section *section)
 		if (assignment->key->type == KEY_ACTION && assignment->number != ACTION_NONE)
 			return true;
 	return false;
+}
+
+bool section_may_spare(const struct config_section *section, const struct process_info *process)
+{
+	struct selection selection = select_process(section, process);
+	return selection.given != selection.met && selection.given == (selection.met | selection.undecided) &&
+	       !section_has_action(section);
 }
 
 void section_apply(const struct config_section *section, const struct process_info *process,

@@ -21,6 +21,8 @@ int section_assign(struct config_section *section, const char *key, const char *
 bool section_has_selector(const struct config_section *section);
 /* Whether it has an Action= that ends a JVM. */
 bool section_has_action(const struct config_section *section);
+/* Whether it may be meant to spare that process, whose container has no name to tell by. */
+bool section_may_spare(const struct config_section *section, const struct process_info *process);
 
 /* Does nothing unless the section is for that process. Only [Watch] is for NULL. */
 void section_apply(const struct config_section *section, const struct process_info *process,

@@ -22,6 +22,7 @@ struct settings {
 	char **exec; /* arguments, or NULL */
 	uint64_t exec_timeout_us;
 	enum action action;
+	bool spared_for_no_name; /* Action= is off, since there is no telling which sections are for it */
 	bool act_on_stalls;
 	uint64_t act_on; /* a bit for each enum cause_kind */
 	uint64_t abort_timeout_us;

@@ -24,6 +24,11 @@ static void take_digest(struct watching *watching, struct watch *watch, const st
 			.report_fd = TAKE_FD(watch->inspector.report_fd),
 		};
 		outbox_add_report(watching->outbox, pending);
+		if (watch->settings.spared_for_no_name)
+			log_queued(
+				LOG_WARNING,
+				"no Action= follows for %s: the node has no name for its container, so a section with Container=, Pod= or Namespace= may be meant to spare it",
+				SUBJECT_LABEL(&watch->subject));
 	}
 	/* Never for those new hangs: only for one whose report was stored before this inspection began. */
 	action_take(watch);

@@ -1,4 +1,5 @@
 /* Every parser of a file under /proc gets the same text. */
+#include "proc/container.h"
 #include "proc/file-locks.h"
 #include "proc/identity.h"
 #include "proc/maps.h"
@@ -25,11 +26,19 @@ static void parse_maps(const char *text)
 			abort();
 }
 
+static void parse_container(const char *text)
+{
+	_cleanup_(freep) char *copy = xstrdup(text);
+	container_parse_cgroups(text, &(struct container){0});
+	container_parse_mount(copy, &(struct container){0});
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	_cleanup_(freep) char *text = memcpy(xcalloc(size + 1, 1), data, size);
 	parse_task_files(text);
 	parse_maps(text);
+	parse_container(text);
 	file_locks_parse_holder(text, 1835, 201);
 
 	_cleanup_(socket_table_done) struct socket_table sockets = {0};

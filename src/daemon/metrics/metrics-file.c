@@ -52,7 +52,7 @@ static const char *cause_and_cure(int error)
 	case EBADFD:
 		return "that is a link or a special file, which would be replaced; name a plain file";
 	case EROFS:
-		return "its folder is read-only here; for the service, add it to ReadWritePaths= with \"systemctl edit jhang\"";
+		return "its folder is read-only here; for the service, add it to ReadWritePaths= with \"systemctl edit jhang\", and restart";
 	case EACCES:
 		return "its folder does not let us write; the service needs one that root owns, or whose group is root and may write";
 	default:

@@ -1,0 +1,53 @@
+"""The daemon as a container runs it: entries on stdout, a state directory of its own, and perhaps no journal."""
+
+import json
+
+from support import jhang, run, wait_until
+from watching import WatchCase
+
+
+def lines_of(daemon, count):
+    wait_until(lambda: daemon.stdout().count("\n") >= count, f"{count} lines")
+    return [json.loads(line) for line in daemon.stdout().splitlines()]
+
+
+class Stdout(WatchCase):
+    def watch_as_pod(self):
+        return self.watch("--output=both", "--format=json", f"--state-dir={self.folder}/state")
+
+    def test_each_entry_goes_once_to_both_across_a_restart(self):
+        jvm = self.jvm("deadlock")
+        first = self.watch_as_pod()
+        (report,) = lines_of(first, 1)
+        self.assertEqual(self.expect("deadlock")["JHANG_ID"], report["id"])
+        first.stop()
+
+        second = self.watch_as_pod()
+        self.await_log(second, "is already reported")
+        self.expect_no_more("deadlock")
+        self.assertEqual(second.stdout(), "")
+        jvm.tell("release")
+        (recovery,) = lines_of(second, 1)
+        self.assertEqual((recovery["id"], recovery["findings"]), (report["id"], []))
+        self.expect("deadlock", "recovered")
+        wait_until(lambda: not [*(self.folder / "state").iterdir()], "the state file to go")
+
+    def test_no_journal_is_no_fault_and_holds_back_no_action(self):
+        run("mount", "-t", "tmpfs", "tmpfs", "/run/systemd/journal", sandbox=self.box, check=True)
+        self.stack.callback(run, "umount", "/run/systemd/journal", sandbox=self.box)
+        self.configure("Action=kill")
+        jvm = self.jvm("deadlock")
+        daemon = self.watch_as_pod()
+        jvm.popen.wait(60)
+        report, recovery = lines_of(daemon, 2)
+        self.assertEqual(report["findings"][0]["kind"], "deadlock")
+        self.assertIn("jhang ended the process", recovery["recovered"]["summary"])
+        self.assertNotIn("journal", daemon.stderr())
+
+    def test_a_state_directory_that_cannot_serve_is_refused(self):
+        (self.folder / "open").mkdir()
+        (self.folder / "open").chmod(0o777)
+        for name, message in (("open", "others can write to .*with mode 0700"), ("no/such", "No such file")):
+            result = jhang("watch", "--output=stdout", f"--state-dir={self.folder / name}", sandbox=self.box)
+            self.assertEqual(result.returncode, 1)
+            self.assertRegex(result.stderr, message)
