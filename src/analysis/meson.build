@@ -6,6 +6,7 @@ sources += files(
   'conclusion.c',
   'crash-advice.c',
   'crash.c',
+  'death.c',
   'detectors/abandoned.c',
   'detectors/busy.c',
   'detectors/child.c',

@@ -8,12 +8,15 @@
 #include "daemon/sample/pause.h"
 #include "daemon/sample/sampler.h"
 
+#define HEAP_READERS_MAX 8
+
 /* From a digest to the outbox, and to Action=. */
 
 static void take_digest(struct watching *watching, struct watch *watch, const struct digest *digest)
 {
 	_cleanup_(hang_news_done) struct hang_news news = hang_check_conclude(watch, digest);
 	schedule_after_success(watch, news.begun.count > 0);
+	heap_gauge_take_digest(&watch->heap, digest);
 
 	FOREACH (hang, news.ended)
 		outbox_add_recovery(watching->outbox, &watch->subject, hang, "its threads have moved on");
@@ -72,6 +75,18 @@ static void start_inspections(struct watching *watching)
 	}
 }
 
+static void gauge_heap(struct watching *watching, struct watch *watch)
+{
+	if (!watch->is_jvm || watch->pause || !heap_gauge_is_due(&watch->heap, watch->vigil.resident))
+		return;
+	unsigned readers = 0;
+	FOREACH (other, watching->watches)
+		readers += (*other)->heap.worker != NULL;
+	if (readers < HEAP_READERS_MAX)
+		heap_gauge_start(&watch->heap, &watching->service->workers, watch->subject.pid,
+		                 watch->vigil.resident);
+}
+
 static int on_interval(sd_event_source *source, uint64_t when, void *context)
 {
 	struct watch *watch = context;
@@ -81,6 +96,7 @@ static int on_interval(sd_event_source *source, uint64_t when, void *context)
 		watch_mention_unreported(watch);
 	if (!pause_check(watch))
 		sampler_pass(watch);
+	gauge_heap(watch->owner, watch);
 	if (schedule_consider(watch))
 		start_inspections(watch->owner);
 	timer_set(watch->service->event, &watch->timer, watch->settings.interval_us, on_interval, watch);
@@ -106,6 +122,7 @@ static void configure(struct watch *watch)
 	if (!watch->settings.enabled) {
 		stop_sampling(watch);
 		crash_site_close(&watch->site);
+		vigil_done(&watch->vigil);
 	} else if (!was_enabled) {
 		on_interval(NULL, 0, watch);
 		watch_search_earlier_logs(watch);
@@ -144,9 +161,13 @@ static void on_process_end(struct watch *watch)
 	struct watching *watching = watch->owner;
 	if (service_is_pinned(watching->service))
 		log_queued(LOG_INFO, "process %s has ended", SUBJECT_LABEL(&watch->subject));
-	if (watch->action.signalled)
+	/* An end that Action= brought about is told by the recovery of the hang. */
+	if (watch->action.signalled) {
 		tally_death(&watching->service->tally, DEATH_BY_ACTION, &watch->subject);
-	autopsy_start(watching->autopsies, &watch->subject, &watch->site);
+	} else if (watch->settings.enabled) {
+		struct ending ending = watch_ending(watch);
+		autopsy_start(watching->autopsies, &watch->subject, &watch->site, &ending);
+	}
 	discovery_forget(&watching->discovery, watch->subject.pid);
 	retire(watching, watch, watch->action.signalled ? "jhang ended the process" : "the process is gone");
 }
@@ -196,6 +217,7 @@ static void update_watch(struct watch *watch, const struct probe_result *result)
 {
 	bool was_enabled = watch->settings.enabled;
 	watch->subject = result->subject;
+	watch->is_jvm = result->is_jvm;
 	watch->site.error_files = result->error_files;
 	configure(watch);
 	if (!watch->settings.enabled || was_enabled)

@@ -65,6 +65,9 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 /* The same checks and errors, but only report->process is filled in, and no thread is looked at. */
 int inspect_identify(pid_t pid, struct report **ret, struct error *error);
 
+/* The same, with the size of the heap. */
+int inspect_heap_size(pid_t pid, struct report **ret);
+
 /* The pid by which the process knows itself, or a negative error. */
 pid_t inspect_inner_pid(pid_t pid);
 

@@ -1,4 +1,5 @@
 #include "analysis/focus.h"
+#include "hotspot/collector.h"
 #include "inspect/nominees.h"
 #include "inspect/peer-details.h"
 #include "inspect/window.h"
@@ -164,6 +165,23 @@ int inspect_identify(pid_t pid, struct report **ret, struct error *error)
 	if (r >= 0)
 		*ret = TAKE_PTR(report);
 	return r;
+}
+
+int inspect_heap_size(pid_t pid, struct report **ret)
+{
+	static const struct inspect_options options = {.symbols.no_files = true};
+	_cleanup_(report_freep) struct report *report = report_new();
+	_cleanup_(looker_done) struct looker looker;
+	int r = looker_open(&looker, pid, &options, report, &(struct error){0});
+	if (r < 0)
+		return r;
+	struct heap_reading heap;
+	if (looker.inspection.snapshot.vm && collector_read(looker.inspection.snapshot.vm, &heap)) {
+		report->process.heap_used = heap.used;
+		report->process.heap_max = heap.max;
+	}
+	*ret = TAKE_PTR(report);
+	return 0;
 }
 
 pid_t inspect_inner_pid(pid_t pid)

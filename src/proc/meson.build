@@ -1,4 +1,5 @@
 sources += files(
+  'cgroup-memory.c',
   'cgroup.c',
   'channels.c',
   'children.c',
@@ -7,6 +8,7 @@ sources += files(
   'container.c',
   'descriptor.c',
   'epoll.c',
+  'exit-status.c',
   'far-ends.c',
   'file-locks.c',
   'freezer.c',

@@ -1,6 +1,7 @@
 #include "proc/task.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
@@ -8,6 +9,7 @@
 #include "base/text.h"
 
 /* From the kernel's sched.h. */
+#define PF_EXITING 0x4
 #define PF_FORKNOEXEC 0x40
 #define PF_DUMPCORE 0x200
 #define PF_SIGNALED 0x400
@@ -44,13 +46,17 @@ int task_parse_stat(const char *text, struct task_stat *ret)
 		USER_TIME = 14,
 		SYSTEM_TIME = 15,
 		THREADS = 20,
-		START = 22
+		START = 22,
+		EXIT_STATUS = 52
 	};
-	uint64_t fields[START + 1];
+	uint64_t fields[EXIT_STATUS + 1];
 	const char *cursor = close + 3;
 	for (int i = PARENT; i <= START; i++)
 		if (!next_number(&cursor, 10, &fields[i]))
 			return -EINVAL;
+	bool has_status = fields[FLAGS] & PF_EXITING;
+	for (int i = START + 1; has_status && i <= EXIT_STATUS; i++)
+		has_status = next_number(&cursor, 10, &fields[i]);
 
 	*ret = (struct task_stat){
 		.state = close[2],
@@ -58,6 +64,7 @@ int task_parse_stat(const char *text, struct task_stat *ret)
 		.times = {fields[USER_TIME], fields[SYSTEM_TIME]},
 		.forked = fields[FLAGS] & PF_FORKNOEXEC,
 		.dies_by_signal = fields[FLAGS] & (PF_DUMPCORE | PF_SIGNALED),
+		.exit_status = has_status ? (uint16_t)fields[EXIT_STATUS] : -ENODATA,
 		.threads = fields[THREADS],
 		.start_ticks = fields[START],
 	};
@@ -126,6 +133,11 @@ int task_parse_status(const char *text, struct task_status *ret)
 	numbers_after(text, "\nCapEff:", 16, &ret->capabilities, 1);
 	numbers_after(text, "\nvoluntary_ctxt_switches:", 10, &ret->sleeps, 1);
 	numbers_after(text, "\nnonvoluntary_ctxt_switches:", 10, &ret->preemptions, 1);
+	uint64_t resident_kib = 0, pending = 0;
+	numbers_after(text, "\nVmRSS:", 10, &resident_kib, 1);
+	numbers_after(text, "\nShdPnd:", 16, &pending, 1);
+	ret->resident = resident_kib * KIB;
+	ret->has_sigkill = pending & (1U << (SIGKILL - 1));
 	ret->tells_of_cores = contains(text, "\nCoreDumping:");
 	ret->dumping_core = contains(text, "\nCoreDumping:\t1");
 	return 0;

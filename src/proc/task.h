@@ -18,6 +18,7 @@ struct task_stat {
 	struct task_times times;
 	bool forked; /* and has not called exec since */
 	bool dies_by_signal;
+	int exit_status; /* as from waitpid(), or -ENODATA until the thread exits */
 	unsigned threads;
 	uint64_t start_ticks; /* since boot; with the pid, it names one process for good */
 };
@@ -53,6 +54,8 @@ struct task_status {
 	uint64_t capabilities; /* the effective set */
 	uint64_t sleeps;       /* voluntary context switches */
 	uint64_t preemptions;
+	uint64_t resident; /* bytes */
+	bool has_sigkill;  /* from when one is sent to the process until it is reaped */
 	bool dumping_core;
 	bool tells_of_cores; /* since Linux 4.15 */
 };

@@ -21,6 +21,7 @@ static const struct {
 } refusals[] = {
 	{"3.10", SYS_finit_module + 1, NEWEST, ENOSYS},
 	{"4.18", PIDFD_SEND_SIGNAL, NEWEST, ENOSYS},
+	{"6.1", SYS_ioctl, SYS_ioctl, ENOTTY}, /* for want of PIDFD_GET_INFO */
 	{"no-pidfd", PIDFD_SEND_SIGNAL, PIDFD_OPEN, EPERM},
 	{"no-pidfd-signal", PIDFD_SEND_SIGNAL, PIDFD_SEND_SIGNAL, EPERM},
 	{"no-ptrace", SYS_ptrace, SYS_ptrace, EPERM},

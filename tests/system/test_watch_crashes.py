@@ -36,7 +36,9 @@ class ClockSteps(CrashCase):
         pattern = self.folder / "core_pattern"
         pattern.write_text("|/lib/systemd/systemd-coredump\n")
         run("mount", "--bind", pattern, "/proc/sys/kernel/core_pattern", sandbox=self.box, check=True)
-        self.log_core(self.end(self.jvm_found_before_a_step_back(), "crash"), "core.java")
+        jvm = self.jvm_found_before_a_step_back()
+        self.log_core(jvm.inner_pid, "core.java")
+        self.end(jvm, "crash")
         self.assertEqual(report_in(self.expect("crash"))["findings"][0]["core_file"], "/var/lib/systemd/coredump/core.java")
 
     def test_the_log_of_the_run_before_is_still_no_crash(self):

@@ -20,6 +20,9 @@ struct tid_list digest_tids(const struct digest *digest, struct tid_range range)
 
 void digest_describe(struct digest *digest, const struct report *report)
 {
+	digest->oom = report->oom;
+	digest->heap_used = report->process.heap_used;
+	digest->heap_max = report->process.heap_max;
 	if (!report->findings.count)
 		return;
 	digest->findings.count = MIN(report->findings.count, DIGEST_FINDINGS_MAX);

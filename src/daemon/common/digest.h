@@ -42,7 +42,8 @@ struct digest {
 		struct standstill items[DIGEST_STANDSTILLS_MAX];
 		size_t count;
 	} standstills;
-	bool needs_surveys;
+	bool needs_surveys, oom;
+	uint64_t heap_used, heap_max;
 	uint64_t cpu_us; /* that the inspection took */
 	pid_t debugger;  /* the thread that serves a Java debugger, if there are findings and one is attached
 	                  */

@@ -1,19 +1,15 @@
 #include "daemon/crash/autopsy.h"
 
-#include <fcntl.h>
-#include <systemd/sd-journal.h>
-#include <systemd/sd-messages.h>
+#include <sys/wait.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "daemon/common/inspector.h"
 #include "daemon/common/log-queue.h"
+#include "daemon/crash/core-search.h"
+#include "daemon/crash/oom-verdict.h"
 #include "postmortem/explain.h"
-
-/* systemd-coredump compresses the core after the process is gone, and only then logs it. */
-#define COREDUMP_PATIENCE_US (30 * SEC)
-#define COREDUMP_DIRECTORY "/var/lib/systemd/coredump/"
 
 /* More wait their turn, though a supervisor may clear a JVM's private /tmp meanwhile. */
 #define AUTOPSIES_AT_ONCE 8
@@ -22,48 +18,13 @@ struct autopsy {
 	struct autopsies *autopsies;
 	struct subject subject;
 	struct crash_site site;
+	struct ending ending;
 	struct inspector inspector;
 };
 
-static bool cores_go_to_systemd(void)
+static struct core_trace find_core(const struct autopsy *autopsy, struct report *report)
 {
-	char pattern[256];
-	return read_text_at(AT_FDCWD, "/proc/sys/kernel/core_pattern", pattern, sizeof(pattern)) > 0 &&
-	       contains(pattern, "systemd-coredump");
-}
-
-/* The entry is sent under the uid of the process, or as root for a system user's. */
-static bool await_coredump_entry(sd_journal *journal, const struct autopsy *autopsy)
-{
-	_cleanup_(freep) char *pid = xasprintf("COREDUMP_PID=%d", autopsy->subject.pid);
-	_cleanup_(freep) char *uid = xasprintf("COREDUMP_UID=%u", autopsy->subject.uid);
-	if (sd_journal_add_match(journal, "MESSAGE_ID=" SD_MESSAGE_COREDUMP_STR, 0) < 0 ||
-	    sd_journal_add_match(journal, pid, 0) < 0 || sd_journal_add_match(journal, uid, 0) < 0)
-		return false;
-	for (uint64_t start = monotonic_us(); monotonic_us() - start < COREDUMP_PATIENCE_US;) {
-		sd_journal_wait(journal, SEC);
-		/* By the monotonic clock, which nobody sets. It fails for an entry from another boot. */
-		uint64_t logged_at;
-		if (sd_journal_seek_tail(journal) >= 0 && sd_journal_previous(journal) > 0 &&
-		    sd_journal_get_monotonic_usec(journal, &logged_at, NULL) >= 0 &&
-		    logged_at >= autopsy->site.found_at)
-			return true;
-	}
-	return false;
-}
-
-static const char *find_core(const struct autopsy *autopsy, struct arena *arena)
-{
-	_cleanup_(sd_journal_closep) sd_journal *journal = NULL;
-	const void *field;
-	size_t size;
-	if (sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY) < 0 || !await_coredump_entry(journal, autopsy) ||
-	    sd_journal_get_data(journal, "COREDUMP_FILENAME", &field, &size) < 0)
-		return NULL;
-	/* Anybody can write such an entry, so it may point nowhere else. */
-	const char *path = starts_with(utf8_repair(arena, field, size), "COREDUMP_FILENAME=");
-	const char *name = starts_with(path, COREDUMP_DIRECTORY);
-	return name && !strchr(name, '/') ? path : NULL;
+	return core_search(&autopsy->subject, &autopsy->site, &autopsy->ending, &report->arena);
 }
 
 static void complete_report(const struct autopsy *autopsy, const char *path, struct report *report)
@@ -83,8 +44,7 @@ static void complete_report(const struct autopsy *autopsy, const char *path, str
 
 	struct crash *crash = report->findings.items[0].crash;
 	crash->log_file = utf8_repair_string(&report->arena, path);
-	if (cores_go_to_systemd())
-		crash->core_file = find_core(autopsy, &report->arena);
+	crash->core_file = find_core(autopsy, report).file;
 }
 
 /* Without a report, `error` is described if that may hide a crash. */
@@ -110,6 +70,52 @@ static struct report *explain_log(const struct autopsy *autopsy, const char *pat
 	return report->process.pid == autopsy->subject.namespace_pid ? TAKE_PTR(report) : NULL;
 }
 
+static struct report *blank_report(const struct autopsy *autopsy)
+{
+	const struct heap_note *heap = &autopsy->ending.heap;
+	struct report *report = report_new();
+	struct process_info *process = &report->process;
+	*process = subject_process(&autopsy->subject);
+	process->heap_used = heap->used;
+	process->heap_max = heap->max;
+	if (*heap->jvm_version)
+		process->jvm_version = utf8_repair_string(&report->arena, heap->jvm_version);
+	if (*heap->main_class && !process->main_class)
+		process->main_class = utf8_repair_string(&report->arena, heap->main_class);
+	return report;
+}
+
+/* For a process that left no log. NULL unless it is known to have crashed, or been killed for memory. */
+static struct report *explain_ending(const struct autopsy *autopsy)
+{
+	const struct ending *ending = &autopsy->ending;
+	_cleanup_(report_freep) struct report *report = blank_report(autopsy);
+	struct oom oom;
+	if (oom_verdict(ending, &oom)) {
+		death_add_oom(report, &oom);
+		return TAKE_PTR(report);
+	}
+	int signal = ending->status > 0 && WIFSIGNALED(ending->status) ? WTERMSIG(ending->status) : 0;
+	if (ending->status >= 0 && !signal_is_crash(signal))
+		return NULL;
+	struct core_trace core = find_core(autopsy, report);
+	signal = signal ?: core.signal;
+	if (!signal_is_crash(signal))
+		return NULL;
+	death_add_crash(report, signal, ending->is_jvm, &core);
+	return TAKE_PTR(report);
+}
+
+/* Whether it has died of the crash in which it was reported to be stuck. A handler mostly ends in abort(), so
+ * only a log of another signal shows another crash. */
+static bool was_told(const struct autopsy *autopsy, const struct report *report)
+{
+	const struct finding_brief *hang = &autopsy->ending.hang;
+	const struct crash *crash = report->findings.items[0].crash;
+	return hang->kind == FINDING_CRASH && !report->oom &&
+	       (!crash->log_file || !crash->signal || starts_with(hang->summary, crash->signal));
+}
+
 static int make_report(void *context, const struct symbol_options *symbols, struct digest *digest,
                        struct report **ret)
 {
@@ -120,10 +126,19 @@ static int make_report(void *context, const struct symbol_options *symbols, stru
 		if (path && (*ret = explain_log(autopsy, path, symbols, &refusal)))
 			complete_report(autopsy, path, *ret);
 	}
-	if (*ret)
-		digest_describe(digest, *ret);
-	else if (*refusal.message)
-		return error_set(&digest->error, -EACCES, "%s", refusal.message);
+	if (!*ret && (*ret = explain_ending(autopsy)) && *refusal.message)
+		report_warn(*ret, "%s", refusal.message);
+	if (!*ret)
+		return *refusal.message ? error_set(&digest->error, -EACCES, "%s", refusal.message) : 0;
+	if (was_told(autopsy, *ret)) {
+		report_free(TAKE_PTR(*ret));
+		return 0;
+	}
+	const struct finding_brief *hang = &autopsy->ending.hang;
+	if (*hang->report_id)
+		report_warn(*ret, "it was hung when it ended (jhang info %.12s): %s", hang->report_id,
+		            hang->summary);
+	digest_describe(digest, *ret);
 	return 0;
 }
 
@@ -143,7 +158,7 @@ static void conclude(struct autopsy *autopsy, const struct digest *digest, const
 	} else if (digest->findings.count) {
 		struct pending_report pending = {autopsy->subject,
 		                                 .report_fd = TAKE_FD(autopsy->inspector.report_fd),
-		                                 .post_mortem = true};
+		                                 .post_mortem = true, .oom = digest->oom};
 		VECTOR_ADD(&pending.hangs, (struct hang_record){digest->findings.items[0].brief});
 		autopsies->on_crash(autopsies->context, pending, autopsy->site.lifetime.last_seen.since_boot);
 	}
@@ -173,18 +188,19 @@ static void on_inspected(void *context, const struct digest *digest, const char 
 	advance(autopsies);
 }
 
-void autopsy_start(struct autopsies *autopsies, const struct subject *subject, struct crash_site *site)
+void autopsy_start(struct autopsies *autopsies, const struct subject *subject, struct crash_site *site,
+                   const struct ending *ending)
 {
-	if (site->view.root_fd < 0)
-		return;
+	if (ending->status < 0 && log_shows_debug())
+		log_queued(LOG_DEBUG, "the kernel did not tell how %s ended", SUBJECT_LABEL(subject));
 	lifetime_extend(&site->lifetime, moment_now());
 	struct autopsy *autopsy = xcalloc(1, sizeof(*autopsy));
-	*autopsy = (struct autopsy){autopsies, *subject, TAKE(*site, CRASH_SITE_EMPTY)};
+	*autopsy = (struct autopsy){autopsies, *subject, TAKE(*site, CRASH_SITE_EMPTY), *ending};
 	autopsy->inspector = (struct inspector){
 		.make_report = make_report,
 		.done = on_inspected,
 		.context = autopsy,
-		.timeout_us = inspect_deadline_us(&(struct inspect_options){0}) + COREDUMP_PATIENCE_US,
+		.timeout_us = inspect_deadline_us(&(struct inspect_options){0}) + CORE_PATIENCE_US,
 		.keep_fds = {autopsy->site.view.root_fd},
 		.report_fd = -1,
 	};

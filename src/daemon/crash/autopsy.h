@@ -1,8 +1,9 @@
-/* After a JVM has ended: makes a report on the crash, if it left a log of one. */
+/* After a JVM has ended: makes a report if it crashed or was killed for memory. */
 #pragma once
 
 #include "daemon/common/service.h"
 #include "daemon/watch/crash-site.h"
+#include "daemon/watch/ending.h"
 #include "daemon/watch/pending-report.h"
 
 struct autopsies {
@@ -15,5 +16,6 @@ struct autopsies {
 };
 
 /* Takes over the site's descriptors. */
-void autopsy_start(struct autopsies *autopsies, const struct subject *subject, struct crash_site *site);
+void autopsy_start(struct autopsies *autopsies, const struct subject *subject, struct crash_site *site,
+                   const struct ending *ending);
 void autopsies_done(struct autopsies *autopsies);

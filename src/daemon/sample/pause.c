@@ -13,8 +13,12 @@ static const char *read_pause(struct watch *watch)
 	if (tid < 0 || task_read_stat(watch->proc_fd, tid, &stat) < 0 ||
 	    task_read_status(watch->proc_fd, tid, &status) < 0)
 		return PAUSE_UNNAMED;
-	/* Done here because the status has just been read. */
+	char cgroups[CGROUP_TEXT_SIZE];
+	if (task_read_file(watch->proc_fd, tid, "cgroup", cgroups, sizeof(cgroups)) < 0)
+		*cgroups = '\0';
+	/* Done here because those files have just been read. */
 	watch_update_site(watch, tid, &status);
+	vigil_keep(&watch->vigil, watch->service, watch->proc_fd, tid, cgroups);
 	/* That takes minutes for a large heap, and every thread is in kernel sleep meanwhile. */
 	if (task_is_dumping_core(&stat, &status))
 		return "writing a core";
@@ -26,7 +30,7 @@ static const char *read_pause(struct watch *watch)
 	if (watch->debugger && task_read_stat(watch->proc_fd, watch->debugger, &stat) >= 0)
 		return "attached to a Java debugger";
 	watch->debugger = 0;
-	return proc_is_frozen(watch->proc_fd, tid) ? "frozen" : NULL;
+	return cgroups_are_frozen(cgroups) ? "frozen" : NULL;
 }
 
 bool pause_check(struct watch *watch)

@@ -76,6 +76,7 @@ int watch_new(struct service *service, const struct subject *subject, void (*on_
 		.pidfd = -1,
 		.on_end = on_end,
 		.site = CRASH_SITE_EMPTY,
+		.vigil = VIGIL_EMPTY,
 		/* So that the first pass starts the ages. */
 		.pause = PAUSE_UNNAMED,
 		.inspector.report_fd = -1,
@@ -103,6 +104,8 @@ void watch_free(struct watch *watch)
 	tripwires_done(&watch->tripwires);
 	settings_done(&watch->settings);
 	crash_site_close(&watch->site);
+	vigil_done(&watch->vigil);
+	heap_gauge_done(&watch->heap);
 	closep(&watch->proc_fd);
 	closep(&watch->pidfd);
 	free(watch);
@@ -156,6 +159,18 @@ void watch_search_earlier_logs(struct watch *watch)
 	};
 	worker_cancel(watch->log_search);
 	watch->log_search = worker_start(&watch->service->workers, &spec);
+}
+
+struct ending watch_ending(struct watch *watch)
+{
+	struct ending ending = vigil_conclude(&watch->vigil, watch->pidfd);
+	ending.is_jvm = watch->is_jvm;
+	if (watch->is_jvm)
+		ending.heap = watch->heap.note;
+	FOREACH (hang, watch->hangs.open)
+		if (hang->announced && hang->record.finding.kind >= ending.hang.kind)
+			ending.hang = hang->record.finding;
+	return ending;
 }
 
 void watch_mention_unreported(struct watch *watch)

@@ -5,7 +5,9 @@
 #include "daemon/common/service.h"
 #include "daemon/watch/crash-site.h"
 #include "daemon/watch/hangs.h"
+#include "daemon/watch/heap-gauge.h"
 #include "daemon/watch/tripwires.h"
+#include "daemon/watch/vigil.h"
 
 /* A pause that is not worth a line in the log: the process is new to us, not watched, or gone. */
 #define PAUSE_UNNAMED ""
@@ -14,12 +16,15 @@ struct watch {
 	struct service *service;
 	void *owner; /* for the handlers of whoever made it */
 	struct subject subject;
+	bool is_jvm;        /* one that --pid names need not be */
 	int proc_fd, pidfd; /* both go on naming this process, whoever gets its pid; pidfd may be -1 */
 	void (*on_end)(struct watch *watch);
 	sd_event_source *exit_source, *timer;
 	struct settings settings;
 	struct crash_site site;
 	struct worker *log_search; /* for the crash logs of earlier runs */
+	struct vigil vigil;
+	struct heap_gauge heap;
 
 	struct tracker tracker;
 	struct surveys surveys;
@@ -69,6 +74,9 @@ void watch_load_settings(struct watch *watch);
 void watch_update_site(struct watch *watch, pid_t tid, const struct task_status *user);
 /* Has a child note the crash logs that are there already. */
 void watch_search_earlier_logs(struct watch *watch);
+
+/* Call once, when the process has ended. */
+struct ending watch_ending(struct watch *watch);
 
 /* Logs how many hangs the rate limit has hidden since the last call, if any. */
 void watch_mention_unreported(struct watch *watch);

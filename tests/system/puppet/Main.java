@@ -15,6 +15,10 @@ public class Main {
     static native void unlockEngine();
     static native void crash();
     static native void crashAndStick();
+    static native void abort();
+    static native void crashUnhandled();
+    static native void exitNatively();
+    static native void leak();
     static native void enterJail();
     static native void exec();
     static native void compute();
@@ -113,6 +117,18 @@ public class Main {
             break;
         case "stuck-crash":
             start("victim", Main::crashAndStick);
+            break;
+        case "abort":
+            abort();
+            break;
+        case "unhandled-crash":
+            crashUnhandled();
+            break;
+        case "native-exit":
+            exitNatively();
+            break;
+        case "leak":
+            leak();
             break;
         case "jail":
             enterJail();

@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "stuck-handler.h"
 
@@ -24,6 +25,32 @@ NATIVE(crashAndStick)
 {
 	install_stuck_handler(SIGILL);
 	__builtin_trap();
+}
+
+NATIVE(abort)
+{
+	abort();
+}
+
+NATIVE(crashUnhandled)
+{
+	signal(SIGILL, SIG_DFL);
+	__builtin_trap();
+}
+
+NATIVE(exitNatively)
+{
+	/* As a shell would give for SIGABRT. */
+	exit(128 + SIGABRT);
+}
+
+/* Enough to exhaust a guest. Use it nowhere else. */
+NATIVE(leak)
+{
+	for (int i = 0; i < 2048; i++)
+		if (mmap(NULL, 1 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) ==
+		    MAP_FAILED)
+			abort();
 }
 
 NATIVE(enterJail)
