@@ -1,0 +1,172 @@
+"""Deaths that leave no hs_err log. Kills for memory are provoked only in test_guest.py."""
+
+import json
+import signal
+from pathlib import Path
+
+from support import JHANG, PROGRAMS, background, compile_native, jhang, run, wait_until
+from watching import DEBUG_LOG, NOBODY, CrashCase, report_in
+
+COREDUMP_MESSAGE_ID = "fc2e22bc6ee647b6b90729ab34a250b1"
+# The shell becomes a program that never reaps its child.
+NEGLECTED = ["sh", "-c", 'exec 3<&0; "$@" <&3 & exec sleep 600', "sh"]
+
+
+def under(kind):
+    return [compile_native(PROGRAMS / "older-kernel.c", "older-kernel", []), kind]
+
+
+class DeathCase(CrashCase):
+    def finding(self, *kinds):
+        return report_in(self.expect(*kinds))["findings"][0]
+
+    def pretend_core_pattern(self, pattern):
+        (self.folder / "core_pattern").write_text(f"{pattern}\n")
+        run("mount", "--bind", self.folder / "core_pattern", "/proc/sys/kernel/core_pattern", sandbox=self.box, check=True)
+
+
+class Signals(DeathCase):
+    def test_an_abort_is_a_crash(self):
+        jvm = self.watched_jvm(self.watch(), NOBODY)
+        pid = self.end(jvm, "abort")
+        entry = self.expect("crash")
+        report = report_in(entry)
+        (finding,) = report["findings"]
+        self.assertEqual((finding["signal"], report["process"]["pid"], report["capture"]["source"]), ("SIGABRT", pid, "exit"))
+        self.assertNotIn("core_file", finding)
+        self.assertRegex(finding["advice"], r"called abort\(\).*standard error.*ulimit -c")
+        for form in "text", "jstack", "dot":
+            explained = jhang("explain", f"--format={form}", "-", input=entry["JHANG_REPORT"])
+            self.assertEqual(explained.returncode, 4, explained.stderr)
+            self.assertRegex(explained.stdout, "CRASH.*SIGABRT")
+
+    def test_so_is_a_fault_whose_handler_was_replaced(self):
+        self.end(self.watched_jvm(self.watch()), "unhandled-crash")
+        self.assertRegex(self.finding("crash")["advice"], "replaced its signal handler")
+
+    def test_an_end_that_was_asked_for_is_none(self):
+        daemon = self.watch()
+        self.end(self.watched_jvm(daemon), "exit")
+        self.end(self.watched_jvm(daemon), "native-exit")
+        for number in signal.SIGTERM, signal.SIGKILL:
+            self.watched_jvm(daemon).stop(number)
+        for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM:
+            jvm = self.watched_jvm(daemon, ["env", "--default-signal"], java_flags=["-Xrs"])
+            self.assertEqual(jvm.stop(number), -number)
+        self.expect_no_more()
+
+    def test_nor_is_the_abort_of_an_action(self):
+        self.configure("Action=abort")
+        jvm = self.watched_jvm(self.watch())
+        jvm.tell("deadlock")
+        self.assertEqual(jvm.popen.wait(60), -signal.SIGABRT)
+        self.expect_no_more("deadlock", "recovered")
+
+    def test_another_programs_abort_of_a_hung_jvm_points_to_the_hang(self):
+        jvm = self.watched_jvm(self.watch())
+        jvm.tell("deadlock")
+        hang = self.expect("deadlock")
+        jvm.stop(signal.SIGABRT)
+        self.assertIn(f"jhang info {hang['JHANG_ID'][:12]}", self.expect("deadlock", "recovered", "crash")["MESSAGE"])
+
+    def test_a_crash_that_was_stuck_is_told_once(self):
+        jvm = self.watched_jvm(self.watch())
+        jvm.tell("stuck-crash")
+        self.expect("crash")
+        self.end(jvm, "abort")
+        self.expect_no_more("crash", "recovered")
+
+    def test_a_log_that_is_refused_is_mentioned_in_the_report(self):
+        jvm = self.watched_jvm(self.watch(), NOBODY)
+        (jvm.folder / f"hs_err_pid{jvm.inner_pid}.log").write_text("root's")
+        self.end(jvm, "abort")
+        self.assertIn("it belongs to user 0", self.expect("crash")["MESSAGE"])
+
+    def test_the_first_process_of_a_container(self):
+        # The kernel drops its SIGABRT, so abort() goes on to a fault, which the JVM logs.
+        daemon = self.watch()
+        for number, command in enumerate(("abort", "unhandled-crash"), 1):
+            jvm = self.jvm(prefix=["prlimit", "--core=0", "unshare", "--pid", "--fork", "--mount-proc"])
+            self.await_log(daemon, "watching", count=number)
+            self.assertEqual(self.end(jvm, command), 1)
+            self.assertEqual("log_file" in self.finding(*["crash"] * number), command == "abort")
+
+    def test_a_program_that_is_no_jvm_has_a_fingerprint_of_its_own(self):
+        jvm = self.jvm(prefix=["prlimit", "--core=0"])
+        with background("prlimit", "--core=0", "sleep", "600", sandbox=self.box) as other:
+            wait_until(lambda: Path(f"/proc/{other.pid}/comm").read_text() == "sleep\n", "sleep")
+            daemon = self.watch(f"--pid={jvm.inner_pid}", f"--pid={other.inner_pid}")
+            self.await_log(daemon, "watching", count=2)
+            self.end(jvm, "abort")
+            first = self.finding("crash")
+            other.stop(signal.SIGABRT)
+            second = self.finding("crash", "crash")
+        self.assertEqual(second["summary"], "SIGABRT ended the process")
+        self.assertNotEqual(first["fingerprint"], second["fingerprint"])
+
+    def test_repeats_are_folded(self):
+        self.configure("RateLimitBurst=1")
+        daemon = self.watch(env=DEBUG_LOG)
+        for _ in range(3):
+            self.end(self.watched_jvm(daemon), "abort")
+        self.await_log(daemon, "is folded", count=2)
+        self.stop_cleanly(daemon)
+        self.assertEqual(self.expect("crash", "crash")["JHANG_COUNT"], "2")
+
+
+class OlderKernels(DeathCase):
+    def test_an_unprivileged_daemon_reads_the_status_of_a_zombie(self):
+        binary = self.folder / "jhang"
+        binary.write_bytes(Path(JHANG).read_bytes())
+        binary.chmod(0o755)
+        argv = [*under("6.1"), *NOBODY, binary, "watch", f"--config={self.config}", "--output=stdout", "--format=json"]
+        with background(*argv, sandbox=self.box, cwd=self.folder) as daemon:
+            self.watched_jvm(daemon, [*NOBODY, *NEGLECTED]).tell("abort")
+            daemon.wait_for("\n")
+            self.assertEqual(json.loads(daemon.stdout())["findings"][0]["signal"], "SIGABRT")
+
+    def test_a_prompt_parent_does_not_take_the_status_away(self):
+        # Without a pidfd the end is noticed long after the reaping. Freeing this heap gives a busy machine time.
+        daemon = self.watch(prefix=under("4.18"))
+        self.end(self.watched_jvm(daemon, java_flags=["-Xmx1g", "-Xms1g", "-XX:+AlwaysPreTouch"]), "abort")
+        self.assertEqual(self.finding("crash")["signal"], "SIGABRT")
+
+    def abort_unseen(self, daemon, jvm):
+        daemon.pause()
+        self.end(jvm, "abort")
+        daemon.resume()
+        self.await_log(daemon, "the kernel did not tell")
+
+    def test_a_status_that_is_lost_is_not_guessed(self):
+        daemon = self.watch(prefix=under("6.1"), env=DEBUG_LOG)
+        self.abort_unseen(daemon, self.watched_jvm(daemon))
+        self.expect_no_more()
+
+    def log_core(self, pid, prefix=()):
+        entry = f"MESSAGE=core\nMESSAGE_ID={COREDUMP_MESSAGE_ID}\nCOREDUMP_PID={pid}\nCOREDUMP_UID=0\n" \
+            "COREDUMP_SIGNAL=6\nCOREDUMP_FILENAME=/var/lib/systemd/coredump/core.java\n"
+        run(*prefix, "logger", "--journald", input=entry, sandbox=self.box, check=True)
+
+    def test_but_systemd_coredump_may_know_it_unless_a_stranger_speaks_for_that(self):
+        self.pretend_core_pattern("|/lib/systemd/systemd-coredump")
+        daemon = self.watch(prefix=under("6.1"), env=DEBUG_LOG)
+        for sender in NOBODY, ():
+            jvm = self.watched_jvm(daemon)
+            pid = jvm.inner_pid
+            self.log_core(pid, sender)
+            self.abort_unseen(daemon, jvm)
+        self.expect_no_more("crash")
+        self.assertIn(f"coredumpctl dump {pid} | jhang explain -", self.finding("crash")["advice"])
+
+
+class CoreFiles(DeathCase):
+    def test_only_the_core_of_this_process_is_named(self):
+        self.pretend_core_pattern("core.%e.%p")
+        daemon = self.watch()
+        header = b"\x7fELF\2\1\1".ljust(16, b"\0") + b"\4\0".ljust(48, b"\0")
+        for number, (shift, content) in enumerate(((0, header), (1, header), (0, b"text" * 16)), 1):
+            jvm = self.watched_jvm(daemon)
+            core = jvm.folder / f"core.java.{jvm.inner_pid + shift}"
+            core.write_bytes(content)
+            self.end(jvm, "abort")
+            self.assertEqual(self.finding(*["crash"] * number).get("core_file"), str(core) if number == 1 else None)
