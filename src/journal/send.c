@@ -173,8 +173,7 @@ int journal_send_recovery(const struct recovery *recovery)
 {
 	_cleanup_(entry_done) struct entry entry = {0};
 	_cleanup_(freep) char *message =
-		printable(arena_printf(&entry.arena, "RECOVERED in %s: %s",
-	                               phrase_process(&entry.arena, &recovery->process), recovery->summary));
+		printable(phrase_recovery(&entry.arena, &recovery->process, recovery->summary));
 
 	add_verbatim(&entry, "MESSAGE", message);
 	add_common(&entry, KIND_RECOVERED, LOG_NOTICE, &recovery->process);

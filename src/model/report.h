@@ -178,6 +178,11 @@ struct oom {
 	uint64_t resident_age_us, heap_age_us; /* how long before the end each was read */
 };
 
+/* The end of a hang. Its report has the id of the one that told of the hang, and no findings. */
+struct recovered {
+	const char *fingerprint, *summary;
+};
+
 struct process_info {
 	pid_t pid;
 	uid_t uid;
@@ -212,6 +217,7 @@ struct report {
 	struct capture_info capture;
 	VECTOR(struct finding) findings; /* gravest first */
 	struct oom *oom;
+	struct recovered *recovered;
 	VECTOR(struct note) notes;
 	VECTOR(struct thread) threads;
 };

@@ -80,8 +80,15 @@ static int read_saved_report(const char *text, size_t size, struct report **ret,
 	return r;
 }
 
-/* Reads the reports that start a line, or stand in an array. Returns how many there were, and describes the
- * first that is damaged. */
+/* "kubectl logs" and journalctl can put a time and a source in front. */
+static const char *skip_to_report(const char *line)
+{
+	static const char start[] = "{\"schema\":";
+	return *line == '{' ? line : memmem(line, strcspn(line, "\r\n"), start, strlen(start)) ?: line;
+}
+
+/* Reads the reports that have a line each, or stand in an array. Returns how many there were, and describes
+ * the first that is damaged. */
 static int explain_saved_reports(const struct explain_input *input, const char *text, size_t size,
                                  struct error *damage)
 {
@@ -90,6 +97,7 @@ static int explain_saved_reports(const struct explain_input *input, const char *
 		_cleanup_(report_freep) struct report *report = NULL;
 		struct error error;
 		size_t used;
+		at = skip_to_report(at);
 		if (*at == '{' && read_saved_report(at, text + size - at, &report, &used, &error) >= 0) {
 			explain_saved_report(input, report);
 			count++;

@@ -283,6 +283,11 @@ void records_read_rest(struct record_reader *reader, json_object *head)
 		report->oom = ARENA_NEW(&report->arena, struct oom);
 		read_record(&report->arena, oom_fields, oom, report->oom);
 	}
+	json_object *recovered = json_member(head, "recovered", json_type_object);
+	if (recovered) {
+		report->recovered = ARENA_NEW(&report->arena, struct recovered);
+		read_record(&report->arena, recovered_fields, recovered, report->recovered);
+	}
 
 	json_object *warnings = json_member(capture, "warnings", json_type_array);
 	for (size_t i = 0; i < length_of(warnings); i++) {

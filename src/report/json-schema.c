@@ -105,6 +105,14 @@ const struct field oom_fields[] = {
 };
 #undef RECORD
 
+#define RECORD struct recovered
+const struct field recovered_fields[] = {
+	FIELD(fingerprint, STRING, .always = true),
+	FIELD(summary, STRING, .always = true),
+	{0},
+};
+#undef RECORD
+
 #define RECORD struct thread
 const struct field thread_fields[] = {
 	FIELD(tid, TID, .always = true),

@@ -142,8 +142,14 @@ static json_object *new_head(const struct report *report)
 	add_fields(head, report_fields, report);
 	add(head, "process", json_from_record(process_fields, &report->process));
 
-	json_object *capture = add(head, "capture", json_from_record(capture_fields, &report->capture));
-	json_add_strings(capture, "warnings", report->capture.warnings.items, report->capture.warnings.count);
+	if (report->recovered) {
+		add(head, "recovered", json_from_record(recovered_fields, report->recovered));
+	} else {
+		json_object *capture =
+			add(head, "capture", json_from_record(capture_fields, &report->capture));
+		json_add_strings(capture, "warnings", report->capture.warnings.items,
+		                 report->capture.warnings.count);
+	}
 
 	if (report->oom)
 		add(head, "oom", json_from_record(oom_fields, report->oom));

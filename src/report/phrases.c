@@ -261,6 +261,11 @@ const char *phrase_process(struct arena *arena, const struct process_info *proce
 	return *opening == ',' ? arena_printf(arena, "%s)", text) : text;
 }
 
+const char *phrase_recovery(struct arena *arena, const struct process_info *process, const char *summary)
+{
+	return arena_printf(arena, "RECOVERED in %s: %s", phrase_process(arena, process), summary ?: "");
+}
+
 const char *phrase_verdict_word(const struct report *report, const struct finding *finding)
 {
 	static const char *const words[] = {

@@ -33,3 +33,5 @@ const char *phrase_verdict_rest(struct outline *outline, const struct finding *f
 
 /* "4242 (com.acme.Server, JDK 17.0.15, shop.service)" */
 const char *phrase_process(struct arena *arena, const struct process_info *process);
+/* "RECOVERED in ..." */
+const char *phrase_recovery(struct arena *arena, const struct process_info *process, const char *summary);

@@ -1,6 +1,7 @@
 """The daemon as a container runs it: entries on stdout, a state directory of its own, and perhaps no journal."""
 
 import json
+import re
 
 from support import jhang, run, wait_until
 from watching import WatchCase
@@ -43,6 +44,19 @@ class Stdout(WatchCase):
         self.assertEqual(report["findings"][0]["kind"], "deadlock")
         self.assertIn("jhang ended the process", recovery["recovered"]["summary"])
         self.assertNotIn("journal", daemon.stderr())
+
+    def test_the_log_of_a_pod_reads_as_its_reports_and_their_ends(self):
+        jvm = self.jvm("deadlock")
+        daemon = self.watch_as_pod()
+        lines_of(daemon, 1)
+        jvm.tell("release")
+        entries = lines_of(daemon, 2)
+        for prefix in ("", "2026-12-31T03:12:09.5Z ", "[pod/jhang-x7k2p/jhang] "):
+            log = "".join(prefix + line for line in (daemon.stderr() + daemon.stdout()).splitlines(keepends=True))
+            result = jhang("explain", "-", input=log)
+            self.assertEqual((result.returncode, result.stderr), (4, ""))
+            self.assertEqual(re.findall(r"^([A-Z ]+) in \d+ ", result.stdout, re.M), ["DEADLOCK", "RECOVERED"])
+            self.assertEqual(json.loads(jhang("explain", "--format=json", "-", input=log).stdout.splitlines()[1]), entries[1])
 
     def test_a_state_directory_that_cannot_serve_is_refused(self):
         (self.folder / "open").mkdir()

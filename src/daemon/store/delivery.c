@@ -3,36 +3,18 @@
 #include <limits.h>
 #include <sys/file.h>
 
-#include "base/utf8.h"
 #include "daemon/common/report-file.h"
 #include "daemon/store/kept.h"
-#include "report/json-write.h"
-#include "report/phrases.h"
 
-/* Shaped as a report without findings, so that one reader serves both. */
-static void print_recovery_json(const struct recovery *recovery, FILE *out)
+static void print_recovery(const struct recovery *recovery, const struct render_options *options, FILE *out)
 {
-	_cleanup_(report_freep) struct report *report = report_new();
-	report->id = recovery->report_id;
-	json_object *line = json_from_record(report_fields, report), *details = json_object_new_object();
-	json_object_object_add(details, "fingerprint", json_object_new_string(recovery->fingerprint));
-	json_object_object_add(details, "summary", json_object_new_string(recovery->summary));
-	json_object_object_add(line, "schema", json_object_new_int(REPORT_SCHEMA));
-	json_object_object_add(line, "process", json_from_record(process_fields, &recovery->process));
-	json_object_object_add(line, "recovered", details);
-	json_object_object_add(line, "findings", json_object_new_array());
-	json_write(line, out);
-	fputc('\n', out);
-	json_object_put(line);
-}
-
-static void print_recovery_text(const struct recovery *recovery, FILE *out)
-{
-	_cleanup_(arena_done) struct arena arena = {0};
-	fputs_printable(arena_printf(&arena, "RECOVERED in %s: %s",
-	                             phrase_process(&arena, &recovery->process), recovery->summary),
-	                out);
-	fputc('\n', out);
+	struct report report = {
+		.id = recovery->report_id,
+		.time_us = realtime_us(),
+		.process = recovery->process,
+		.recovered = &(struct recovered){recovery->fingerprint, recovery->summary},
+	};
+	report_render(&report, options, out);
 }
 
 /* In pieces that a pipe takes whole or not at all, so that the next try knows where to go on. */
@@ -44,12 +26,11 @@ static int print_rest(const struct delivery *delivery, const struct report *repo
 	FILE *out = open_memstream(&text, &size);
 	if (!out)
 		return negative_errno();
+	struct render_options options = {.format = delivery->options->format};
 	if (report)
-		report_render(report, &(struct render_options){.format = delivery->options->format}, out);
-	else if (delivery->options->format == FORMAT_JSON)
-		print_recovery_json(&delivery->recovery, out);
+		report_render(report, &options, out);
 	else
-		print_recovery_text(&delivery->recovery, out);
+		print_recovery(&delivery->recovery, &options, out);
 	if (fclose(out) != 0)
 		return negative_errno();
 
