@@ -61,3 +61,5 @@ endif
 subdir('man')
 subdir('systemd')
 subdir('completion')
+# The chart can ship only its own files, so the rules live there.
+install_data('packaging/chart/alerts.yml')

@@ -53,7 +53,9 @@ of the environment, program arguments or system properties in the input.
 *JSON reports*
 	As *jhang --format=json* writes them: one, one a line, or pretty-printed.
 	Native frames that lack source lines get them by build id. The report keeps
-	its id, time and fingerprints.
+	its id, time and fingerprints. The output of *jhang watch --format=json* may be given
+	whole, as *kubectl logs* prints it: other lines are passed over, and the end of a hang
+	is one line.
 
 Logs and tombstones may stand in the middle of other text, indented or quoted
 with *>*, behind the prefixes of a logger, with colour codes, CRLF or a byte

@@ -39,6 +39,10 @@ jhang reads such a report, and refuses one of a higher schema.
 	The process, its user, its executable and its systemd unit. A unit of a
 	user's own is named as in user@1000.service/ide.service.
 
+*host*, *container*, *pod*, *namespace*
+	Where it runs, as *jhang-containers*(7) describes. A container without a name has the
+	first 12 digits of its id. A report from a core or a log has none of these.
+
 *main_class*
 	The main class, module or jar.
 

@@ -36,14 +36,17 @@ sampled and how many stopped, and gives the longest pause. See *RUNNING THREADS*
 *watch*
 	Watches every JVM, and logs each hang or crash to the journal once. It takes
 	*--pid*, *--config*, *--interval*, *--threshold*, *--output*, *--format*,
-	*--dry-run*, *--no-stop* and *--ptrace*: see *jhang.service*(8) and *jhang.conf*(5).
+	*--state-dir*, *--metrics-file*, *--dry-run*, *--no-stop* and *--ptrace*: see
+	*jhang.service*(8) and *jhang.conf*(5).
 
 *ps*
 	Lists the JVMs on this machine, those in containers included, with pid, user,
-	unit, main class, version and number of threads.
+	unit, main class, version and number of threads. If any is in a container, a last
+	column names it, as *jhang-containers*(7) describes; its user is then a number.
 
 *list* [_MATCH_...]
-	Lists the reports in the journal, and the ends of hangs, the newest last.
+	Lists the reports in the journal, and the ends of hangs, the newest last. If any
+	is about a container, a column before the summary names it.
 
 *info* [_MATCH_...]
 	Shows the newest report in the journal that matches, and says if that hang
@@ -53,11 +56,11 @@ sampled and how many stopped, and gives the longest pause. See *RUNNING THREADS*
 	Gives the same report from a core dump, an hs_err log, an Android tombstone
 	or a saved JSON report: see *jhang-explain*(1).
 
-A _MATCH_ is a pid, a unit, a main class, or at least the first 4 characters of
-a report's id or fingerprint. A number of up to 7 digits is always a pid. An
-entry has to fit one _MATCH_ of several. In a unit's name, here and for
-*--unit*, ".service" may be left out. Units, classes and thread names may hold
-the wildcards \* and ?.
+A _MATCH_ is a pid, a unit, a main class, a container, a pod, a namespace, a host, or
+at least the first 4 characters of a report's id or fingerprint. A number of up to 7
+digits is always a pid. An entry has to fit one _MATCH_ of several. In a unit's name,
+here and for *--unit*, ".service" may be left out. Every name may hold the wildcards
+\* and ?.
 
 Anyone can write to the journal, so *list* and *info* read only entries whose
 sender had user id 0 or the reader's own. For an entry from another host that is
@@ -75,6 +78,10 @@ the id which that host recorded.
 
 *-u*, *--unit*=_NAME_
 	Inspects the JVMs of a systemd unit. May be repeated.
+
+*--container*=_NAME_, *--pod*=_NAME_
+	Inspects the JVMs of a container or a pod, which may be written as
+	_namespace_/_pod_/_container_ and _namespace_/_pod_. Either may be repeated.
 
 *--all-jvms*
 	Inspects every JVM on the machine.

@@ -78,6 +78,17 @@ one item matches. *jhang ps* shows the values.
 	The main class, _module_/_class_, or the jar's file name. It is unknown for
 	a JVM that *java* did not start, or that was given an *@*_file_ of arguments.
 
+*Host=*_pattern_...
+	The host's name, so that one file can serve several.
+
+*Container=*_pattern_..., *Pod=*_pattern_..., *Namespace=*_pattern_...
+	The names of *jhang-containers*(7). The first two may be written as
+	_namespace_/_pod_/_container_ and _namespace_/_pod_.
+
+	While the node has no name for a JVM's container, these keys do not match it. If a
+	section that ends no JVM might have matched, *Action=* is off for that JVM, and the
+	daemon says so.
+
 # WATCHING
 
 *Enabled=*yes|no
@@ -101,6 +112,10 @@ one item matches. *jhang ps* shows the values.
 	for each _span_ with the number of crashes; see *jhang.service*(8).
 
 	A _count_ of 0 turns both limits off. Default: 3 in 15min.
+
+*MetricsFile=*_path_
+	Where to keep the metrics of *jhang-metrics*(5). It belongs in *[Watch]*, and
+	*--metrics-file* overrides it. Default: none.
 
 # RULES
 
@@ -137,7 +152,8 @@ if the report is known to be stored, as *jhang.service*(8) describes.
 	goes to the daemon's log. Up to 8 run at once.
 
 	Its environment has *JHANG_KIND*, *JHANG_CAUSE*, *JHANG_PID*, *JHANG_ID*,
-	*JHANG_FINGERPRINT*, *JHANG_SUMMARY*, *JHANG_UNIT* and *JHANG_MAIN_CLASS*.
+	*JHANG_FINGERPRINT*, *JHANG_SUMMARY*, *JHANG_UNIT*, *JHANG_MAIN_CLASS*,
+	*JHANG_HOST*, *JHANG_CONTAINER*, *JHANG_POD* and *JHANG_NAMESPACE*, each empty if unknown.
 	The JVM chooses some of this text, so a script must quote it. The program
 	shares the service's sandbox; see *jhang.service*(8).
 
@@ -200,4 +216,5 @@ Enabled=yes
 
 # SEE ALSO
 
-*jhang*(1), *jhang-causes*(7), *jhang-native*(7), *jhang.service*(8), *jhang-report*(5)
+*jhang*(1), *jhang-causes*(7), *jhang-native*(7), *jhang.service*(8), *jhang-report*(5),
+*jhang-metrics*(5)

@@ -76,8 +76,8 @@ _/run/jhang/reports/ID.json_. *jhang list* and *jhang info* mention such reports
 and *jhang explain* prints them. They are sent again at growing intervals of up to
 15 minutes, by the next daemon too, and removed once the journal has them.
 
-A report is _stored_ once it is read back, kept, or written with
-*--output=stdout*. *Action=* waits for that. At most 100 reports or 64 MiB are
+A report is _stored_ once it is read back, kept, or written to
+stdout. *Action=* waits for that. At most 100 reports or 64 MiB are
 kept, and none gives way to another. If neither the journal nor that directory has
 room, the daemon logs the summary, spares the JVM and tries again. If 64 reports
 already wait for room, or descriptors are short, it logs that it gives up, and no
@@ -100,14 +100,22 @@ come back.
 *--interval=*_SPAN_, *--threshold=*_SPAN_
 	Override *Interval=* (default 5s) and *Threshold=* (default 30s).
 
-*--output=*journal|stdout
-	Where entries go. Default: journal. With stdout, hangs that an earlier run
-	reported are reported again.
+*--output=*journal|stdout|both
+	Where entries go. Default: journal. With both, an entry is stored once it is on
+	stdout. If a journald listens, it then gets a copy, which is not read back.
 
 *--format=*text|json
 	The format for stdout. In JSON each entry is one line. The end of a hang has
 	the *id* of its report, no *findings*, and an object *recovered* with a
 	*fingerprint* and a *summary*.
+
+*--state-dir=*_DIR_
+	The state directory, in place of the one under *FILES*. It must be the daemon's
+	user's, and closed to others' writes. Without this option, a daemon that writes to
+	stdout keeps no state, and reports the hangs of an earlier run again.
+
+*--metrics-file=*_FILE_
+	Overrides *MetricsFile=*; see *jhang-metrics*(5).
 
 *--dry-run*
 	Report as usual, but only log the actions that would follow.
@@ -134,6 +142,9 @@ come back.
 	describes. For the service, add Environment=SYSTEMD_LOG_LEVEL=debug with
 	*systemctl edit jhang*, and restart it.
 
+*JHANG_HOST*
+	The host's name in reports, in place of the kernel's.
+
 # PRIVILEGES
 
 The service runs as root, because journald files an entry under another unit only
@@ -157,8 +168,8 @@ Debian's and Ubuntu's kernels refuse samples to the service while
 threads, with the risk that *jhang*(1) states under *RUNNING THREADS*. To have
 samples, set that to 2. To rule out stops, add *--no-stop* to *ExecStart=*.
 
-It has no network, and can write only to _/run/jhang_ and a private _/tmp_. A
-program in *Exec=* has the same limits. To lift them, run *systemctl edit jhang*:
+It has no network, and can write only to _/run/jhang_, a private _/tmp_ and the
+folders of *jhang-metrics*(5). A program in *Exec=* has the same limits. To lift them, run *systemctl edit jhang*:
 
 ```
 [Service]
@@ -214,4 +225,5 @@ it goes to making samples cheaper. The limit must be at least 32.
 
 # SEE ALSO
 
-*jhang*(1), *jhang.conf*(5), *jhang-report*(5), *journalctl*(1)
+*jhang*(1), *jhang.conf*(5), *jhang-report*(5), *jhang-metrics*(5),
+*jhang-containers*(7), *journalctl*(1)

@@ -64,5 +64,6 @@ fi
 /usr/lib/systemd/system/jhang.service
 /usr/lib/systemd/catalog/jhang.catalog
 /usr/share/bash-completion/completions/jhang
+/usr/share/jhang
 %doc /usr/share/man/man*/*
 %license /usr/share/licenses/jhang

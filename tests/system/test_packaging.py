@@ -144,6 +144,7 @@ class Portable(unittest.TestCase):
             "/usr/lib/systemd/system/jhang.service": "-",
             "/usr/lib/systemd/catalog/jhang.catalog": "-",
             "/usr/share/bash-completion/completions/jhang": "-",
+            "/usr/share/jhang/alerts.yml": "-",
             "/usr/share/licenses/jhang/NOTICE": "-l",
             **{f"/usr/share/man/man{page.stem[-1]}/{page.stem}.gz": "-d" for page in ROOT.glob("man/*.scd")},
         }
