@@ -100,7 +100,7 @@ static const char *core_advice(struct report *report, const struct core_trace *c
 	if (core->goes_to_systemd && core->dumped)
 		return say(
 			report,
-			"systemd-coredump has not kept a core so far: see coredumpctl info %d, LimitCORE= and coredump.conf(5).",
+			"If systemd-coredump has kept the core, this gives the stacks: coredumpctl dump %d | jhang explain -",
 			report->process.pid);
 	if (core->dumped)
 		return say(report, "A core went to \"%.80s\" (kernel.core_pattern): run jhang explain on it.",
@@ -143,7 +143,7 @@ static const char *oom_summary(struct report *report, const struct oom *oom)
 		text = say(report, "%s, cgroup limit %s", text, in_mib(report, oom->limit));
 	if (process->heap_max)
 		text = say(report, "%s, heap %ju of at most %s (%s)", text,
-		           (uintmax_t)(process->heap_used / MIB), in_mib(report, process->heap_max),
+		           (uintmax_t)howmany(process->heap_used, MIB), in_mib(report, process->heap_max),
 		           age(report, oom->heap_age_us));
 	return text;
 }

@@ -5,7 +5,8 @@
 sd_journal *journal_search(const char *const *matches)
 {
 	_cleanup_(sd_journal_closep) sd_journal *journal = NULL;
-	if (sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY) < 0)
+	if (sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY) < 0 ||
+	    (sd_journal_has_runtime_files(journal) <= 0 && sd_journal_has_persistent_files(journal) <= 0))
 		return NULL;
 	for (; *matches; matches++)
 		if (sd_journal_add_match(journal, *matches, 0) < 0)

@@ -19,6 +19,8 @@ static const char *read_pause(struct watch *watch)
 	/* Done here because those files have just been read. */
 	watch_update_site(watch, tid, &status);
 	vigil_keep(&watch->vigil, watch->service, watch->proc_fd, tid, cgroups);
+	if (status.has_sigkill || (stat.dies_by_signal && !status.resident))
+		return PAUSE_UNNAMED;
 	/* That takes minutes for a large heap, and every thread is in kernel sleep meanwhile. */
 	if (task_is_dumping_core(&stat, &status))
 		return "writing a core";
