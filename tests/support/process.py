@@ -48,6 +48,12 @@ def run(*argv, sandbox=None, cwd=None, env=None, timeout=60, **options):
     )
 
 
+def output_of(*argv, timeout=3000, **options):
+    result = run(*argv, timeout=timeout, **options)
+    assert result.returncode == 0, f"{argv}: {result.stdout[-3000:]}{result.stderr[-3000:]}"
+    return result.stdout.strip()
+
+
 def jhang(*arguments, **options):
     return run(JHANG, *arguments, **options)
 

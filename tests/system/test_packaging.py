@@ -1,4 +1,4 @@
-"""The portable binary, its RPM, and builds on other Debian releases. test_guest.py has the Debian package."""
+"""The portable binary, its RPM and image, and builds on other Debian releases. test_guest.py has the Debian package."""
 
 import json
 import platform
@@ -11,16 +11,12 @@ from pathlib import Path
 from support import (
     AS_NOBODY, ROOT, Sandbox, Scenario, background, needs_root, report_faults, run, scratch_folder, wait_until,
 )
+from support.kube import ONE_PORTABLE_BUILD, build_image, unpack_image
+from support.process import output_of
 from support.settings import long_form
 
 IN_ROOT = ROOT / "scripts/in-root"
 UNLISTED_UID = 54321
-
-
-def output_of(*argv, timeout=3000, **options):
-    result = run(*argv, timeout=timeout, **options)
-    assert result.returncode == 0, f"{argv}: {result.stdout[-3000:]}{result.stderr[-3000:]}"
-    return result.stdout.strip()
 
 
 def faults_of(scenario_name, *jhang, **options):
@@ -44,7 +40,7 @@ class Portable(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls):
-        cls.rpm = output_of(ROOT / "packaging/rpm/build")
+        cls.rpm = output_of(*ONE_PORTABLE_BUILD, ROOT / "packaging/rpm/build")
         cls.files = cls.enterClassContext(scratch_folder())
         unpack(cls.rpm, cls.files)
         cls.files.chmod(0o755)
@@ -135,6 +131,17 @@ class Portable(unittest.TestCase):
         self.assertEqual({path.stem for path in folder.glob("*.copyright")}, set(rows))
         for licence in ("LGPL-2.1", "LGPL-3", "GPL-3"):
             self.assertIn("GENERAL PUBLIC LICENSE", (folder / licence).read_text())
+
+    def test_the_image_has_the_binary_and_its_licences(self):
+        with scratch_folder() as folder:
+            build_image(folder / "image.tar")
+            config = unpack_image(folder / "image.tar", folder / "root")
+            files = {path.relative_to(folder / "root") for path in folder.glob("root/**/*") if path.is_file()}
+            version = output_of("chroot", folder / "root", *config["Entrypoint"], "--version")
+        licences = {path.relative_to(self.files) for path in self.files.glob("usr/share/licenses/jhang/*")}
+        self.assertEqual(files, {Path("usr/bin/jhang"), *licences})
+        self.assertEqual(config["Env"], ["PATH=/usr/bin"])
+        self.assertEqual(version, f"jhang {config['Labels']['org.opencontainers.image.version']}")
 
     def test_the_rpm_has_every_part(self):
         flags = dict(line.split(" ") for line in self.query(r"[%{FILENAMES} -%{FILEFLAGS:fflags}\n]").splitlines())
