@@ -53,16 +53,42 @@ Time in which the machine or the daemon was suspended does not count.
 When a JVM ends, its _hs_err_ log is looked for at *-XX:ErrorFile*, in its working
 directory and in its _/tmp_. A log counts if it was written while the process
 lived, even across a step of the clock; if it names the process; and if the JVM's
-user owns it and may read it, by its mode and *acl*(5). The report points to the
-core if *systemd-coredump*(8) keeps one. Any other end is no crash.
+user owns it and may read it, by its mode and *acl*(5).
+
+Without a log, the way that it ended decides:
+
+SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGXCPU, SIGXFSZ
+	A crash, as after *abort*(3) in native code. The report has no stacks: it names
+	the signal, what that usually means, and where to look. Its fingerprint stands
+	for that signal in that main class, and its service or its pod's container.
+
+SIGKILL from the kernel's OOM killer
+	An entry with *JHANG_KIND=oom*. It has the cgroup's limit, the last known heap
+	and resident size, and how old each is. The resident size is read at every
+	interval. The heap is read when the JVM is found, at each inspection, and when
+	the resident size has changed by a tenth and 8 MiB.
+
+An exit with any status, any other signal, or *Action=*
+	No entry. That includes a SIGKILL from a person, a stop timeout or
+	*systemd-oomd*(8), and *-XX:+ExitOnOutOfMemoryError*.
+
+A kill for memory is certain if the kernel's log in the journal names the process.
+Otherwise the entry says "probably", and needs a death by SIGKILL, a rise of
+_oom_kill_ in the process's cgroup since it was last seen alive, and no other
+victim in that log to account for the rise.
+
+A report points to the core if *systemd-coredump*(8) keeps one, or if it is a file
+where _kernel.core_pattern_ says. A JVM that was reported as stuck in a crash gets
+no second report when it dies, unless it leaves a log of another signal.
 
 If a new log is there but is refused or not understood, the daemon logs "cannot
 tell whether ... crashed", with the path and the reason. It logs that a crash "may
 be missed" if it cannot open a JVM's root, or may not read a file of its options.
 
-A crash is a repeat if an earlier one had the same fingerprint, user, main class
-and unit, and the JVM started after that. Past *RateLimitBurst=* crashes, repeats
-are only counted. At the end of each *RateLimitInterval=*, and when the daemon
+A crash or a kill for memory is a repeat if an earlier one had the same
+fingerprint, user, main class, unit, pod and container, and the JVM started after
+that. Past *RateLimitBurst=* crashes, repeats are only
+counted. At the end of each *RateLimitInterval=*, and when the daemon
 stops, the last of them is reported with their number in *JHANG_COUNT*. *Exec=*
 runs once for that entry. After an interval with none to count, crashes are
 reported one by one again.
@@ -204,13 +230,22 @@ one of them spins on a lock or in a GPU driver, as in *jhang-native*(7), or as a
 *endless-loop* of *jhang-causes*(7). Except in *pthread_spin_lock*(3), that needs perf
 events.
 
-A crash is missed if it comes before the JVM is found, which takes up to 5
-seconds, or leaves no _hs_err_ log. *abort*(3) in native code leaves none, as after
-a failed assert or a double free. Its core tells the story:
-*coredumpctl dump | jhang explain -*.
+A death is missed if it comes before the JVM is found, which takes up to 5
+seconds.
+
+Before Linux 6.15, the kernel forgets how a process ended once its parent has
+reaped it. The daemon reads that while the process's memory is being freed, and
+can be too late if it gets no CPU in those milliseconds. A death with no log is
+then reported only if the kernel's log or *systemd-coredump*(8) tells of it.
+
+Where the kernel's log is not in the journal, or the daemon has a pid namespace of
+its own, a kill for memory needs Linux 4.13 and the memory controller. A plain
+SIGKILL is then taken for a probable one if another process of the cgroup was
+killed for memory just before: within a quarter of a second, or with cgroup v1,
+within the interval.
 
 Crashes that were only counted so far are lost if the daemon is killed. A container
-that gets a new unit at each restart has an entry for each crash.
+that gets a new name at each restart has an entry for each crash.
 
 One JVM can have 16,384 findings at a time. The daemon says so if there are more.
 
@@ -220,8 +255,9 @@ even a deadlock is reported; *jhang* _PID_ finds it.
 The service, with its children, has 4 GiB of memory (*MemoryMax=*). A report on
 stdout or for *Exec=* holds at most 16 MiB, and is cut as for the journal.
 
-Each JVM takes four descriptors, and where the limit is above 512, up to half of
-it goes to making samples cheaper. The limit must be at least 32.
+Each JVM takes five descriptors and a sleeping thread. Where the limit on
+descriptors is above 512, up to half of it goes to making samples cheaper. The
+limit must be at least 32.
 
 # SEE ALSO
 

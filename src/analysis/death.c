@@ -141,10 +141,12 @@ static const char *oom_summary(struct report *report, const struct oom *oom)
 	            in_mib(report, oom->resident), age(report, oom->resident_age_us));
 	if (oom->limit)
 		text = say(report, "%s, cgroup limit %s", text, in_mib(report, oom->limit));
-	if (process->heap_max)
+	if (process->heap_used)
 		text = say(report, "%s, heap %ju of at most %s (%s)", text,
 		           (uintmax_t)howmany(process->heap_used, MIB), in_mib(report, process->heap_max),
 		           age(report, oom->heap_age_us));
+	else if (process->heap_max)
+		text = say(report, "%s, heap at most %s", text, in_mib(report, process->heap_max));
 	return text;
 }
 

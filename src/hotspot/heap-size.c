@@ -46,7 +46,9 @@ static bool read_serial(struct vm *vm, struct heap_reading *ret)
 		vm, heap, "SerialHeap::_young_gen|GenCollectedHeap::_young_gen|GenCollectedHeap::_gens");
 	/* The young generation learns of the old one only at the first collection. */
 	uint64_t old = vm_pointer(vm, young, "DefNewGeneration::_old_gen|DefNewGeneration::_next_gen")
-	                       ?: vm_pointer(vm, heap, "SerialHeap::_old_gen");
+	                       ?: vm_pointer(vm, heap, "SerialHeap::_old_gen|GenCollectedHeap::_old_gen");
+	/* Fixed: JDK 8 has the two in an array. */
+	old = old ?: vm_pointer(vm, heap + 8, "GenCollectedHeap::_gens");
 	uint64_t space =
 		vm_pointer(vm, old, "TenuredGeneration::_the_space|OneContigSpaceCardGeneration::_the_space");
 	/* Nothing says which collector this is, so the layout has to check out. */

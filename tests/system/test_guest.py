@@ -1,6 +1,7 @@
 """The Debian package under a real systemd. Everything happens in one boot: guest/checks runs there."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support import ROOT, SUPPORT, needs_root, run, scratch_folder
+from support.settings import long_form
 from watching import PUPPET, report_in
 
 GUEST = {"GUEST_PACKAGES": "libdw1,libunwind8,libjson-c5,systemd-coredump", "GUEST_TIMEOUT": "1500"}
@@ -33,12 +35,12 @@ class Guest(unittest.TestCase):
                 cls.package = build_package()
                 shutil.copy(cls.package, share / "jhang.deb")
             assert image.result().returncode == 0, image.result().stderr
-            shutil.copy(Path(__file__).parent / "guest/checks", share)
+            shutil.copytree(Path(__file__).parent / "guest", share, dirs_exist_ok=True)
             (share / "puppet").mkdir()
             PUPPET.install(share / "puppet")
             (share / "results").mkdir()
-            boot = run(SUPPORT / "with-systemd", share, "bash", "checks", timeout=2400, stderr=subprocess.STDOUT,
-                       env=GUEST)
+            boot = run(SUPPORT / "with-systemd", share, "bash", "checks", os.environ.get("JHANG_LONG", ""), timeout=2400,
+                       stderr=subprocess.STDOUT, env=GUEST)
             assert boot.returncode == 0, boot.stdout[-8000:]
             cls.results = {path.name: path.read_text() for path in (share / "results").iterdir()}
 
@@ -82,6 +84,7 @@ class Guest(unittest.TestCase):
     def test_abort_gets_the_service_restarted_and_leaves_a_core(self):
         self.assertIn("status=6/ABRT", self.results["shop-log"])
         self.assertEqual(self.kinds("after-abort")[:2], ["deadlock", "recovered"])
+        self.assertNotIn("crash", self.kinds("after-abort"))
         self.assertRegex(self.results["cores"], r"SIGABRT +present")
 
     def test_a_frozen_service_is_no_alarm(self):
@@ -91,7 +94,7 @@ class Guest(unittest.TestCase):
 
     def test_nor_is_a_slow_core_dump(self):
         self.assertIn("is writing a core", self.results["jhang-log"])
-        self.assertEqual(self.kinds("slow-core"), [])
+        self.assertEqual(self.kinds("slow-core"), ["crash"])
 
     def assert_mixed_stacks(self, report, doing):
         threads = {thread["name"]: thread for thread in report["threads"]}
@@ -123,3 +126,51 @@ class Guest(unittest.TestCase):
         self.assertEqual((finding["kind"], finding["frame"]["function"]), ("crash", "Java_Main_crash"))
         self.assertRegex(finding["log_file"], r"^/tmp/hs_err_pid\d+\.log$")
         self.assertRegex(finding["core_file"], r"^/var/lib/systemd/coredump/core\.java\.")
+
+    def reports_on(self, name, kind):
+        """The service's one report on that unit, and that of the daemon in a pod."""
+        self.assertEqual(self.kinds(name), [kind])
+        (from_pod,) = self.entries(f"{name}-from-pod")
+        return report_in(self.entries(name)[0]), from_pod
+
+    def test_an_abort_points_to_a_plain_core(self):
+        for report in self.reports_on("aborts", "crash"):
+            (finding,) = report["findings"]
+            self.assertEqual((finding["signal"], finding["core_file"]),
+                             ("SIGABRT", f"/var/cores/core.java.{report['process']['pid']}"))
+
+    @long_form
+    def test_or_to_that_of_systemd_coredump(self):
+        report, _ = self.reports_on("dumps", "crash")
+        self.assertRegex(report["findings"][0]["core_file"], r"^/var/lib/systemd/coredump/core\.java\.")
+
+    def test_a_kill_for_memory_has_the_figures(self):
+        certain, probable = self.reports_on("greedy", "oom")
+        self.assertEqual((certain["oom"]["probable"], certain["oom"]["scope"]), (False, "cgroup"))
+        self.assertGreater(certain["oom"]["resident"], 80 << 20)
+        self.assertRegex(probable["findings"][0]["summary"], "^probably killed for memory")
+        for report in certain, probable:
+            self.assertEqual((report["oom"]["limit"], report["process"]["heap_max"]), (100 << 20, 32 << 20))
+            self.assertGreater(min(report["process"]["heap_used"], report["oom"]["resident"]), 0)
+
+    def test_it_is_listed_and_explained_and_runs_the_hook(self):
+        self.assertRegex(self.results["greedy-list"], r" oom .* killed for memory")
+        self.assertRegex(self.results["greedy-info"], r"^OOM KILL in")
+        self.assertIn("was killed for memory", self.results["greedy-catalog"])
+        self.assertIn("hook ran for oom", self.results["jhang-log"])
+
+    def test_a_neighbours_kill_is_not_the_jvms(self):
+        self.assertIn("oom_kill 1", self.results["crowded-kills"])
+        self.assertEqual((self.results["crowded"], self.results["crowded-from-pod"]), ("", ""))
+
+    def test_unless_the_whole_group_is_killed(self):
+        for report in self.reports_on("grouped", "oom"):
+            self.assertIn("well below the limit", report["findings"][0]["advice"])
+
+    @long_form
+    def test_the_machine_may_be_what_runs_out(self):
+        certain, probable = self.reports_on("boundless", "oom")
+        self.assertEqual((certain["oom"]["scope"], probable["oom"]["probable"]), ("machine", True))
+
+    def test_a_frozen_jvm_is_recognised_from_a_pod(self):
+        self.assertRegex(self.results["pod-log"], r"crowded.service\) is frozen")

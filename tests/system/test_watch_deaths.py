@@ -1,11 +1,13 @@
 """Deaths that leave no hs_err log. Kills for memory are provoked only in test_guest.py."""
 
 import json
+import os
 import signal
+import time
 from pathlib import Path
 
 from support import JHANG, PROGRAMS, background, compile_native, jhang, run, wait_until
-from watching import DEBUG_LOG, NOBODY, CrashCase, report_in
+from watching import DEBUG_LOG, NOBODY, THRESHOLD, CrashCase, report_in
 
 COREDUMP_MESSAGE_ID = "fc2e22bc6ee647b6b90729ab34a250b1"
 # The shell becomes a program that never reaps its child.
@@ -40,7 +42,17 @@ class Signals(DeathCase):
             self.assertEqual(explained.returncode, 4, explained.stderr)
             self.assertRegex(explained.stdout, "CRASH.*SIGABRT")
 
-    def test_so_is_a_fault_whose_handler_was_replaced(self):
+    def test_the_heap_of_an_idle_jvm_is_known_without_its_counters(self):
+        self.configure("Threshold=1h")
+        daemon = self.watch()
+        jvm = self.watched_jvm(daemon)
+        time.sleep(3 * THRESHOLD)
+        self.end(jvm, "abort")
+        process = report_in(self.expect("crash"))["process"]
+        self.assertEqual(process["heap_max"], 256 << 20)
+        self.assertGreater(process["heap_used"], 0)
+
+    def test_a_fault_whose_handler_was_replaced_is_a_crash(self):
         self.end(self.watched_jvm(self.watch()), "unhandled-crash")
         self.assertRegex(self.finding("crash")["advice"], "replaced its signal handler")
 
@@ -126,9 +138,13 @@ class OlderKernels(DeathCase):
             self.assertEqual(json.loads(daemon.stdout())["findings"][0]["signal"], "SIGABRT")
 
     def test_a_prompt_parent_does_not_take_the_status_away(self):
-        # Without a pidfd the end is noticed long after the reaping. Freeing this heap gives a busy machine time.
-        daemon = self.watch(prefix=under("4.18"))
-        self.end(self.watched_jvm(daemon, java_flags=["-Xmx1g", "-Xms1g", "-XX:+AlwaysPreTouch"]), "abort")
+        # Without a pidfd the end is noticed long after the reaping. On one CPU, the daemon goes before a nice JVM.
+        one_cpu = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+        daemon = self.watch(prefix=[*one_cpu, *under("4.18")])
+        jvm = self.watched_jvm(daemon, one_cpu, java_flags=["-Xms256m", "-XX:+AlwaysPreTouch"])
+        for thread in Path(f"/proc/{jvm.pid}/task").iterdir():
+            os.setpriority(os.PRIO_PROCESS, int(thread.name), 19)
+        self.end(jvm, "abort")
         self.assertEqual(self.finding("crash")["signal"], "SIGABRT")
 
     def abort_unseen(self, daemon, jvm):
