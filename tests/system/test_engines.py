@@ -11,7 +11,7 @@ from support.kube import VERSION, build_image, make_app_image, unpack_image
 from support.settings import long_form
 from watching import PUPPET
 
-GUEST = {"GUEST_PACKAGES": "docker.io,podman,crun,uidmap,dbus-user-session,libpam-systemd", "GUEST_TIMEOUT": "3000"}
+GUEST = {"GUEST_PACKAGES": "docker.io,podman,crun,apparmor,uidmap,dbus-user-session,libpam-systemd", "GUEST_TIMEOUT": "3000"}
 
 
 @needs_root

@@ -237,7 +237,7 @@ def make_images(folder):
 
 
 def java_pod(name, program, script, **container):
-    """The guest's JDK runs a copy of the program, as a user that the node does not know."""
+    """The guest's JDK runs a copy of the program, as a user that the node does not know. /tmp/input is its stdin."""
     return {
         "apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": "shop"},
         "spec": {
@@ -246,7 +246,7 @@ def java_pod(name, program, script, **container):
             "volumes": [{"name": f"v{i}", "hostPath": {"path": path}} for i, path in enumerate(JAVA_PATHS)],
             "containers": [{
                 "name": "app", "image": "localhost/app:1", "workingDir": "/tmp",
-                "command": ["sh", "-c", f"cp /{program}/* . && {script}"],
+                "command": ["sh", "-c", f"cp /{program}/* . && mkfifo input && exec <>input && {script}"],
                 "volumeMounts": [{"name": f"v{i}", "mountPath": path, "readOnly": True}
                                  for i, path in enumerate(JAVA_PATHS)],
                 **container,
@@ -280,12 +280,13 @@ class Node(unittest.TestCase):
 
     def start(self, name, program, script=f"exec {JAVA}", **container):
         self.cluster.create(java_pod(name, program, script, **container))
-        self.addCleanup(self.cluster.kubectl, "delete", "pod", "-n", "shop", name)
+        self.addCleanup(self.cluster.kubectl, "delete", "pod", "-n", "shop", "--ignore-not-found", name)
         self.until(lambda: "READY" in self.logs("-n", "shop", name), f"the JVM of {name}")
 
     def install(self, config="", **values):
-        install(self.cluster, "watch", config=f"Interval=2s\nThreshold=6s\n{config}", **values)
+        notes = install(self.cluster, "watch", config=f"Interval=2s\nThreshold=6s\n{config}", **values).stdout
         self.await_rollout()
+        return notes
 
     def await_rollout(self):
         self.cluster.kubectl("rollout", "status", "-n", "watch", "daemonset/jhang", f"--timeout={PATIENCE}s")
@@ -317,13 +318,15 @@ class Node(unittest.TestCase):
     def test_a_deadlock_is_reported_once_and_by_name(self):
         self.start("calm", "puppet")
         self.start("cart", "deadlock")
-        self.install(metrics={"enabled": True, "image": {"repository": "localhost/node-exporter", "tag": "1"}})
+        notes = self.install(metrics={"enabled": True, "image": {"repository": "localhost/node-exporter", "tag": "1"}})
         report = self.report_on("cart")
         self.assertEqual(report_faults(DEADLOCK, report), [])
         self.assertEqual([report["process"][key] for key in ("host", "namespace", "pod", "container", "uid")],
                          ["node1", "shop", "cart", "app", 4321])
         [entry] = self.until(lambda: self.journal("cart"), "the journal's copy")
         self.assertEqual(report_in(entry)["id"], report["id"])
+        text = run("bash", "-c", re.search(r"kubectl logs .*\n.*", notes)[0], sandbox=self.cluster, timeout=PATIENCE)
+        self.assertRegex(text.stdout + text.stderr, "^DEADLOCK in .*pod shop/cart, container app")
 
         scrape = f"busybox wget -qO- http://{self.own_pod()['status']['podIP']}:9100/metrics || true"
         self.until(lambda: re.search(r'^jhang_hang_age_seconds\{.*jvm_pod="cart"', self.cluster.on_node(scrape), re.M),
@@ -378,12 +381,29 @@ class Node(unittest.TestCase):
         self.until(lambda: "Treshold" in self.cluster.kubectl("describe", "pods", "-n", "typo"), "the complaint")
         self.assertEqual(self.cluster.get("pods", "-n", "typo")["items"][0]["status"]["phase"], "Pending")
 
-    def test_a_kill_for_memory(self):
-        self.install()
-        self.start("greedy", "puppet", resources={"limits": {"memory": "128Mi"}})
-        self.until(lambda: re.search("watching.*greedy", self.log()), "jhang to find the JVM")
-        run("kubectl", "exec", "-n", "shop", "greedy", "--", "tail", "/dev/zero", sandbox=self.cluster, timeout=PATIENCE)
-        self.assertEqual(self.report_on("greedy")["findings"][0]["kind"], "oom")
+    def start_watched(self, name, **options):
+        self.start(name, "puppet", **options)
+        self.until(lambda: re.search(f"watching.*/{name}/", self.log()), f"jhang to find {name}")
+
+    def tell(self, name, command):
+        """This shell may die with the container."""
+        run("kubectl", "exec", "-n", "shop", name, "--", "sh", "-c", f"echo {command} >input", sandbox=self.cluster,
+            timeout=PATIENCE)
+
+    def test_deaths_are_reported_but_not_a_deletion(self):
+        self.install(journal=False)
+        self.start_watched("retired")
+        self.cluster.kubectl("delete", "pod", "-n", "shop", "retired")
+
+        self.start_watched("greedy", resources={"limits": {"memory": "128Mi"}})
+        self.tell("greedy", "leak")
+        self.assertEqual(self.report_on("greedy")["oom"]["limit"], 128 << 20)
+
+        # As the first process of its container, it would not get its own SIGABRT.
+        self.start_watched("brittle", script=f"{JAVA}; exit")
+        self.tell("brittle", "abort")
+        self.assertEqual(self.report_on("brittle")["findings"][0]["signal"], "SIGABRT")
+        self.assertEqual(self.entries("retired"), [])
 
     def test_kubectl_debug_dumps_one_pod(self):
         self.start("other", "puppet")

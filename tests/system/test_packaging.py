@@ -137,10 +137,15 @@ class Portable(unittest.TestCase):
             build_image(folder / "image.tar")
             config = unpack_image(folder / "image.tar", folder / "root")
             files = {path.relative_to(folder / "root") for path in folder.glob("root/**/*") if path.is_file()}
-            version = output_of("chroot", folder / "root", *config["Entrypoint"], "--version")
+            jhang = ["env", "-i", *config["Env"], shutil.which("chroot"), folder / "root", "jhang"]
+            version = output_of(*jhang, "--version")
+            with Scenario("native-mutex-abba").start() as jvm:
+                report = run(self.jhang, "dump", "--format=json", jvm.pid).stdout
+            explained = run(*jhang, "explain", "-", input=report)
+        self.assertRegex(explained.stdout + explained.stderr, "^DEADLOCK")
         licences = {path.relative_to(self.files) for path in self.files.glob("usr/share/licenses/jhang/*")}
         self.assertEqual(files, {Path("usr/bin/jhang"), *licences})
-        self.assertEqual(config["Env"], ["PATH=/usr/bin"])
+        self.assertEqual(config["Entrypoint"], ["/usr/bin/jhang"])
         self.assertEqual(version, f"jhang {config['Labels']['org.opencontainers.image.version']}")
 
     def test_the_rpm_has_every_part(self):

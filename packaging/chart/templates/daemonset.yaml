@@ -93,6 +93,7 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/jhang, readOnly: true}
             - {name: state, mountPath: /run/jhang}
+            - {name: tmp, mountPath: /tmp}
             {{- if .Values.journal }}
             - {name: journal, mountPath: /run/systemd/journal, readOnly: true}
             {{- end }}
@@ -129,6 +130,9 @@ spec:
         # The hangs that were reported. Like the JVMs, it outlasts this pod but not a reboot.
         - name: state
           hostPath: {path: /run/jhang-pods/{{ .Release.Namespace }}/{{ .Release.Name }}, type: DirectoryOrCreate}
+        # For Exec= programs, and for "jhang explain -" through kubectl exec.
+        - name: tmp
+          emptyDir: {}
         {{- if .Values.journal }}
         # The folder and not the socket, which may be missing, or be replaced when journald restarts.
         - name: journal
