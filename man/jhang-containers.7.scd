@@ -37,13 +37,85 @@ readable by root alone.
 
 Without a name, the first 12 digits of the id stand for it. That is so for any other
 runtime, for storage in another place, and in *kubectl debug*. The daemon looks
-again during a JVM's first two minutes, and then every 120 intervals.
+again during a JVM's first two minutes, and then at least every 10 minutes.
 
 Of nested containers, the outermost that has a name counts. A user who runs
 rootless containers chooses their names, but cannot give them a pod or a namespace.
 
 The systemd scope that a runtime makes for a container is still the JVM's *unit* in
 JSON, in the journal and for *Unit=*. Text and metrics leave it out.
+
+# THE IMAGE
+
+*packaging/image/build* in the source makes an OCI archive for x86-64 or AArch64.
+It holds the portable binary of *jhang-platforms*(7) as its entry point, and no
+shell. For a hook that needs one, copy _/usr/bin/jhang_ into an image of your own.
+
+Under Docker or Podman, this lists the host's JVMs:
+
+```
+docker run --rm --pid=host --network=none --read-only \
+    --security-opt=apparmor=unconfined --cap-drop=ALL \
+    --cap-add=SYS_PTRACE --cap-add=DAC_READ_SEARCH IMAGE ps
+```
+
+# KUBERNETES
+
+The Helm chart in _packaging/chart_ runs *jhang watch* on each node. Its
+_values.yaml_ explains each setting, and *config* holds the text of *jhang.conf*(5).
+
+Each report is one line of JSON in the pod's log, which *jhang explain -* turns
+into text. The other lines are the daemon's messages. If the node has a journal,
+that gets a copy. The state is below _/run/jhang-pods_ on the node, so a new pod
+reports no hang again. A node_exporter in the same pod can serve
+*jhang-metrics*(5).
+
+The pod is not privileged, and has no token for the API server and no access to
+the runtime's socket or the node's network. Pod Security admits it only at the
+level "privileged", for these rights:
+
+*hostPID*
+	To see the node's processes, and through process 1 the names of its pods.
+
+Root, with *SYS_PTRACE*, *DAC_READ_SEARCH* and *CHECKPOINT_RESTORE*
+	As under *PRIVILEGES* in *jhang.service*(8). With them the pod can read the
+	memory and the files of every process on the node, and take any of them over. So
+	treat the right to run commands in it as root on the node.
+
+*KILL*
+	Only with *allowActions*, for *Action=*.
+
+No AppArmor profile, and the SELinux type spc_t
+	The runtime's defaults hide the processes of the node and of some other pods.
+
+Two host paths
+	The state, and unless *journal* is false, the journal's sockets.
+
+The runtime's seccomp filter stays on. It refuses samples, so a running thread is
+stopped instead, as under *RUNNING THREADS* in *jhang*(1).
+
+## One pod, without the chart
+
+```
+kubectl debug -n prod shop-0 --target=app --container=dump \
+    --image=IMAGE --profile=general \
+    --custom=packaging/image/debug-profile.json -- jhang --all-jvms
+kubectl logs -n prod shop-0 -c dump -f
+```
+
+*--target* names the JVM's container. The profile gives root and the three
+capabilities, so the pod's namespace must allow those. A second dump needs another
+*--container*.
+
+# LIMITS
+
+The chart is tested on Kubernetes 1.31 with containerd, cgroup v2 and AppArmor.
+CRI-O and cgroup v1 are tested only by their paths and files, and SELinux not at all.
+
+The pod does not read the kernel's log, so a kill for memory is a probable one.
+
+A JVM in a virtual machine, as under Kata Containers, or under gVisor is not seen
+from the node.
 
 # SEE ALSO
 

@@ -325,6 +325,9 @@ dump       3548e7f5e4f449e2aadc43eeb975f59b
 *JHANG_PID*, *JHANG_UID*, *JHANG_EXE*, *JHANG_UNIT*, *JHANG_MAIN_CLASS*
 	As in the report's *process*.
 
+*JHANG_HOST*, *JHANG_CONTAINER*, *JHANG_POD*, *JHANG_NAMESPACE*
+	Likewise, where they are known.
+
 *JHANG_REPORT*
 	The JSON report, cut to 1 MiB; a recovery has none.
 

@@ -418,6 +418,9 @@ say.
 *DEBUGINFOD_URLS*
 	The servers for *--debuginfod*.
 
+*JHANG_HOST*
+	The host's name in reports, in place of the kernel's.
+
 # LIMITS
 
 - *jhang-platforms*(7) has the limits of each CPU, C library, JDK and kernel.
@@ -509,4 +512,5 @@ jhang info --merge 9d2f4e6a1c9e7a5b
 # SEE ALSO
 
 *jhang-causes*(7), *jhang-native*(7), *jhang-platforms*(7), *jhang-explain*(1), *jhang-report*(5),
-*jhang.conf*(5), *jhang.service*(8), *journalctl*(1), *coredumpctl*(1), *jstack*(1)
+*jhang.conf*(5), *jhang.service*(8), *jhang-containers*(7), *jhang-metrics*(5),
+*journalctl*(1), *coredumpctl*(1), *jstack*(1)

@@ -14,8 +14,8 @@ jhang.service - watch every JVM for hangs and crashes
 
 The service finds the JVMs on the machine as they start: other users', those in
 containers, and those embedded in another program. It writes one journal entry
-for each hang, one more when the hang ends, and one for each crash. The entries
-show in *jhang list*, in *journalctl -t jhang*, and in *systemctl status* of the
+for each hang, one more when the hang ends, and one for each crash or kill for
+memory. The entries show in *jhang list*, in *journalctl -t jhang*, and in *systemctl status* of the
 unit that hung. *jhang-report*(5) describes them, and *jhang.conf*(5) the
 settings.
 

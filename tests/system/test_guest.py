@@ -10,17 +10,27 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import alerting_doc
 from support import ROOT, SUPPORT, needs_root, run, scratch_folder
 from support.settings import long_form
 from watching import PUPPET, report_in
 
-GUEST = {"GUEST_PACKAGES": "libdw1,libunwind8,libjson-c5,systemd-coredump", "GUEST_TIMEOUT": "1500"}
+LONG = os.environ.get("JHANG_LONG", "")
+PACKAGES = "libdw1,libunwind8,libjson-c5,systemd-coredump" + (",curl,prometheus-node-exporter" if LONG else "")
+GUEST = {"GUEST_PACKAGES": PACKAGES, "GUEST_TIMEOUT": "2000" if LONG else "1500"}
 
 
 def build_package():
     build = run(ROOT / "packaging/debian/build", timeout=1800)
     assert build.returncode == 0, build.stderr[-2000:]
     return build.stdout.strip()
+
+
+def write_documented_commands(folder):
+    folder.mkdir()
+    (folder / "metrics").write_text(alerting_doc.block_with("MetricsFile="))
+    (folder / "hook").write_text(alerting_doc.hook("http://127.0.0.1:8080/"))
+    (folder / "webhook").write_text(alerting_doc.block_with("Exec="))
 
 
 @needs_root
@@ -38,9 +48,10 @@ class Guest(unittest.TestCase):
             shutil.copytree(Path(__file__).parent / "guest", share, dirs_exist_ok=True)
             (share / "puppet").mkdir()
             PUPPET.install(share / "puppet")
+            write_documented_commands(share / "doc")
             (share / "results").mkdir()
-            boot = run(SUPPORT / "with-systemd", share, "bash", "checks", os.environ.get("JHANG_LONG", ""), timeout=2400,
-                       stderr=subprocess.STDOUT, env=GUEST)
+            boot = run(SUPPORT / "with-systemd", share, "bash", "checks", LONG, timeout=2400, env=GUEST,
+                       stderr=subprocess.STDOUT)
             assert boot.returncode == 0, boot.stdout[-8000:]
             cls.results = {path.name: path.read_text() for path in (share / "results").iterdir()}
 
@@ -174,3 +185,9 @@ class Guest(unittest.TestCase):
 
     def test_a_frozen_jvm_is_recognised_from_a_pod(self):
         self.assertRegex(self.results["pod-log"], r"crowded.service\) is frozen")
+
+    @long_form
+    def test_the_documented_commands_get_a_hang_out_of_the_units_sandbox(self):
+        self.assertRegex(self.results["scraped"], r'jhang_hang_age_seconds\{.*jvm_unit="paged.service".*kind="deadlock"')
+        self.assertIn("node_textfile_scrape_error 0", self.results["scraped"])
+        self.assertIn(self.entries("paged")[0]["JHANG_SUMMARY"], json.loads(self.results["posted"])["text"])
