@@ -40,8 +40,11 @@ static void consider(struct jvm_list *list, pid_t pid, const struct jvm_choice *
 	list->denied += r == -EACCES || r == -EPERM;
 
 	struct jvm jvm = {.threads = stat.threads};
-	if (r > 0 && proc_identify(proc_fd, pid, &list->arena, &jvm.process) >= 0 &&
-	    is_chosen(choice, &jvm.process))
+	if (r <= 0 || proc_identify(proc_fd, pid, &list->arena, &jvm.process) < 0)
+		return;
+	if (choice->by != CHOOSE_UNIT)
+		jvm.process.place = proc_find_place(proc_fd, pid, &list->arena);
+	if (is_chosen(choice, &jvm.process))
 		VECTOR_ADD(&list->jvms, jvm);
 }
 

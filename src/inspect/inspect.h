@@ -44,6 +44,7 @@ struct inspect_options {
 	uint64_t longest_window_us;
 	enum capture_method method;
 	struct symbol_options symbols;
+	const struct placement *place; /* if the caller knows it; its strings must outlast the report */
 	const struct rule_list *rules;
 	/* If set, it replaces `rules` once the process is known. */
 	struct rule_source *rule_source;
@@ -62,7 +63,8 @@ static inline uint64_t inspect_deadline_us(const struct inspect_options *options
 int inspect_process(pid_t pid, const struct inspect_options *options, struct report **ret,
                     struct error *error);
 
-/* The same checks and errors, but only report->process is filled in, and no thread is looked at. */
+/* The same checks and errors, but only report->process is filled in, without its place. No thread is looked
+ * at. */
 int inspect_identify(pid_t pid, struct report **ret, struct error *error);
 
 /* The same, with the size of the heap. */

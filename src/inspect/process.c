@@ -28,7 +28,10 @@ static int looker_open(struct looker *looker, pid_t pid, const struct inspect_op
 	int r = live_open(pid, &looker->live, error);
 	if (r < 0)
 		return r;
-	proc_identify(looker->live->target.proc_fd, pid, &report->arena, &report->process);
+	int proc_fd = looker->live->target.proc_fd;
+	proc_identify(proc_fd, pid, &report->arena, &report->process);
+	report->process.place =
+		options->place ? *options->place : proc_find_place(proc_fd, pid, &report->arena);
 	inspection_init(&looker->inspection, &looker->live->target, options, report);
 	inspection_identify(&looker->inspection);
 	looker->inspection.exits = (struct exit_watches){looker->may_sample, .may_poll = !options->history};
@@ -156,12 +159,15 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 	return 0;
 }
 
+/* For a question that needs no file, and no container's name. */
+static const struct inspect_options glance = {.symbols.no_files = true,
+                                              .place = &(const struct placement){0}};
+
 int inspect_identify(pid_t pid, struct report **ret, struct error *error)
 {
-	static const struct inspect_options options = {.symbols.no_files = true};
 	_cleanup_(report_freep) struct report *report = report_new();
 	_cleanup_(looker_done) struct looker looker;
-	int r = looker_open(&looker, pid, &options, report, error);
+	int r = looker_open(&looker, pid, &glance, report, error);
 	if (r >= 0)
 		*ret = TAKE_PTR(report);
 	return r;
@@ -169,10 +175,9 @@ int inspect_identify(pid_t pid, struct report **ret, struct error *error)
 
 int inspect_heap_size(pid_t pid, struct report **ret)
 {
-	static const struct inspect_options options = {.symbols.no_files = true};
 	_cleanup_(report_freep) struct report *report = report_new();
 	_cleanup_(looker_done) struct looker looker;
-	int r = looker_open(&looker, pid, &options, report, &(struct error){0});
+	int r = looker_open(&looker, pid, &glance, report, &(struct error){0});
 	if (r < 0)
 		return r;
 	struct heap_reading heap;
@@ -186,9 +191,8 @@ int inspect_heap_size(pid_t pid, struct report **ret)
 
 pid_t inspect_inner_pid(pid_t pid)
 {
-	static const struct inspect_options options = {.symbols.no_files = true};
 	_cleanup_(report_freep) struct report *report = report_new();
 	_cleanup_(looker_done) struct looker looker;
-	int r = looker_open(&looker, pid, &options, report, &(struct error){0});
+	int r = looker_open(&looker, pid, &glance, report, &(struct error){0});
 	return r < 0 ? r : tid_in_target(&looker.inspection.snapshot, pid);
 }

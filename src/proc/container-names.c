@@ -5,14 +5,19 @@
 #include <linux/capability.h>
 #include <pwd.h>
 
+#include "base/child.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/timespan.h"
 #include "base/utf8.h"
 #include "proc/view.h"
 
-/* Podman lists all of a user's containers in one file, with about 1 KiB for each. */
-#define RECORD_SIZE_MAX (16 * MIB)
+/* Podman lists all of a user's containers in one file, with about 1 KiB for each. Parsed, a file that was
+ * made for the purpose takes 270 times its size. */
+#define ROOTS_RECORD_SIZE_MAX (16 * MIB)
+#define USERS_RECORD_SIZE_MAX MIB
+#define LOOKUP_TIMEOUT_US (3 * SEC)
 
 struct lookup {
 	struct view view; /* the node's files, with the rights of the container's maker */
@@ -25,8 +30,7 @@ struct lookup {
 /* The start of the first name in the folder that has this end, or NULL. */
 static char *find_by_suffix(const struct lookup *lookup, const char *folder, const char *suffix)
 {
-	int fd = openat(lookup->view.root_fd, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	_cleanup_(closedirp) DIR *entries = fd < 0 ? NULL : fdopendir(fd);
+	_cleanup_(closedirp) DIR *entries = view_open_folder(&lookup->view, folder);
 	for (const struct dirent *entry; entries && (entry = readdir(entries));)
 		if (ends_with(entry->d_name, suffix))
 			return utf8_repair(lookup->arena, entry->d_name,
@@ -37,7 +41,8 @@ static char *find_by_suffix(const struct lookup *lookup, const char *folder, con
 /* POD_NAMESPACE_CONTAINER-ID.log */
 static bool name_from_log_link(const struct lookup *lookup, const char *id, struct placement *place)
 {
-	char *rest = find_by_suffix(lookup, "var/log/containers", arena_printf(lookup->arena, "-%s.log", id));
+	char *rest =
+		find_by_suffix(lookup, "/var/log/containers", arena_printf(lookup->arena, "-%s.log", id));
 	const char *pod = strsep(&rest, "_"), *namespace = strsep(&rest, "_");
 	if (rest)
 		*place = (struct placement){place->host, rest, pod, namespace};
@@ -47,7 +52,7 @@ static bool name_from_log_link(const struct lookup *lookup, const char *id, stru
 /* NAMESPACE_POD_UID. The link comes only after the container has started, and a long one loses its id. */
 static void name_from_log_folder(const struct lookup *lookup, const char *pod_uid, struct placement *place)
 {
-	char *rest = find_by_suffix(lookup, "var/log/pods", arena_printf(lookup->arena, "_%s", pod_uid));
+	char *rest = find_by_suffix(lookup, "/var/log/pods", arena_printf(lookup->arena, "_%s", pod_uid));
 	const char *namespace = strsep(&rest, "_");
 	if (rest)
 		*place = (struct placement){place->host, NULL, rest, namespace};
@@ -59,7 +64,8 @@ static json_object *read_record(const struct lookup *lookup, const char *path)
 {
 	_cleanup_(closep) int fd = view_open_file(&lookup->view, path);
 	_cleanup_(freep) char *text = NULL;
-	int r = fd < 0 ? fd : read_all(fd, RECORD_SIZE_MAX, &text, NULL);
+	size_t size_max = lookup->home ? USERS_RECORD_SIZE_MAX : ROOTS_RECORD_SIZE_MAX;
+	int r = fd < 0 ? fd : read_all(fd, size_max, &text, NULL);
 	if (r < 0 && r != -ENOENT)
 		log_debug("no container's name is read from %s: %s", path, strerror(-r));
 	return r < 0 ? NULL : json_tokener_parse(text);
@@ -136,7 +142,9 @@ static bool name_id(const struct lookup *lookup, const struct container *contain
 	/* The runtime's own name for a pod's container is not one that people know. */
 	if (*container->pod_uid)
 		return false;
-	place->container = name_from_docker(lookup, id) ?: name_from_podman(lookup, id);
+	const char *name = name_from_docker(lookup, id) ?: name_from_podman(lookup, id);
+	/* No runtime allows a slash, with which it would pass for a pod's container. */
+	place->container = name && *name && !contains(name, "/") ? name : NULL;
 	return place->container;
 }
 
@@ -159,14 +167,47 @@ bool container_name_below(int root_fd, const struct container *container, struct
 	return false;
 }
 
-void container_name(const struct container *container, struct arena *arena, struct placement *place)
+/* The child's answer. */
+struct names {
+	char container[256], pod[256], namespace[256];
+};
+
+static int look_up(void *context, void *answer)
 {
+	_cleanup_(arena_done) struct arena arena = {0};
+	struct placement place = {0};
 	/* A pod has a root of its own, and the service's sandbox hides the homes. */
-	for (const char *const *root = STRINGS("/", "/proc/1/root"); *root; root++) {
+	for (const char *const *root = STRINGS("/", "/proc/1/root"); *root && !place.container; root++) {
 		_cleanup_(closep) int root_fd = open(*root, O_PATH | O_CLOEXEC);
-		if (root_fd >= 0 && container_name_below(root_fd, container, arena, place))
-			return;
+		if (root_fd >= 0)
+			container_name_below(root_fd, context, &arena, &place);
 	}
-	log_debug("the node has no name for container %s", container->ids.items[0].text);
-	place->container = arena_printf(arena, "%.*s", CONTAINER_ID_SHOWN, container->ids.items[0].text);
+	struct names *names = answer;
+	COPY_TEXT(names->container, place.container);
+	COPY_TEXT(names->pod, place.pod);
+	COPY_TEXT(names->namespace, place.namespace);
+	return EXIT_SUCCESS;
+}
+
+static const char *copy_if_known(struct arena *arena, const char *name)
+{
+	return *name ? utf8_repair_string(arena, name) : NULL;
+}
+
+void container_name(struct container *container, struct arena *arena, struct placement *place)
+{
+	const char *id = container->ids.items[0].text;
+	struct names names;
+	struct child_task task = {look_up, container, sizeof(names)};
+	if (child_ask(&task, LOOKUP_TIMEOUT_US, &names) == EXIT_SUCCESS) {
+		place->container = copy_if_known(arena, names.container);
+		place->pod = copy_if_known(arena, names.pod);
+		place->namespace = copy_if_known(arena, names.namespace);
+	} else {
+		log_debug("the node's files on container %s could not be read in time", id);
+	}
+	if (place->container)
+		return;
+	log_debug("the node has no name for container %s", id);
+	place->container = arena_printf(arena, "%.*s", CONTAINER_ID_SHOWN, id);
 }

@@ -151,6 +151,18 @@ static const char *host_name(struct arena *arena)
 	return utf8_repair_string(arena, given && *given ? given : system.nodename);
 }
 
+struct placement proc_find_place(int proc_fd, pid_t pid, struct arena *arena)
+{
+	struct placement place = {host_name(arena)};
+	pid_t tid = proc_live_thread(proc_fd, pid);
+	char text[CGROUP_TEXT_SIZE];
+	struct container container;
+	if (tid >= 0 && task_read_file(proc_fd, tid, "cgroup", text, sizeof(text)) > 0 &&
+	    container_find(proc_fd, tid, text, &container))
+		container_name(&container, arena, &place);
+	return place;
+}
+
 int proc_identify(int proc_fd, pid_t pid, struct arena *arena, struct process_info *ret)
 {
 	pid_t tid = proc_live_thread(proc_fd, pid);
@@ -160,15 +172,10 @@ int proc_identify(int proc_fd, pid_t pid, struct arena *arena, struct process_in
 		return r;
 	ret->pid = pid;
 	ret->uid = status.uid;
-	ret->place.host = host_name(arena);
 
 	char text[2 * PATH_MAX];
-	if (task_read_file(proc_fd, tid, "cgroup", text, sizeof(text)) > 0) {
+	if (task_read_file(proc_fd, tid, "cgroup", text, sizeof(text)) > 0)
 		ret->unit = cgroup_parse_unit(text, arena);
-		struct container container;
-		if (container_find(proc_fd, tid, text, &container))
-			container_name(&container, arena, &ret->place);
-	}
 	if (task_read_link(proc_fd, tid, "exe", text, sizeof(text)) > 0) {
 		drop_suffix(text, " (deleted)");
 		ret->exe = utf8_repair_string(arena, text);

@@ -11,8 +11,11 @@ bool proc_is_exiting(int proc_fd, pid_t tid);
  * Returns -ESRCH for a process that is exiting. */
 int proc_is_jvm(int proc_fd, pid_t tid);
 
-/* Fills in pid, uid, exe, unit, place and, for a Java launcher, main_class. */
+/* Fills in pid, uid, exe, unit and, for a Java launcher, main_class. */
 int proc_identify(int proc_fd, pid_t pid, struct arena *arena, struct process_info *ret);
+
+/* For a process in a container this reads the node's files, which can take seconds. */
+struct placement proc_find_place(int proc_fd, pid_t pid, struct arena *arena);
 
 /* The systemd unit in the text of a "cgroup" file, or NULL. */
 const char *cgroup_parse_unit(const char *text, struct arena *arena);

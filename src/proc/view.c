@@ -118,6 +118,19 @@ int view_open_file(const struct view *view, const char *path)
 	return view->root_fd < 0 ? -ENOENT : open_below(view->root_fd, &view->user, path);
 }
 
+DIR *view_open_folder(const struct view *view, const char *path)
+{
+	_cleanup_(walk_done) struct walk walk = {.fds = {view->root_fd}};
+	_cleanup_(freep) char *copy = xstrdup(path);
+	if (walk_path(&walk, &view->user, copy) < 0)
+		return NULL;
+	_cleanup_(closep) int fd = openat(walk.fds[walk.depth], ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+	if (listing)
+		TAKE_FD(fd);
+	return listing;
+}
+
 int view_open_host_file(const struct view *view, const char *path)
 {
 	_cleanup_(closep) int root_fd = open("/", O_PATH | O_CLOEXEC);

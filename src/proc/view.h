@@ -2,6 +2,7 @@
  * every file that a target names is opened here, and only if its own user could read it. */
 #pragma once
 
+#include <dirent.h>
 #include <sys/stat.h>
 
 #include "proc/task.h"
@@ -18,6 +19,8 @@ void view_done(struct view *view);
 /* Opens a regular file for reading. Symbolic links and ".." stay below the view's root. Returns -EACCES
  * where the user could not have done the same. */
 int view_open_file(const struct view *view, const char *path);
+/* Lists a folder that the user can reach, or returns NULL. Its names must not reach the user. */
+DIR *view_open_folder(const struct view *view, const char *path);
 /* After -EACCES: how much of the path names the folder or file that was refused. It gives away nothing about
  * what lies behind that. */
 size_t view_refused_length(const struct view *view, const char *path);

@@ -153,6 +153,15 @@ static void the_kubelet_names_a_pod_before_its_container(void **state)
 	check_names(*state, cgroups, "prod shop-7d9f web-app");
 }
 
+static void a_link_to_the_logs_stays_on_the_node(void **state)
+{
+	struct node *node = *state;
+	put(node, "data/log/containers/shop_prod_app-" ID ".log", "");
+	put(node, "var/empty", "");
+	assert_int_equal(symlinkat("/data/log", node->fd, "var/log"), 0);
+	check_names(node, KUBEPODS "/crio-" ID ".scope\n", "prod shop app");
+}
+
 static void docker_is_followed_to_its_data_root(void **state)
 {
 	put(*state, "var/lib/docker/containers/" ID "/config.v2.json",
@@ -177,6 +186,7 @@ static void a_damaged_record_gives_no_name(void **state)
 {
 	for (const char *const *text =
 	             STRINGS("", "null", "{\"Name\": 7}", "{\"Name\": \"/sh", "[7, null, {\"id\": 7}]",
+	                     "{\"Name\": \"/\"}", "{\"Name\": \"/prod/shop-0/app\"}",
 	                     "[{\"id\": \"" ID "\", \"names\": []}]");
 	     *text; text++) {
 		put(*state, "var/lib/docker/containers/" ID "/config.v2.json", *text);
@@ -213,6 +223,7 @@ int main(void)
 		cmocka_unit_test(other_groups_are_no_containers),
 		cmocka_unit_test(only_a_containers_own_files_give_its_id),
 		ON_A_NODE(the_kubelet_names_a_pod_before_its_container),
+		ON_A_NODE(a_link_to_the_logs_stays_on_the_node),
 		ON_A_NODE(docker_is_followed_to_its_data_root),
 		ON_A_NODE(podman_has_a_second_list_for_rm),
 		ON_A_NODE(a_damaged_record_gives_no_name),

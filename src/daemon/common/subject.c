@@ -4,6 +4,13 @@
 #include "base/timespan.h"
 #include "proc/identity.h"
 
+static void set_container(struct subject *subject, const struct placement *place)
+{
+	COPY_TEXT(subject->container, place->container);
+	COPY_TEXT(subject->pod, place->pod);
+	COPY_TEXT(subject->namespace, place->namespace);
+}
+
 int subject_read(int proc_fd, pid_t pid, struct subject *ret)
 {
 	_cleanup_(arena_done) struct arena arena = {0};
@@ -19,11 +26,18 @@ int subject_read(int proc_fd, pid_t pid, struct subject *ret)
 	COPY_TEXT(ret->exe, process.exe);
 	COPY_TEXT(ret->main_class, process.main_class);
 	COPY_TEXT(ret->unit, process.unit);
-	COPY_TEXT(ret->host, process.place.host);
-	COPY_TEXT(ret->container, process.place.container);
-	COPY_TEXT(ret->pod, process.place.pod);
-	COPY_TEXT(ret->namespace, process.place.namespace);
+	struct placement place = proc_find_place(proc_fd, pid, &arena);
+	COPY_TEXT(ret->host, place.host);
+	set_container(ret, &place);
 	return 0;
+}
+
+void subject_update(struct subject *subject, const struct subject *fresh)
+{
+	struct subject old = TAKE(*subject, *fresh);
+	struct placement known = subject_process(&old).place, found = subject_process(fresh).place;
+	if (known.container && !placement_lacks_name(&known) && placement_lacks_name(&found))
+		set_container(subject, &known);
 }
 
 void subject_sanitise(struct subject *subject)

@@ -13,6 +13,8 @@ struct subject {
 
 /* It reads the command line, which can block: call it in a child. */
 int subject_read(int proc_fd, pid_t pid, struct subject *ret);
+/* Takes a newer reading of the same process, but keeps a container's names that it failed to find. */
+void subject_update(struct subject *subject, const struct subject *fresh);
 void subject_sanitise(struct subject *subject);
 
 static inline bool subject_equal(const struct subject *a, const struct subject *b)

@@ -65,6 +65,8 @@ static int make_report(void *context, const struct symbol_options *symbols, stru
 	struct inspect_options options = options_for(watch);
 	options.symbols = *symbols;
 	options.history = &history;
+	struct placement place = subject_process(&watch->subject).place;
+	options.place = &place;
 	int r = inspect_process(watch->subject.pid, &options, ret, &digest->error);
 	hand_back(&history, digest);
 	if (r < 0)
