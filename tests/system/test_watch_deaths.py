@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import struct
 import time
 from pathlib import Path
 
@@ -116,6 +117,14 @@ class Signals(DeathCase):
         self.assertEqual(second["summary"], "SIGABRT ended the process")
         self.assertNotEqual(first["fingerprint"], second["fingerprint"])
 
+    def test_a_real_time_daemon_lends_the_jvm_no_priority(self):
+        if run("chrt", "--fifo", "1", "true").returncode:
+            self.skipTest("real-time policies are refused here")
+        jvm = self.watched_jvm(self.watch(prefix=["chrt", "--fifo", "1"]))
+        self.expect_no_more()
+        priority = Path(f"/proc/{jvm.pid}/stat").read_text().rpartition(")")[2].split()[15]
+        self.assertEqual(int(priority), 20 + os.nice(0))
+
     def test_repeats_are_folded(self):
         self.configure("RateLimitBurst=1")
         daemon = self.watch(env=DEBUG_LOG)
@@ -175,14 +184,24 @@ class OlderKernels(DeathCase):
         self.assertIn(f"coredumpctl dump {pid} | jhang explain -", self.finding("crash")["advice"])
 
 
+def core_of(pid):
+    """The least that is a core: a thread's registers, and the process's description."""
+    def note(kind, content):
+        return struct.pack("<III8s", 5, len(content), kind, b"CORE") + content
+
+    notes = note(1, bytes(512)) + note(3, struct.pack("<24xi108x", pid))
+    machine = Path(JHANG).read_bytes()[18:20]
+    header = struct.pack("<16sH2sIQQQIHHH6x", b"\x7fELF\2\1\1", 4, machine, 1, 0, 64, 0, 0, 64, 56, 1)
+    return header + struct.pack("<IIQQQQQQ", 4, 0, 64 + 56, 0, 0, len(notes), 0, 4) + notes
+
+
 class CoreFiles(DeathCase):
     def test_only_the_core_of_this_process_is_named(self):
-        self.pretend_core_pattern("core.%e.%p")
+        self.pretend_core_pattern("core.%e")
         daemon = self.watch()
-        header = b"\x7fELF\2\1\1".ljust(16, b"\0") + b"\4\0".ljust(48, b"\0")
-        for number, (shift, content) in enumerate(((0, header), (1, header), (0, b"text" * 16)), 1):
+        for number, content in enumerate((core_of, lambda pid: core_of(pid + 1), lambda pid: b"text" * 16), 1):
             jvm = self.watched_jvm(daemon)
-            core = jvm.folder / f"core.java.{jvm.inner_pid + shift}"
-            core.write_bytes(content)
+            core = jvm.folder / f"core.java.{jvm.inner_pid}"
+            core.write_bytes(content(jvm.inner_pid))
             self.end(jvm, "abort")
             self.assertEqual(self.finding(*["crash"] * number).get("core_file"), str(core) if number == 1 else None)

@@ -20,11 +20,13 @@ struct autopsy {
 	struct crash_site site;
 	struct ending ending;
 	struct inspector inspector;
+	bool no_files; /* in the child: a first try has hung, perhaps on the folder of the cores */
 };
 
 static struct core_trace find_core(const struct autopsy *autopsy, struct report *report)
 {
-	return core_search(&autopsy->subject, &autopsy->site, &autopsy->ending, &report->arena);
+	return core_search(&autopsy->subject, &autopsy->site, &autopsy->ending, autopsy->no_files,
+	                   &report->arena);
 }
 
 static void complete_report(const struct autopsy *autopsy, const char *path, struct report *report)
@@ -119,7 +121,8 @@ static bool was_told(const struct autopsy *autopsy, const struct report *report)
 static int make_report(void *context, const struct symbol_options *symbols, struct digest *digest,
                        struct report **ret)
 {
-	const struct autopsy *autopsy = context;
+	struct autopsy *autopsy = context;
+	autopsy->no_files = symbols->no_files;
 	struct error refusal = {0};
 	for (size_t place = 0; place < CRASH_LOG_PLACES && !*ret; place++) {
 		_cleanup_(freep) char *path = crash_site_path(&autopsy->site, &autopsy->subject, place);

@@ -1,6 +1,5 @@
 #include "daemon/crash/core-search.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <signal.h>
@@ -10,11 +9,12 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "capture/core.h"
 #include "daemon/crash/journal-search.h"
 
 #define COREDUMP_DIRECTORY "/var/lib/systemd/coredump/"
 #define SYSTEM_UID_MAX 999
-/* Unless the wait status speaks of a core, a file must be this fresh to be taken for one. */
+/* Unless the wait status speaks of a core, an older one is taken for gcore's. */
 #define RECENT_US (5 * SEC)
 
 static bool was_dumped(const struct ending *ending)
@@ -94,43 +94,35 @@ static const char *expand_pattern(const char *pattern, const struct subject *sub
 	                                     : arena_printf(arena, "%s.%d", text, subject->namespace_pid);
 }
 
-/* When it was written, or 0 if it is no core that the process could have left. */
-static uint64_t core_time(const struct crash_site *site, const char *path)
+static bool is_core_of(const struct subject *subject, const struct crash_site *site, bool dumped,
+                       const char *path)
 {
-	_cleanup_(closep) int fd = crash_site_open(site, path, &(struct error){0});
-	Elf64_Ehdr header;
-	struct stat status;
-	if (fd < 0 || fstat(fd, &status) < 0 || read(fd, &header, sizeof(header)) != sizeof(header) ||
-	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_type != ET_CORE)
-		return 0;
-	return timespec_us(status.st_mtim);
+	struct error error;
+	_cleanup_(closep) int fd = crash_site_open(site, path, &error);
+	_cleanup_(core_closep) struct core *core = NULL;
+	return fd >= 0 && core_open(fd, &core, &error) >= 0 && core->target.pid == subject->namespace_pid &&
+	       (dumped || core->time_us + RECENT_US >= site->lifetime.last_seen.since_epoch);
 }
 
 /* The listing only suggests names. Each is then opened with the rights of the process's user. */
-static const char *find_file(const struct crash_site *site, const char *pattern, uint64_t not_before,
-                             struct arena *arena)
+static const char *find_file(const struct subject *subject, const struct crash_site *site, bool dumped,
+                             const char *pattern, struct arena *arena)
 {
-	_cleanup_(freep) char *folder = crash_site_absolute_path(site, pattern);
+	_cleanup_(freep) char *folder =
+		crash_site_absolute_path(site, expand_pattern(pattern, subject, arena));
 	char *name_pattern = strrchr(folder, '/');
 	*name_pattern++ = '\0';
-	const char *link = arena_printf(arena, "/proc/self/fd/%d%s/", site->view.root_fd, folder),
-		   *newest = NULL;
-	_cleanup_(closedirp) DIR *listing = opendir(link);
+	_cleanup_(closedirp) DIR *listing = view_open_folder(&site->view, folder);
 	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-		if (fnmatch(name_pattern, entry->d_name, 0) != 0)
-			continue;
 		const char *path = arena_printf(arena, "%s/%s", folder, entry->d_name);
-		uint64_t written_at = core_time(site, path);
-		if (written_at > not_before) {
-			not_before = written_at;
-			newest = path;
-		}
+		if (fnmatch(name_pattern, entry->d_name, 0) == 0 && is_core_of(subject, site, dumped, path))
+			return utf8_repair_string(arena, path);
 	}
-	return utf8_repair_string(arena, newest);
+	return NULL;
 }
 
 struct core_trace core_search(const struct subject *subject, const struct crash_site *site,
-                              const struct ending *ending, struct arena *arena)
+                              const struct ending *ending, bool no_files, struct arena *arena)
 {
 	struct core_trace trace = {.dumped = was_dumped(ending)};
 	char pattern[256];
@@ -142,9 +134,7 @@ struct core_trace core_search(const struct subject *subject, const struct crash_
 		contains(pattern, "systemd-coredump") || starts_with(pattern, "@/run/systemd/");
 	if (trace.goes_to_systemd)
 		ask_systemd(subject, site, ending, arena, &trace);
-	else if (*pattern != '|' && *pattern != '@' && site->view.root_fd >= 0)
-		trace.file =
-			find_file(site, expand_pattern(pattern, subject, arena),
-		                  trace.dumped ? 0 : site->lifetime.last_seen.since_epoch - RECENT_US, arena);
+	else if (*pattern != '|' && *pattern != '@' && !no_files)
+		trace.file = find_file(subject, site, trace.dumped, pattern, arena);
 	return trace;
 }

@@ -8,5 +8,6 @@
 /* systemd-coredump compresses the core after the process is gone, and only then logs it. */
 #define CORE_PATIENCE_US (30 * SEC)
 
+/* `no_files` keeps out of the process's folders. */
 struct core_trace core_search(const struct subject *subject, const struct crash_site *site,
-                              const struct ending *ending, struct arena *arena);
+                              const struct ending *ending, bool no_files, struct arena *arena);

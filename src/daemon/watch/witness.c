@@ -1,6 +1,7 @@
 #include "daemon/watch/witness.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -16,7 +17,8 @@
 /* In a shared mapping, as a futex must be whose owner is in another process. */
 struct witness {
 	/* A priority-inheriting futex holds its owner's tid, and the kernel hands it to a waiter when that
-	 * thread exits. The thread never sees this one, and a waiter of normal priority lends it nothing. */
+	 * thread exits. The thread never sees this one. It shows a waiter's better priority in /proc, but
+	 * only a real-time one changes its share of the CPU. */
 	_Atomic uint32_t futex;
 	int proc_fd, oom_kills_fd;
 	pthread_t thread;
@@ -57,8 +59,16 @@ static int start_thread(struct witness *witness)
 	return -error;
 }
 
+static bool is_real_time(void)
+{
+	int policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK;
+	return policy != SCHED_OTHER && policy != SCHED_BATCH && policy != SCHED_IDLE;
+}
+
 struct witness *witness_start(int proc_fd, pid_t tid, int oom_kills_fd)
 {
+	if (is_real_time())
+		return NULL;
 	struct witness *witness =
 		mmap(NULL, sizeof(*witness), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (witness == MAP_FAILED)

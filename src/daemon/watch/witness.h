@@ -15,7 +15,7 @@ struct testimony {
 #define NO_TESTIMONY ((struct testimony){-ENODATA, -ENODATA})
 
 /* It wakes when thread `tid` exits. The descriptors must stay open until witness_stop, and the second may be
- * -1. Returns NULL if no thread can be started. */
+ * -1. Returns NULL if no thread can be started, or it would lend that one a real-time priority. */
 struct witness *witness_start(int proc_fd, pid_t tid, int oom_kills_fd);
 /* Whether the thread has exited by itself, and left its process to go on. */
 bool witness_needs_other_thread(const struct witness *witness);
