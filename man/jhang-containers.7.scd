@@ -36,7 +36,8 @@ Each is looked for in jhang's own root, and then in that of process 1. Most are
 readable by root alone.
 
 Without a name, the first 12 digits of the id stand for it. That is so for any other
-runtime, for storage in another place, and in *kubectl debug*. The daemon looks
+runtime, for storage in another place or that does not answer in 3 seconds, for a
+rootless user's list above 1 MiB, and in *kubectl debug*. The daemon looks
 again during a JVM's first two minutes, and then at least every 10 minutes.
 
 Of nested containers, the outermost that has a name counts. A user who runs
@@ -70,17 +71,17 @@ that gets a copy. The state is below _/run/jhang-pods_ on the node, so a new pod
 reports no hang again. A node_exporter in the same pod can serve
 *jhang-metrics*(5).
 
-The pod is not privileged, and has no token for the API server and no access to
-the runtime's socket or the node's network. Pod Security admits it only at the
+The pod is not privileged, has a network of its own, and mounts no token for the
+API server and no socket of the runtime. Pod Security admits it only at the
 level "privileged", for these rights:
 
 *hostPID*
 	To see the node's processes, and through process 1 the names of its pods.
 
 Root, with *SYS_PTRACE*, *DAC_READ_SEARCH* and *CHECKPOINT_RESTORE*
-	As under *PRIVILEGES* in *jhang.service*(8). With them the pod can read the
-	memory and the files of every process on the node, and take any of them over. So
-	treat the right to run commands in it as root on the node.
+	As under *PRIVILEGES* in *jhang.service*(8). With them the pod can take
+	over any process on the node, and reach the node's files and sockets through
+	_/proc/1/root_. So treat the right to run commands in it as root on the node.
 
 *KILL*
 	Only with *allowActions*, for *Action=*.

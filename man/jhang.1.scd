@@ -42,7 +42,8 @@ sampled and how many stopped, and gives the longest pause. See *RUNNING THREADS*
 *ps*
 	Lists the JVMs on this machine, those in containers included, with pid, user,
 	unit, main class, version and number of threads. If any is in a container, a last
-	column names it, as *jhang-containers*(7) describes; its user is then a number.
+	column names it, as *jhang-containers*(7) describes; its user is then a number
+	in the table.
 
 *list* [_MATCH_...]
 	Lists the reports in the journal, and the ends of hangs, the newest last. If any
@@ -56,8 +57,8 @@ sampled and how many stopped, and gives the longest pause. See *RUNNING THREADS*
 	Gives the same report from a core dump, an hs_err log, an Android tombstone
 	or a saved JSON report: see *jhang-explain*(1).
 
-A _MATCH_ is a pid, a unit, a main class, a container, a pod, a namespace, a host, or
-at least the first 4 characters of a report's id or fingerprint. A number of up to 7
+A _MATCH_ is a pid, a unit, a main class, a container, a pod, a namespace,
+*host=*_NAME_, or at least the first 4 characters of a report's id or fingerprint. A number of up to 7
 digits is always a pid. An entry has to fit one _MATCH_ of several. In a unit's name,
 here and for *--unit*, ".service" may be left out. Every name may hold the wildcards
 \* and ?.

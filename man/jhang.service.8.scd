@@ -77,8 +77,8 @@ Otherwise the entry says "probably", and needs a death by SIGKILL, a rise of
 _oom_kill_ in the process's cgroup since it was last seen alive, and no other
 victim in that log to account for the rise.
 
-A report points to the core if *systemd-coredump*(8) keeps one, or if it is a file
-where _kernel.core_pattern_ says. A JVM that was reported as stuck in a crash gets
+A report points to the core if *systemd-coredump*(8) keeps one, or if a core with
+the process's pid lies where _kernel.core_pattern_ says. A JVM that was reported as stuck in a crash gets
 no second report when it dies, unless it leaves a log of another signal.
 
 If a new log is there but is refused or not understood, the daemon logs "cannot
@@ -235,7 +235,8 @@ seconds.
 
 Before Linux 6.15, the kernel forgets how a process ended once its parent has
 reaped it. The daemon reads that while the process's memory is being freed, and
-can be too late if it gets no CPU in those milliseconds. A death with no log is
+can be too late if it gets no CPU in those milliseconds. Under a real-time
+scheduling policy it does not try, since it would lend that to the JVM. A death with no log is
 then reported only if the kernel's log or *systemd-coredump*(8) tells of it.
 
 Where the kernel's log is not in the journal, or the daemon has a pid namespace of

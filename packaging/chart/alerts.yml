@@ -61,7 +61,8 @@ groups:
       - alert: JhangSilent
         expr: >-
           time() - jhang_last_pass_timestamp_seconds > 120
-          or (last_over_time(jhang_last_pass_timestamp_seconds[1d]) unless jhang_last_pass_timestamp_seconds)
+          or (last_over_time(jhang_last_pass_timestamp_seconds[1d])
+          unless on (job, instance) jhang_last_pass_timestamp_seconds)
           and on (job, instance) up
         for: 3m
         labels:

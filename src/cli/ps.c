@@ -68,13 +68,11 @@ static void identify(struct process_info *process, struct arena *arena)
 	fill_in(arena, &process->jvm_version, identity.jvm_version);
 }
 
-static const char *user_name(struct arena *arena, const struct process_info *process)
+static const char *user_name(struct arena *arena, uid_t uid, bool by_number)
 {
-	uid_t uid = process->uid;
 	if (uid == UID_UNKNOWN)
 		return NULL;
-	/* The host's account of that number has nothing to do with a container. */
-	const struct passwd *account = process->place.container ? NULL : getpwuid(uid);
+	const struct passwd *account = by_number ? NULL : getpwuid(uid);
 	return account ? arena_strdup(arena, account->pw_name) : arena_printf(arena, "%u", uid);
 }
 
@@ -119,8 +117,11 @@ int verb_ps(int argc, char **argv)
 		return EXIT_FAILURE;
 	FOREACH (jvm, list.jvms) {
 		identify(&jvm->process, &list.arena);
-		const char *user = user_name(&list.arena, &jvm->process);
-		if (output.render.format == FORMAT_JSON)
+		bool is_json = output.render.format == FORMAT_JSON;
+		/* The host's account of that number says nothing of a container. JSON has both. */
+		const char *user =
+			user_name(&list.arena, jvm->process.uid, !is_json && jvm->process.place.container);
+		if (is_json)
 			print_json_row(jvm_to_json(jvm, user), &output);
 		else
 			tabulate(&table, jvm, user);

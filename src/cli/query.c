@@ -111,9 +111,13 @@ static bool entry_matches(const struct journal_entry *entry, const char *match)
 	    (starts_with(entry->id, match) || starts_with(entry->fingerprint, match)))
 		return true;
 	const struct placement *place = &entry->place;
+	/* Hosts are often named after their service, whose name must not match all that runs there. */
+	const char *host = starts_with(match, "host=");
+	if (host)
+		return glob_matches(host, place->host);
 	return unit_matches(match, entry->unit) || glob_matches(match, entry->main_class) ||
 	       placement_is_container(place, match) || placement_is_pod(place, match) ||
-	       glob_matches(match, place->namespace) || glob_matches(match, place->host);
+	       glob_matches(match, place->namespace);
 }
 
 int query_next(struct query *query, struct journal_entry *ret)

@@ -68,7 +68,10 @@ static int on_tick(sd_event_source *source, uint64_t when, void *context)
 	update_status(daemon);
 	log_queue_flush();
 	_cleanup_(settings_done) struct settings settings = config_settings(&service->config, NULL);
-	metrics_file_update(&daemon->metrics, service->options->metrics_file ?: settings.metrics_file);
+	/* A file without those hangs would end their alerts, only to raise them again. */
+	if (!watching_is_resuming(&daemon->watching))
+		metrics_file_update(&daemon->metrics,
+		                    service->options->metrics_file ?: settings.metrics_file);
 	timer_set(service->event, &daemon->timer, MIN(settings.interval_us, DISCOVERY_INTERVAL_MAX_US),
 	          on_tick, daemon);
 	return 0;
@@ -182,7 +185,7 @@ static int start(struct daemon *daemon, struct error *error)
 			return r;
 	/* A fault in MetricsFile= is only logged: the service must watch all the same. */
 	const char *metrics_file = service->options->metrics_file;
-	return metrics_file ? metrics_file_try(&daemon->metrics, metrics_file, error) : 0;
+	return metrics_file ? metrics_file_check(&daemon->metrics, metrics_file, error) : 0;
 }
 
 static void daemon_init(struct daemon *daemon, const struct daemon_options *options)

@@ -9,6 +9,8 @@
 #include "daemon/sample/sampler.h"
 
 #define HEAP_READERS_MAX 8
+/* The process of an earlier daemon's hang may be one that this daemon will never watch. */
+#define RESUME_PATIENCE_US (30 * SEC)
 
 /* From a digest to the outbox, and to Action=. */
 
@@ -189,14 +191,24 @@ static void end_inherited_hangs(struct watching *watching)
 
 /* From discovery to a watch. */
 
+static void tell_of_inherited(const struct watch *watch, const struct finding_brief *finding)
+{
+	/* An earlier run's stdout may be gone, as the log of a pod is. */
+	if (watch->service->options->to_stdout)
+		log_queued(LOG_INFO, "the hang of %s is already reported, and \"jhang %d\" shows it anew: %s",
+		           SUBJECT_LABEL(&watch->subject), watch->subject.pid, finding->summary);
+	else
+		log_queued(LOG_INFO, "the hang of %s is already reported; see \"jhang info %s\"",
+		           SUBJECT_LABEL(&watch->subject), finding->report_id);
+}
+
 static void inherit_hangs(struct saved_hangs *inherited, struct watch *watch)
 {
 	for (size_t i = inherited->count; i-- > 0;) {
 		struct saved_hang *saved = &inherited->items[i];
 		if (!subject_equal(&saved->subject, &watch->subject))
 			continue;
-		log_queued(LOG_INFO, "the hang of %s is already reported; see \"jhang info %s\"",
-		           SUBJECT_LABEL(&watch->subject), saved->record.finding.report_id);
+		tell_of_inherited(watch, &saved->record.finding);
 		hangs_restore(&watch->hangs, &saved->record);
 		VECTOR_REMOVE(inherited, saved);
 	}
@@ -216,7 +228,7 @@ static int add_watch(struct watching *watching, const struct subject *subject, s
 static void update_watch(struct watch *watch, const struct probe_result *result)
 {
 	bool was_enabled = watch->settings.enabled;
-	watch->subject = result->subject;
+	subject_update(&watch->subject, &result->subject);
 	watch->is_jvm = result->is_jvm;
 	watch->site.error_files = result->error_files;
 	configure(watch);
@@ -276,11 +288,21 @@ void watching_discover(struct watching *watching)
 	end_inherited_hangs(watching);
 }
 
+bool watching_is_resuming(const struct watching *watching)
+{
+	if (monotonic_us() - watching->started_at > RESUME_PATIENCE_US)
+		return false;
+	FOREACH (watch, watching->watches)
+		if ((*watch)->hangs.open.count && !(*watch)->settings.enabled)
+			return true;
+	return watching->inherited.count && !service_is_pinned(watching->service);
+}
+
 void watching_init(struct watching *watching, struct service *service, struct outbox *outbox,
                    struct autopsies *autopsies)
 {
-	*watching =
-		(struct watching){service, outbox, autopsies, .discovery = {service, on_probed, watching}};
+	*watching = (struct watching){service, outbox, autopsies, .discovery = {service, on_probed, watching},
+	                              .started_at = monotonic_us()};
 }
 
 void watching_done(struct watching *watching)

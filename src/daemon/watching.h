@@ -15,6 +15,7 @@ struct watching {
 	struct discovery discovery;
 	struct watch_list watches;
 	struct saved_hangs inherited; /* reported by an earlier daemon, and not yet matched with a process */
+	uint64_t started_at;
 	bool told_of_failure;
 };
 
@@ -26,5 +27,7 @@ void watching_done(struct watching *watching);
 int watching_pin(struct watching *watching, pid_t pid, struct error *error);
 /* Call at every interval. Each process that it finds is then sampled by a timer of its own. */
 void watching_discover(struct watching *watching);
+/* Whether an earlier daemon's hangs still wait for their processes to be found. */
+bool watching_is_resuming(const struct watching *watching);
 /* Call when the service has a new configuration, and before the old one is freed. */
 void watching_reconfigure(struct watching *watching);

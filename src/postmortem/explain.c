@@ -80,11 +80,13 @@ static int read_saved_report(const char *text, size_t size, struct report **ret,
 	return r;
 }
 
-/* "kubectl logs" and journalctl can put a time and a source in front. */
+/* "kubectl logs" and journalctl can put a time and a source in front. What follows the first ": " is a
+ * message, which may quote a target's name for itself. */
 static const char *skip_to_report(const char *line)
 {
-	static const char start[] = "{\"schema\":";
-	return *line == '{' ? line : memmem(line, strcspn(line, "\r\n"), start, strlen(start)) ?: line;
+	static const char start[] = " {\"schema\":";
+	const char *space = *line == '{' ? NULL : memmem(line, strcspn(line, "\r\n"), start, strlen(start));
+	return space && !memmem(line, space - line, ": ", strlen(": ")) ? space + 1 : line;
 }
 
 /* Reads the reports that have a line each, or stand in an array. Returns how many there were, and describes

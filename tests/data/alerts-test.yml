@@ -90,6 +90,9 @@ tests:
       - {series: 'jhang_last_pass_timestamp_seconds{job="node", instance="stopped"}', values: 0 60x20}
       - {series: 'jhang_last_pass_timestamp_seconds{job="node", instance="removed"}', values: 0 60 stale}
       - {series: 'jhang_last_pass_timestamp_seconds{job="node", instance="retired"}', values: 0 60 stale}
+      - {series: 'jhang_last_pass_timestamp_seconds{job="node", instance="upgraded", pod="old"}', values: 0 60 stale}
+      - {series: 'jhang_last_pass_timestamp_seconds{job="node", instance="upgraded", pod="new"}', values: _ _ 120+60x18}
+      - {series: 'up{job="node", instance="upgraded", pod="new"}', values: _ _ 1x18}
       - {series: 'up{job="node", instance="healthy"}', values: 1x20}
       - {series: 'up{job="node", instance="restarted"}', values: 1x20}
       - {series: 'up{job="node", instance="stopped"}', values: 1x20}

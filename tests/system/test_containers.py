@@ -60,7 +60,7 @@ class Commands(ContainerCase):
         self.assertEqual((second[1], second[2], second[-1]), ("65534", "-", "prod/shop-0/app"))
         rows = [json.loads(row) for row in self.jhang("ps", "--format=json").stdout.splitlines()]
         self.assertEqual([*map(place_in, rows)], [[HOST, None, None, None], [HOST, "prod", "shop-0", "app"]])
-        self.assertEqual(rows[1]["unit"], f"cri-containerd-{ID}.scope")
+        self.assertEqual((rows[1]["unit"], rows[1]["user"]), (f"cri-containerd-{ID}.scope", "nobody"))
 
         text = self.jhang(hung.inner_pid, env={"JHANG_HOST": "node1"}).stdout
         self.assertRegex(text, r"\ADEADLOCK in \d+ \(Main, JDK [^,]+, pod prod/shop-0,\s+container app\)")
@@ -96,6 +96,9 @@ class Commands(ContainerCase):
         self.jvm(prefix=[*NOBODY, *enter, storage / ID / "userdata/hostname"])
 
         self.assertEqual(json.loads(self.jhang("ps", "--format=json").stdout)["container"], "shop")
+        self.shell('printf "%1048576s" "" >>"$1"', storage / "containers.json")
+        self.assertEqual(json.loads(self.jhang("ps", "--format=json").stdout)["container"], ID[:12])
+        self.put(storage / "containers.json", json.dumps([{"id": ID, "names": ["shop"]}]))
         (storage / "containers.json").chmod(0o600)
         self.assertEqual(json.loads(self.jhang("ps", "--format=json").stdout)["container"], ID[:12])
 
@@ -124,9 +127,10 @@ class Daemon(ContainerCase):
         self.expect_no_more("deadlock")
         self.assertEqual((self.folder / "seen").read_text().split(), place)
         self.assertIn("prod/shop-0/app", self.jhang("list").stdout.split())
-        for match in ("app", "shop-0", "prod/shop-*", "prod", "prod/shop-0/app", HOST):
+        for match in ("app", "shop-0", "prod/shop-*", "prod", "prod/shop-0/app", f"host={HOST}"):
             self.assertEqual(place_in(json.loads(self.jhang("list", "--format=json", match).stdout))[1:], place[1:])
-        self.assertEqual(self.jhang("list", "test").returncode, 1)
+        for match in ("test", HOST):
+            self.assertEqual(self.jhang("list", match).returncode, 1)
 
         # The next daemon has only the state file to go by.
         daemon.stop()
@@ -141,6 +145,25 @@ class Daemon(ContainerCase):
         self.expect_no_more()
         self.link_log()
         self.assertEqual(self.expect("deadlock")["JHANG_POD"], "shop-0")
+
+    def test_a_name_that_is_lost_later_is_kept(self):
+        jvm = self.jvm_in_pod()
+        self.link_log()
+        self.configure("Interval=10ms")  # so that it is soon probed again
+        self.await_watch(self.watch(), jvm)
+        self.shell("rm -r /var/log/containers")
+        self.expect_no_more()
+        jvm.tell("deadlock")
+        self.assertEqual(self.expect("deadlock")["JHANG_POD"], "shop-0")
+
+    def test_a_lookup_that_hangs_costs_only_the_name(self):
+        jvm = self.jvm("deadlock")
+        self.put_in_cgroup(jvm, f"/user.slice/user@4321.service/libpod-{ID}.scope")
+        os.mkfifo(self.folder / "passwd")
+        self.shell('mount --bind "$1" /etc/passwd', self.folder / "passwd")
+        self.await_watch(self.watch(), jvm)
+        self.shell("umount -l /etc/passwd")
+        self.assertEqual(self.expect("deadlock")["JHANG_CONTAINER"], ID[:12])
 
     def test_a_jvm_that_a_section_may_spare_is_not_ended_without_its_name(self):
         self.configure("Action=kill\n[JVM]\nNamespace=db\nAction=none")

@@ -62,9 +62,10 @@ class File(MetricsCase):
 
         daemon.stop()
         self.file.unlink()
-        self.configure(f"MetricsFile={self.file}\nThreshold=1h")
-        self.watch()
-        self.await_metric(open_findings, 1)
+        self.configure("Threshold=1h\nInterval=2s")
+        self.watch(f"--metrics-file={self.file}")
+        # Already in the first file, or the alert would end and come back.
+        self.assertEqual(wait_until(self.metrics, "the file").get(open_findings), 1)
         self.assertGreaterEqual(self.metrics()[age], 3)
         jvm.stop(signal.SIGKILL)
         self.await_metric(open_findings, None)

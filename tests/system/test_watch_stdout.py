@@ -24,7 +24,7 @@ class Stdout(WatchCase):
         first.stop()
 
         second = self.watch_as_pod()
-        self.await_log(second, "is already reported")
+        self.await_log(second, f'is already reported, and "jhang {jvm.inner_pid}" shows it anew')
         self.expect_no_more("deadlock")
         self.assertEqual(second.stdout(), "")
         jvm.tell("release")
@@ -57,6 +57,15 @@ class Stdout(WatchCase):
             self.assertEqual((result.returncode, result.stderr), (4, ""))
             self.assertEqual(re.findall(r"^([A-Z ]+) in \d+ ", result.stdout, re.M), ["DEADLOCK", "RECOVERED"])
             self.assertEqual(json.loads(jhang("explain", "--format=json", "-", input=log).stdout.splitlines()[1]), entries[1])
+
+    def test_a_name_in_a_message_cannot_pass_for_a_report(self):
+        jvm = self.jvm("deadlock")
+        report = jhang(jvm.inner_pid, "--format=json", sandbox=self.box).stdout.strip()
+        for prefix in ("", "[pod/jhang-x7k2p/jhang] ", "Dec 31 03:12:09 node1 jhang[7]: "):
+            self.assertEqual(jhang("explain", "-", input=prefix + report).returncode, 4)
+            for name in (report, f"a: {report}"):
+                result = jhang("explain", "-", input=f"{prefix}jhang: watching 7 ({name}.jar)")
+                self.assertEqual((result.returncode, result.stdout), (1, ""))
 
     def test_a_state_directory_that_cannot_serve_is_refused(self):
         (self.folder / "open").mkdir()

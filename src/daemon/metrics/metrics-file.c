@@ -26,7 +26,7 @@ static int write_new_file(const struct metrics_file *file, const char *path)
 	return fclose(out) == 0 && written ? 0 : negative_errno();
 }
 
-static int replace_file(const struct metrics_file *file, const char *path)
+static int replace_file(const struct metrics_file *file, const char *path, bool is_trial)
 {
 	/* A rename would do away with /dev/null or /dev/stdout. */
 	struct stat status;
@@ -35,9 +35,9 @@ static int replace_file(const struct metrics_file *file, const char *path)
 	/* node_exporter reads only *.prom. */
 	_cleanup_(freep) char *unfinished = xasprintf("%s.tmp", path);
 	int r = write_new_file(file, unfinished);
-	if (r >= 0 && rename(unfinished, path) < 0)
+	if (r >= 0 && !is_trial && rename(unfinished, path) < 0)
 		r = negative_errno();
-	if (r < 0)
+	if (r < 0 || is_trial)
 		unlink(unfinished);
 	return r;
 }
@@ -60,11 +60,15 @@ static const char *cause_and_cure(int error)
 	}
 }
 
-int metrics_file_try(const struct metrics_file *file, const char *path, struct error *error)
+static int describe_result(int r, const char *path, struct error *error)
 {
-	int r = replace_file(file, path);
 	return r < 0 ? error_set(error, r, "cannot write the metrics to %s: %s", path, cause_and_cure(-r))
 	             : 0;
+}
+
+int metrics_file_check(const struct metrics_file *file, const char *path, struct error *error)
+{
+	return describe_result(replace_file(file, path, true), path, error);
 }
 
 static int write_in_child(void *context, void *answer)
@@ -73,7 +77,7 @@ static int write_in_child(void *context, void *answer)
 	/* The exporter would go on serving it. */
 	if (file->outdated_path)
 		unlink(file->outdated_path);
-	return file->path ? -metrics_file_try(file, file->path, answer) : 0;
+	return file->path ? -describe_result(replace_file(file, file->path, false), file->path, answer) : 0;
 }
 
 static void on_written(void *context, int status, void *answer)

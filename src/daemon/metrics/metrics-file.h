@@ -17,5 +17,5 @@ void metrics_file_done(struct metrics_file *file);
 
 /* Call at every pass, with the path that is configured now, or NULL. */
 void metrics_file_update(struct metrics_file *file, const char *path);
-/* Writes it once, and waits for that. */
-int metrics_file_try(const struct metrics_file *file, const char *path, struct error *error);
+/* Whether it could be written. This waits, and leaves the file as it is. */
+int metrics_file_check(const struct metrics_file *file, const char *path, struct error *error);
