@@ -83,7 +83,8 @@ one item matches. *jhang ps* shows the values.
 
 *Container=*_pattern_..., *Pod=*_pattern_..., *Namespace=*_pattern_...
 	The names of *jhang-containers*(7). The first two may be written as
-	_namespace_/_pod_/_container_ and _namespace_/_pod_.
+	_namespace_/_pod_/_container_ and _namespace_/_pod_. A container also goes by
+	its id, or the first 12 or more digits of that.
 
 	While the node has no name for a JVM's container, these keys do not match it. If a
 	section that ends no JVM might have matched, *Action=* is off for that JVM, and the

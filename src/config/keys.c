@@ -159,6 +159,21 @@ static uid_t find_user(const char *name)
 	return user ? user->pw_uid : UID_UNKNOWN;
 }
 
+/* A pattern that can never match would leave a JVM to Action= that it was meant to spare. */
+static const char *check_path(enum key_type type, const char *pattern)
+{
+	size_t slashes = 0;
+	for (const char *c = pattern; *c; c++)
+		slashes += *c == '/';
+	if (type == KEY_NAMESPACE && slashes)
+		return "a name with no slash (Pod= takes NAMESPACE/POD)";
+	if (type == KEY_POD && slashes > 1)
+		return "POD or NAMESPACE/POD (Container= takes NAMESPACE/POD/CONTAINER)";
+	if (type == KEY_CONTAINER && (slashes > 2 || (slashes == 1 && !contains(pattern, "*"))))
+		return "CONTAINER or NAMESPACE/POD/CONTAINER (Pod= takes NAMESPACE/POD)";
+	return NULL;
+}
+
 const char *assignment_parse(struct assignment *assignment, char *text, struct arena *arena)
 {
 	uint64_t *number = &assignment->number;
@@ -205,11 +220,13 @@ const char *assignment_parse(struct assignment *assignment, char *text, struct a
 	case KEY_RULE:
 	case KEY_MAIN_CLASS:
 	case KEY_HOST:
+		assignment->pattern = unquote(text);
+		break;
 	case KEY_CONTAINER:
 	case KEY_POD:
 	case KEY_NAMESPACE:
 		assignment->pattern = unquote(text);
-		break;
+		return check_path(assignment->key->type, assignment->pattern);
 	}
 	return NULL;
 }

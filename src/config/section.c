@@ -12,6 +12,11 @@
 #define USER_HINT ""
 #endif
 
+static int refuse_value(const struct key *key, const char *wanted, const char *value, struct error *error)
+{
+	return error_set(error, -EINVAL, "%s= takes %s, not \"%.100s\"", key->name, wanted, value);
+}
+
 /* A selector takes a list, which a comment may follow. */
 static int add_selectors(struct config_section *section, const struct key *key, char *text,
                          struct arena *arena, struct error *error)
@@ -23,8 +28,10 @@ static int add_selectors(struct config_section *section, const struct key *key, 
 		if (!*word)
 			continue;
 		struct assignment item = {key};
-		assignment_parse(&item, word, arena);
-		/* An unknown user stays in the list, or the section would apply to more JVMs than meant. */
+		const char *wanted = assignment_parse(&item, word, arena);
+		/* A bad item stays in the list, or the section would apply to more JVMs than meant. */
+		if (wanted)
+			r = refuse_value(key, wanted, item.pattern, error);
 		if (key->type == KEY_USER && item.number == UID_UNKNOWN)
 			r = error_set(error, ASSIGNED_WITH_WARNING,
 			              "there is no user \"%s\", so no JVM matches it" USER_HINT,
@@ -85,7 +92,7 @@ int section_assign(struct config_section *section, const char *name, const char 
 	struct assignment assignment = {key};
 	const char *wanted = assignment_parse(&assignment, text, arena);
 	if (wanted)
-		return error_set(error, -EINVAL, "%s= takes %s, not \"%.100s\"", key->name, wanted, value);
+		return refuse_value(key, wanted, value, error);
 	VECTOR_ADD(&section->assignments, assignment);
 	return check_intent(&assignment, value, error);
 }

@@ -28,6 +28,8 @@ bool placement_is_pod(const struct placement *place, const char *pattern)
 
 bool placement_is_container(const struct placement *place, const char *pattern)
 {
+	if (strlen(pattern) >= CONTAINER_ID_SHOWN && starts_with(place->container_id, pattern))
+		return true;
 	_cleanup_(arena_done) struct arena arena = {0};
 	return glob_matches(pattern, contains(pattern, "/") ? placement_container_path(&arena, place)
 	                                                    : place->container);

@@ -12,6 +12,7 @@ struct placement {
 	const char *host;
 	const char *container; /* its name, or else the start of its id */
 	const char *pod, *namespace;
+	const char *container_id; /* whole; only for matches, so a report that was read back has none */
 };
 
 /* "prod/shop-7d9f/app" in a pod, "shop" in another container, and else NULL. */
@@ -22,7 +23,7 @@ bool placement_lacks_name(const struct placement *place);
 
 /* Whether the pattern matches the pod's name, or with a slash in it, "namespace/pod". */
 bool placement_is_pod(const struct placement *place, const char *pattern);
-/* The same for the container's name, or its path. */
+/* The same for the container's name, or its path. The start of its id matches too. */
 bool placement_is_container(const struct placement *place, const char *pattern);
 
 /* Where the container's id starts in the name of its cgroup, or NULL if that is no container's. */

@@ -197,6 +197,7 @@ static const char *copy_if_known(struct arena *arena, const char *name)
 void container_name(struct container *container, struct arena *arena, struct placement *place)
 {
 	const char *id = container->ids.items[0].text;
+	place->container_id = arena_strdup(arena, id);
 	struct names names;
 	struct child_task task = {look_up, container, sizeof(names)};
 	if (child_ask(&task, LOOKUP_TIMEOUT_US, &names) == EXIT_SUCCESS) {

@@ -4,9 +4,10 @@ test_kubernetes.py has the real runtimes."""
 import json
 import os
 import signal
+import time
 
 from support import JHANG, dump, jhang, run, wait_until
-from watching import NOBODY, CrashCase, report_in
+from watching import NOBODY, THRESHOLD, CrashCase, report_in
 
 ID, OTHER_ID = "3f2a9c1d" * 8, "00112233" * 8
 POD_UID = "6b1f0c2e-93d4-4a57-8e21-0c5d7f3a9b14"
@@ -67,7 +68,8 @@ class Commands(ContainerCase):
         self.assertRegex(text, r"Host: +node1\n")
         self.assertNotIn(ID, text)
 
-        for option in ("--pod=shop-0", "--pod=prod/shop-*", "--container=app", "--container=prod/shop-0/app"):
+        for option in ("--pod=shop-0", "--pod=prod/shop-*", "--container=app", "--container=prod/shop-0/app",
+                       f"--container={ID}", f"--container={ID[:12]}"):
             result = self.jhang(option, "--format=json", "--window=100ms")
             self.assertEqual(json.loads(result.stdout)["process"]["pid"], hung.inner_pid, option)
         result = self.jhang("--pod=test/shop-0")
@@ -173,6 +175,24 @@ class Daemon(ContainerCase):
         self.assertTrue(jvm.running())
         self.link_log()
         self.assertEqual(jvm.popen.wait(60), -signal.SIGKILL)
+
+    def test_a_named_container_is_spared_by_its_id(self):
+        self.configure(f"Action=kill\n[JVM]\nContainer={ID[:12]}\nAction=none")
+        spared, doomed = self.jvm_in_pod("deadlock"), self.jvm_in_pod("deadlock", container_id=OTHER_ID)
+        self.link_log()
+        self.link_log("shop-1_prod_app", OTHER_ID)
+        self.watch()
+        self.assertEqual(doomed.popen.wait(60), -signal.SIGKILL)
+        time.sleep(3 * THRESHOLD)
+        self.assertTrue(spared.running())
+
+    def test_a_path_that_cannot_match_is_a_bad_line(self):
+        for line, cure in (("Pod=db/pg-1/app", "Container= takes"), ("Container=pg-1/app", "Pod= takes"),
+                           ("Namespace=db/pg-1", "Pod= takes"), ("Container=db/*", None), ("Pod=db/pg-1", None)):
+            self.configure(f"[JVM]\n{line}\nAction=none")
+            result = self.jhang("watch", f"--config={self.config}", "--check-config")
+            self.assertEqual(result.returncode, 1 if cure else 0, line)
+            self.assertIn(cure or "", result.stderr)
 
     def test_a_container_that_keeps_crashing_is_one_loop(self):
         self.configure("RateLimitBurst=1")

@@ -28,6 +28,7 @@ int subject_read(int proc_fd, pid_t pid, struct subject *ret)
 	COPY_TEXT(ret->unit, process.unit);
 	struct placement place = proc_find_place(proc_fd, pid, &arena);
 	COPY_TEXT(ret->host, place.host);
+	COPY_TEXT(ret->container_id, place.container_id);
 	set_container(ret, &place);
 	return 0;
 }
@@ -49,6 +50,7 @@ void subject_sanitise(struct subject *subject)
 	TERMINATE(subject->container);
 	TERMINATE(subject->pod);
 	TERMINATE(subject->namespace);
+	TERMINATE(subject->container_id);
 }
 
 bool subject_same_program(const struct subject *a, const struct subject *b)
@@ -96,7 +98,7 @@ struct process_info subject_process(const struct subject *subject)
 		.main_class = if_known(subject->main_class),
 		.unit = if_known(subject->unit),
 		.place = {if_known(subject->host), if_known(subject->container), if_known(subject->pod),
-	                  if_known(subject->namespace)},
+	                  if_known(subject->namespace), if_known(subject->container_id)},
 	};
 }
 

@@ -8,7 +8,7 @@ struct subject {
 	uint64_t start_ticks;
 	uid_t uid;
 	char exe[512], main_class[256], unit[256];
-	char host[256], container[256], pod[256], namespace[64];
+	char host[256], container[256], pod[256], namespace[64], container_id[CONTAINER_ID_LENGTH + 1];
 };
 
 /* It reads the command line, which can block: call it in a child. */
