@@ -52,7 +52,8 @@ Time in which the machine or the daemon was suspended does not count.
 
 When a JVM ends, its _hs_err_ log is looked for at *-XX:ErrorFile*, in its working
 directory and in its _/tmp_. A log counts if it was written while the process
-lived, even across a step of the clock; if it names the process; and if the JVM's
+lived, even across a step of the clock; if it names the process, and in a container
+shows its stack's address; and if the JVM's
 user owns it and may read it, by its mode and *acl*(5).
 
 Without a log, the way that it ended decides:
@@ -82,7 +83,10 @@ the process's pid lies where _kernel.core_pattern_ says. A JVM that was reported
 no second report when it dies, unless it leaves a log of another signal.
 
 If a new log is there but is refused or not understood, the daemon logs "cannot
-tell whether ... crashed", with the path and the reason. It logs that a crash "may
+tell whether ... crashed", with the path and the reason. It logs that too if the
+first process of a container exits with 127 and leaves no log. A JVM does so after a
+crash if it can write nowhere, but so may any program: give it a writable _/tmp_.
+It logs that a crash "may
 be missed" if it cannot open a JVM's root, or may not read a file of its options.
 
 A crash or a kill for memory is a repeat if an earlier one had the same

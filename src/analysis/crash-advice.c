@@ -147,6 +147,15 @@ static const char *damaged_heap(const struct evidence *evidence)
 		evidence->tool);
 }
 
+/* When its signal has no effect, abort() runs an instruction that faults. */
+static const char *failed_abort(const struct evidence *evidence)
+{
+	if (is_signal(evidence, "SIGABRT") || !evidence->depth ||
+	    !equals_any(evidence->stack[0]->function, STRINGS("abort", "__GI_abort")))
+		return NULL;
+	return "Native code called abort(), which ends in this fault in the first process of a container: read the end of its standard error.";
+}
+
 static const char *uncaught_exception(const struct evidence *evidence)
 {
 	if (!contains_any(evidence->crash->reason, STRINGS("uncaught", "terminate called")) &&
@@ -271,8 +280,9 @@ const char *crash_advice(struct report *report, const struct crash *crash, const
 {
 	/* The most specific evidence comes first. */
 	static const char *(*const rules[])(const struct evidence *) = {
-		sanitizer_report,   vm_check,   sent_signal,   stack_overflow, wild_jump,   damaged_heap,
-		uncaught_exception, jni_misuse, unsafe_access, fault_in_vm,    bad_pointer, by_signal,
+		sanitizer_report, vm_check,           sent_signal,  stack_overflow, wild_jump,
+		damaged_heap,     uncaught_exception, failed_abort, jni_misuse,     unsafe_access,
+		fault_in_vm,      bad_pointer,        by_signal,
 	};
 	struct evidence evidence = {report, crash, stack, depth, count_leading(stack, depth)};
 	enum report_source source = report->capture.source;

@@ -16,10 +16,11 @@
 static const struct crash_signal {
 	int number;
 	const char *name, *meaning;
-	const char *in_jvm; /* why HotSpot, which handles it, may have written no log */
+	const char *in_jvm; /* why HotSpot may have left no log */
 } crash_signals[] = {
 	{SIGABRT, "SIGABRT",
-         "Native code called abort(), as after a failed assert, a damaged malloc heap or an uncaught C++ exception, or a watchdog sent the signal."},
+         "Native code called abort(), as after a failed assert, a damaged malloc heap or an uncaught C++ exception, or a watchdog sent the signal.",
+         "A JVM also ends so after a crash whose log it could not save, and then prints that log."},
 	{SIGSEGV, "SIGSEGV", "Native code used a bad pointer.",
          "A JVM writes no log if a native stack overflowed, or a library replaced its signal handler."},
 	{SIGBUS, "SIGBUS", "A mapped file was cut short, or its disk is full.",
@@ -118,7 +119,7 @@ void death_add_crash(struct report *report, int signal, bool is_jvm, const struc
 	            is_jvm ? ", and no hs_err log was found" : "", core->file ? "; it left a core" : "");
 	const char *meaning = is_jvm && known->in_jvm ? say(report, "%s %s", known->meaning, known->in_jvm)
 	                                              : known->meaning;
-	finding->advice = say(report, "%s Read the last lines of its standard error%s. %s", meaning,
+	finding->advice = say(report, "%s Read the end of its standard error and output%s. %s", meaning,
 	                      where_stderr_is(report), core_advice(report, core));
 }
 

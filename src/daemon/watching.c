@@ -231,6 +231,7 @@ static void update_watch(struct watch *watch, const struct probe_result *result)
 	subject_update(&watch->subject, &result->subject);
 	watch->is_jvm = result->is_jvm;
 	watch->site.error_files = result->error_files;
+	watch->site.stack_start = result->stack_start;
 	configure(watch);
 	if (!watch->settings.enabled || was_enabled)
 		return;

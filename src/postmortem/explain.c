@@ -137,6 +137,9 @@ static int explain_text(const struct explain_input *input, char *text, size_t si
 			error, -EINVAL,
 			"%s lacks the line of an hs_err log that says what happened (\"SIGSEGV (0xb) at pc=...\")",
 			input->name);
+	if (contains(text, "jhang: watching "))
+		return error_set(error, -ENODATA, "%s is a log of jhang's, and holds no JSON report",
+		                 input->name);
 	return error_set(error, -EINVAL, "%s is not " KNOWN_INPUTS, input->name);
 }
 

@@ -47,6 +47,7 @@ int task_parse_stat(const char *text, struct task_stat *ret)
 		SYSTEM_TIME = 15,
 		THREADS = 20,
 		START = 22,
+		STACK = 28,
 		EXIT_STATUS = 52
 	};
 	uint64_t fields[EXIT_STATUS + 1];
@@ -54,9 +55,9 @@ int task_parse_stat(const char *text, struct task_stat *ret)
 	for (int i = PARENT; i <= START; i++)
 		if (!next_number(&cursor, 10, &fields[i]))
 			return -EINVAL;
-	bool has_status = fields[FLAGS] & PF_EXITING;
-	for (int i = START + 1; has_status && i <= EXIT_STATUS; i++)
-		has_status = next_number(&cursor, 10, &fields[i]);
+	int last = START, wanted = fields[FLAGS] & PF_EXITING ? EXIT_STATUS : STACK;
+	while (last < wanted && next_number(&cursor, 10, &fields[last + 1]))
+		last++;
 
 	*ret = (struct task_stat){
 		.state = close[2],
@@ -64,9 +65,10 @@ int task_parse_stat(const char *text, struct task_stat *ret)
 		.times = {fields[USER_TIME], fields[SYSTEM_TIME]},
 		.forked = fields[FLAGS] & PF_FORKNOEXEC,
 		.dies_by_signal = fields[FLAGS] & (PF_DUMPCORE | PF_SIGNALED),
-		.exit_status = has_status ? (uint16_t)fields[EXIT_STATUS] : -ENODATA,
+		.exit_status = last == EXIT_STATUS ? (uint16_t)fields[EXIT_STATUS] : -ENODATA,
 		.threads = fields[THREADS],
 		.start_ticks = fields[START],
+		.stack_start = last >= STACK ? fields[STACK] : 0,
 	};
 	memcpy(ret->name, open + 1, MIN((size_t)(close - open - 1), sizeof(ret->name) - 1));
 	return 0;

@@ -21,6 +21,7 @@ struct task_stat {
 	int exit_status; /* as from waitpid(), or -ENODATA until the thread exits */
 	unsigned threads;
 	uint64_t start_ticks; /* since boot; with the pid, it names one process for good */
+	uint64_t stack_start; /* of the process's first stack; 0 if it is not told */
 };
 int task_parse_stat(const char *text, struct task_stat *ret);
 

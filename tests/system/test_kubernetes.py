@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import shlex
+import sys
 import unittest
 
 from support import ROOT, SUPPORT, Scenario, needs_root, report_faults, run, scratch_folder, wait_until
@@ -135,6 +136,7 @@ class Chart(unittest.TestCase):
     def test_bad_values_are_refused(self):
         for values, message in (
             ({"image": {}}, "packaging/image/build.*--set image.repository="),
+            ({"image": {"repository": "localhost:5000/jhang:0.1.0"}}, "--set image.tag="),
             ({"tolerashuns": []}, "tolerashuns"),
             ({"metrics": {"enable": True}}, "'enable'"),
             ({"metrics": {"podMonitor": {"enabled": True}}}, "--set metrics.enabled=true"),
@@ -327,6 +329,7 @@ class Node(unittest.TestCase):
         self.assertEqual(report_in(entry)["id"], report["id"])
         text = run("bash", "-c", re.search(r"kubectl logs .*\n.*", notes)[0], sandbox=self.cluster, timeout=PATIENCE)
         self.assertRegex(text.stdout + text.stderr, "^DEADLOCK in .*pod shop/cart, container app")
+        print(text.stdout, file=sys.stderr)
 
         scrape = f"busybox wget -qO- http://{self.own_pod()['status']['podIP']}:9100/metrics || true"
         self.until(lambda: re.search(r'^jhang_hang_age_seconds\{.*jvm_pod="cart"', self.cluster.on_node(scrape), re.M),

@@ -13,6 +13,7 @@ from watching import DEBUG_LOG, NOBODY, THRESHOLD, CrashCase, report_in
 COREDUMP_MESSAGE_ID = "fc2e22bc6ee647b6b90729ab34a250b1"
 # The shell becomes a program that never reaps its child.
 NEGLECTED = ["sh", "-c", 'exec 3<&0; "$@" <&3 & exec sleep 600', "sh"]
+FIRST_PROCESS = ["prlimit", "--core=0", "unshare", "--pid", "--fork", "--mount-proc"]
 
 
 def under(kind):
@@ -99,10 +100,30 @@ class Signals(DeathCase):
         # The kernel drops its SIGABRT, so abort() goes on to a fault, which the JVM logs.
         daemon = self.watch()
         for number, command in enumerate(("abort", "unhandled-crash"), 1):
-            jvm = self.jvm(prefix=["prlimit", "--core=0", "unshare", "--pid", "--fork", "--mount-proc"])
+            jvm = self.jvm(prefix=FIRST_PROCESS)
             self.await_log(daemon, "watching", count=number)
             self.assertEqual(self.end(jvm, command), 1)
-            self.assertEqual("log_file" in self.finding(*["crash"] * number), command == "abort")
+            finding = self.finding(*["crash"] * number)
+            self.assertEqual(("log_file" in finding, "called abort()" in finding["advice"]), (command == "abort",) * 2)
+
+    def test_one_that_can_write_no_log_is_mentioned_but_not_guessed(self):
+        daemon = self.watch()
+        read_only = 'for place in /tmp "$PWD"; do mount --bind -o ro "$place" "$place"; done; cd "$PWD"; exec "$@"'
+        jvm = self.jvm(prefix=[*FIRST_PROCESS, "sh", "-ec", read_only, "sh"])
+        self.await_log(daemon, "watching")
+        self.end(jvm, "crash")
+        self.await_log(daemon, "it exited with 127")
+        self.expect_no_more()
+
+    def test_a_replicas_log_is_not_its_own(self):
+        daemon = self.watch()
+        flags = [f"-XX:ErrorFile={self.folder}/hs_err_pid%p.log"]
+        crashing, healthy = (self.jvm(prefix=FIRST_PROCESS, java_flags=flags) for _ in range(2))
+        self.await_log(daemon, "watching", count=2)
+        self.end(crashing, "crash")
+        self.assertEqual(self.finding("crash")["log_file"], f"{self.folder}/hs_err_pid1.log")
+        self.end(healthy, "exit")
+        self.expect_no_more("crash")
 
     def test_a_program_that_is_no_jvm_has_a_fingerprint_of_its_own(self):
         jvm = self.jvm(prefix=["prlimit", "--core=0"])
@@ -205,3 +226,16 @@ class CoreFiles(DeathCase):
             core.write_bytes(content(jvm.inner_pid))
             self.end(jvm, "abort")
             self.assertEqual(self.finding(*["crash"] * number).get("core_file"), str(core) if number == 1 else None)
+
+    def test_a_crash_with_a_log_and_a_core_is_not_told_to_keep_cores(self):
+        self.pretend_core_pattern("core")
+        daemon = self.watch()
+        jvm = self.watched_jvm(daemon)
+        daemon.pause()
+        pid = self.end(jvm, "crash")
+        (jvm.folder / "core").write_bytes(core_of(pid))
+        daemon.resume()
+        finding = self.finding("crash")
+        self.assertEqual(finding["core_file"], str(jvm.folder / "core"))
+        self.assertIn("log_file", finding)
+        self.assertNotIn("Keep cores", finding["advice"])

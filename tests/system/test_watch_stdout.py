@@ -66,6 +66,7 @@ class Stdout(WatchCase):
             for name in (report, f"a: {report}"):
                 result = jhang("explain", "-", input=f"{prefix}jhang: watching 7 ({name}.jar)")
                 self.assertEqual((result.returncode, result.stdout), (1, ""))
+                self.assertIn("holds no JSON report", result.stderr)
 
     def test_a_state_directory_that_cannot_serve_is_refused(self):
         (self.folder / "open").mkdir()

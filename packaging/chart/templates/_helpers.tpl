@@ -35,6 +35,9 @@ capabilities:
 {{- if not .Values.image.repository }}
 {{- fail "image.repository is not set, and jhang has no public image. Build one with packaging/image/build, push it, and pass --set image.repository=REGISTRY/jhang" }}
 {{- end }}
+{{- if regexMatch `[:@][^/]*$` .Values.image.repository }}
+{{- fail "image.repository ends in a tag. Leave that out, or pass it with --set image.tag=TAG" }}
+{{- end }}
 {{- if and (regexMatch `(?im)^\s*Action\s*=[\s\\]*(abort|kill)` .Values.config) (not .Values.allowActions) (not (has "--dry-run" .Values.extraArgs)) }}
 {{- fail "config has an Action=, but jhang would lack the capability KILL. Pass --set allowActions=true, or remove the action" }}
 {{- end }}

@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include "analysis/crash.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -47,6 +48,23 @@ static void complete_report(const struct autopsy *autopsy, const char *path, str
 	struct crash *crash = report->findings.items[0].crash;
 	crash->log_file = utf8_repair_string(&report->arena, path);
 	crash->core_file = find_core(autopsy, report).file;
+	/* Its advice was to keep cores. */
+	if (crash->core_file)
+		crash_describe(report, &report->findings.items[0]);
+}
+
+/* Replicas that share a folder have one pid, and so one name for their logs. A log has the memory map. */
+static bool is_a_replicas_log(const struct autopsy *autopsy, const char *text, size_t size)
+{
+	static const char label[] = " [stack]\n";
+	uint64_t stack = autopsy->site.stack_start;
+	const char *line_end = memmem(text, size, label, strlen(label));
+	const char *line = line_end ? memrchr(text, '\n', line_end - text) : NULL;
+	if (!line || !stack || autopsy->subject.namespace_pid == autopsy->subject.pid)
+		return false;
+	char *dash;
+	uint64_t start = strtoull(line + 1, &dash, 16), end = strtoull(dash + 1, NULL, 16);
+	return *dash == '-' && (stack < start || stack >= end);
 }
 
 /* Without a report, `error` is described if that may hide a crash. */
@@ -63,6 +81,8 @@ static struct report *explain_log(const struct autopsy *autopsy, const char *pat
 		error_describe(error, "%s was not read: %s", path, strerror(-r));
 		return NULL;
 	}
+	if (is_a_replicas_log(autopsy, text, size))
+		return NULL;
 	_cleanup_(report_freep) struct report *report = NULL;
 	if (explain_hs_err(text, size, symbols, &autopsy->site.view, &report, &(struct error){0}) < 0) {
 		error_describe(error, "%s %s", path, size ? "is not understood as a crash log" : "is empty");
@@ -118,6 +138,12 @@ static bool was_told(const struct autopsy *autopsy, const struct report *report)
 	       (!crash->log_file || !crash->signal || starts_with(hang->summary, crash->signal));
 }
 
+/* The kernel drops the SIGABRT of such a process, and glibc's abort() then gives up with this status. */
+static bool may_have_aborted(const struct autopsy *autopsy)
+{
+	return autopsy->subject.namespace_pid == 1 && autopsy->ending.status == W_EXITCODE(127, 0);
+}
+
 static int make_report(void *context, const struct symbol_options *symbols, struct digest *digest,
                        struct report **ret)
 {
@@ -131,6 +157,11 @@ static int make_report(void *context, const struct symbol_options *symbols, stru
 	}
 	if (!*ret && (*ret = explain_ending(autopsy)) && *refusal.message)
 		report_warn(*ret, "%s", refusal.message);
+	if (!*ret && !*refusal.message && may_have_aborted(autopsy))
+		error_describe(
+			&refusal,
+			"it exited with 127, as the first process of a container does after a crash whose log it cannot save. "
+			"That log would be on its standard output; give it a writable /tmp or -XX:ErrorFile");
 	if (!*ret)
 		return *refusal.message ? error_set(&digest->error, -EACCES, "%s", refusal.message) : 0;
 	if (was_told(autopsy, *ret)) {

@@ -34,6 +34,8 @@ bool probe_process(pid_t pid, bool describe_any, struct probe_result *ret)
 	error_files_read(proc_fd, tid, &ret->error_files);
 	if (read_subject(proc_fd, pid, &ret->subject) < 0)
 		return false;
+	struct task_stat stat;
+	ret->stack_start = task_read_stat(proc_fd, tid, &stat) < 0 ? 0 : stat.stack_start;
 	struct process_info process = subject_process(&ret->subject);
 	ret->awaits_name = placement_lacks_name(&process.place) &&
 	                   moment_now().since_boot < subject_started_at(&ret->subject) + NAME_PATIENCE_US;

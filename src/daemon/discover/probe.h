@@ -8,6 +8,7 @@ struct probe_result {
 	bool awaits_name; /* its container is so new that the node may yet record a name */
 	struct subject subject;
 	struct error_files error_files;
+	uint64_t stack_start;
 };
 
 /* Call in a child. Of a process that is no JVM it says no more than that, unless `describe_any` is set.
