@@ -13,8 +13,10 @@
 static void add_id(struct container *container, const char *name)
 {
 	const char *id = container_id_in(name);
-	if (id && container->ids.count < CONTAINER_DEPTH_MAX)
-		COPY_TEXT(container->ids.items[container->ids.count++].text, id);
+	if (!id || container->ids.count == CONTAINER_DEPTH_MAX)
+		return;
+	struct container_id *next = &container->ids.items[container->ids.count++];
+	COPY_TEXT(next->text, id);
 }
 
 /* podUID, or kubepods-burstable-podUID.slice, where the dashes in it have become underscores. */

@@ -184,10 +184,10 @@ static void podman_has_a_second_list_for_rm(void **state)
 
 static void a_damaged_record_gives_no_name(void **state)
 {
+	const char *nameless = "[{\"id\": \"" ID "\", \"names\": []}]";
 	for (const char *const *text =
 	             STRINGS("", "null", "{\"Name\": 7}", "{\"Name\": \"/sh", "[7, null, {\"id\": 7}]",
-	                     "{\"Name\": \"/\"}", "{\"Name\": \"/prod/shop-0/app\"}",
-	                     "[{\"id\": \"" ID "\", \"names\": []}]");
+	                     "{\"Name\": \"/\"}", "{\"Name\": \"/prod/shop-0/app\"}", nameless);
 	     *text; text++) {
 		put(*state, "var/lib/docker/containers/" ID "/config.v2.json", *text);
 		put(*state, "var/lib/containers/storage/vfs-containers/containers.json", *text);
