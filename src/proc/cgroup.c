@@ -1,6 +1,7 @@
 #include "proc/cgroup.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -96,6 +97,15 @@ static bool is_our_root(const struct cgroup *candidate, const char *own_text)
 	return false;
 }
 
+/* Another hierarchy may be mounted on a group, and its top lists every process. */
+static bool is_subgroup(DIR *directory, const struct dirent *entry)
+{
+	struct stat parent, child;
+	return entry->d_type == DT_DIR && !equals_any(entry->d_name, STRINGS(".", "..")) &&
+	       fstat(dirfd(directory), &parent) == 0 &&
+	       fstatat(dirfd(directory), entry->d_name, &child, 0) == 0 && child.st_dev == parent.st_dev;
+}
+
 /* The kernel does not give the names that lie above the root of a namespace. */
 static bool search_for_root(struct cgroup *group, const char *own_text, unsigned depth)
 {
@@ -103,8 +113,7 @@ static bool search_for_root(struct cgroup *group, const char *own_text, unsigned
 		return true;
 	_cleanup_(closedirp) DIR *directory = depth < SEARCH_DEPTH_MAX ? opendir(group->directory) : NULL;
 	for (const struct dirent *entry; directory && (entry = readdir(directory));) {
-		if (entry->d_type != DT_DIR || equals_any(entry->d_name, STRINGS(".", "..")) ||
-		    !go_down(group, entry->d_name))
+		if (!is_subgroup(directory, entry) || !go_down(group, entry->d_name))
 			continue;
 		if (search_for_root(group, own_text, depth + 1))
 			return true;
@@ -130,8 +139,7 @@ bool cgroup_find_root(const char *mounts, const char *own_text, enum cgroup_hier
 	return is_mounted && search_for_root(ret, own_text, 0);
 }
 
-/* In a pod that shares the node's pids, the first process has the whole tree mounted. What a target has
- * mounted is never used, since it could put anything there. */
+/* In a pod that shares the node's pids, the first process has the whole tree mounted. */
 static const struct cgroup *own_root(enum cgroup_hierarchy hierarchy)
 {
 	static struct {
