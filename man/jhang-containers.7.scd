@@ -37,8 +37,8 @@ readable by root alone.
 
 Without a name, the first 12 digits of the id stand for it. That is so for any other
 runtime, for storage in another place or that does not answer in 3 seconds, for a
-rootless user's list above 1 MiB, and in *kubectl debug*. The daemon looks
-again during a JVM's first two minutes, and then at least every 10 minutes.
+rootless user's list above 1 MiB, and in *kubectl debug*. The daemon looks again
+during a JVM's first two minutes, and then at least every 10 minutes.
 
 Of nested containers, the outermost that has a name counts. A user who runs
 rootless containers chooses their names, but cannot give them a pod or a namespace.

@@ -58,10 +58,10 @@ sampled and how many stopped, and gives the longest pause. See *RUNNING THREADS*
 	or a saved JSON report: see *jhang-explain*(1).
 
 A _MATCH_ is a pid, a unit, a main class, a container, a pod, a namespace,
-*host=*_NAME_, or at least the first 4 characters of a report's id or fingerprint. A number of up to 7
-digits is always a pid. An entry has to fit one _MATCH_ of several. In a unit's name,
-here and for *--unit*, ".service" may be left out. Every name may hold the wildcards
-\* and ?.
+*host=*_NAME_, or at least the first 4 characters of a report's id or fingerprint. A
+number of up to 7 digits is always a pid. An entry has to fit one _MATCH_ of
+several. In a unit's name, here and for *--unit*, ".service" may be left out. Every
+name may hold the wildcards \* and ?.
 
 Anyone can write to the journal, so *list* and *info* read only entries whose
 sender had user id 0 or the reader's own. For an entry from another host that is

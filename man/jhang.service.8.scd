@@ -13,11 +13,11 @@ jhang.service - watch every JVM for hangs and crashes
 # DESCRIPTION
 
 The service finds the JVMs on the machine as they start: other users', those in
-containers, and those embedded in another program. It writes one journal entry
-for each hang, one more when the hang ends, and one for each crash or kill for
-memory. The entries show in *jhang list*, in *journalctl -t jhang*, and in *systemctl status* of the
-unit that hung. *jhang-report*(5) describes them, and *jhang.conf*(5) the
-settings.
+containers, and those embedded in another program. It writes one journal entry for
+each hang, one more when the hang ends, and one for each crash or kill for memory.
+The entries show in *jhang list*, in *journalctl -t jhang*, and in *systemctl
+status* of the unit that hung. *jhang-report*(5) describes them, and *jhang.conf*(5)
+the settings.
 
 Every interval, the daemon reads a few counters of each thread from _/proc_,
 which the JVM does not feel. When a thread has been blocked in one place for the
@@ -51,10 +51,10 @@ Time in which the machine or the daemon was suspended does not count.
 # CRASHES
 
 When a JVM ends, its _hs_err_ log is looked for at *-XX:ErrorFile*, in its working
-directory and in its _/tmp_. A log counts if it was written while the process
-lived, even across a step of the clock; if it names the process, and in a container
-shows its stack's address; and if the JVM's
-user owns it and may read it, by its mode and *acl*(5).
+directory and in its _/tmp_. A log counts if it was written while the process lived,
+even across a step of the clock; if it names the process, and in a container shows
+its stack's address; and if the JVM's user owns it and may read it, by its mode and
+*acl*(5).
 
 Without a log, the way that it ended decides:
 
@@ -79,23 +79,23 @@ _oom_kill_ in the process's cgroup since it was last seen alive, and no other
 victim in that log to account for the rise.
 
 A report points to the core if *systemd-coredump*(8) keeps one, or if a core with
-the process's pid lies where _kernel.core_pattern_ says. A JVM that was reported as stuck in a crash gets
-no second report when it dies, unless it leaves a log of another signal.
+the process's pid lies where _kernel.core_pattern_ says. A JVM that was reported as
+stuck in a crash gets no second report when it dies, unless it leaves a log of
+another signal.
 
-If a new log is there but is refused or not understood, the daemon logs "cannot
-tell whether ... crashed", with the path and the reason. It logs that too if the
-first process of a container exits with 127 and leaves no log. A JVM does so after a
-crash if it can write nowhere, but so may any program: give it a writable _/tmp_.
-It logs that a crash "may
-be missed" if it cannot open a JVM's root, or may not read a file of its options.
+If a new log is there but is refused or not understood, the daemon logs "cannot tell
+whether ... crashed", with the path and the reason. It logs that too if the first
+process of a container exits with 127 and leaves no log. A JVM does so after a crash
+if it can write nowhere, but so may any program: give it a writable _/tmp_. It logs
+that a crash "may be missed" if it cannot open a JVM's root, or may not read a file
+of its options.
 
-A crash or a kill for memory is a repeat if an earlier one had the same
-fingerprint, user, main class, unit, pod and container, and the JVM started after
-that. Past *RateLimitBurst=* crashes, repeats are only
-counted. At the end of each *RateLimitInterval=*, and when the daemon
-stops, the last of them is reported with their number in *JHANG_COUNT*. *Exec=*
-runs once for that entry. After an interval with none to count, crashes are
-reported one by one again.
+A crash or a kill for memory is a repeat if an earlier one had the same fingerprint,
+user, main class, unit, pod and container, and the JVM started after that. Past
+*RateLimitBurst=* crashes, repeats are only counted. At the end of each
+*RateLimitInterval=*, and when the daemon stops, the last of them is reported with
+their number in *JHANG_COUNT*. *Exec=* runs once for that entry. After an interval
+with none to count, crashes are reported one by one again.
 
 # STORAGE
 
@@ -199,7 +199,8 @@ threads, with the risk that *jhang*(1) states under *RUNNING THREADS*. To have
 samples, set that to 2. To rule out stops, add *--no-stop* to *ExecStart=*.
 
 It has no network, and can write only to _/run/jhang_, a private _/tmp_ and the
-folders of *jhang-metrics*(5). A program in *Exec=* has the same limits. To lift them, run *systemctl edit jhang*:
+folders of *jhang-metrics*(5). A program in *Exec=* has the same limits. To lift
+them, run *systemctl edit jhang*:
 
 ```
 [Service]
