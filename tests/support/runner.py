@@ -20,6 +20,8 @@ from .process import background, scratch_folder
 from .settings import JHANG, ROOT, rounds, unit_tests
 
 CORES = len(os.sched_getaffinity(0))
+# The daemon's children lack its threads. LeakSanitizer says so, and reports a leak all the same.
+THREAD_LEFT_BY_FORK = re.compile(r"==\d+==Running thread \d+ was not suspended\. False leaks are possible\.\n")
 REASON_TAIL = 2000
 
 
@@ -57,6 +59,7 @@ class Job:
                 output = child.stdout()
             results, output = self.results(scratch, output)
             complaints = "".join(log.read_text(errors="replace") for log in scratch.glob("sanitizer.*"))
+            complaints = THREAD_LEFT_BY_FORK.sub("", complaints)
         if complaints or not results or (status and all(outcome != "FAIL" for _, outcome, _ in results)):
             results = [(name, "FAIL", f"exit status {status}\n{complaints}") for name in self.names]
         return results, output
@@ -170,7 +173,15 @@ def show(results, output, seconds):
     sys.stdout.flush()
 
 
+def stop_passing_on_ignored_signals():
+    """A shell's "&" and nohup leave some ignored. Unlike that, a handler is not inherited."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
 def main():
+    stop_passing_on_ignored_signals()
     parser = argparse.ArgumentParser(prog="scripts/test", description=__doc__, allow_abbrev=False)
     parser.add_argument("filters", nargs="*", help="parts of test names; * and ? work")
     parser.add_argument("--guest", action="store_true", help="also run the tests that boot a guest")
