@@ -177,10 +177,10 @@ static int look_up(void *context, void *answer)
 	_cleanup_(arena_done) struct arena arena = {0};
 	struct placement place = {0};
 	/* A pod has a root of its own, and the service's sandbox hides the homes. */
-	for (const char *const *root = STRINGS("/", "/proc/1/root"); *root && !place.container; root++) {
+	for (const char *const *root = STRINGS("/", "/proc/1/root"); *root; root++) {
 		_cleanup_(closep) int root_fd = open(*root, O_PATH | O_CLOEXEC);
-		if (root_fd >= 0)
-			container_name_below(root_fd, context, &arena, &place);
+		if (root_fd >= 0 && container_name_below(root_fd, context, &arena, &place))
+			break;
 	}
 	struct names *names = answer;
 	COPY_TEXT(names->container, place.container);

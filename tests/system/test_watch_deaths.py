@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from support import JHANG, PROGRAMS, background, compile_native, jhang, run, wait_until
+from support.process import stat_fields
 from watching import DEBUG_LOG, NOBODY, THRESHOLD, CrashCase, report_in
 
 COREDUMP_MESSAGE_ID = "fc2e22bc6ee647b6b90729ab34a250b1"
@@ -143,7 +144,7 @@ class Signals(DeathCase):
             self.skipTest("real-time policies are refused here")
         jvm = self.watched_jvm(self.watch(prefix=["chrt", "--fifo", "1"]))
         self.expect_no_more()
-        priority = Path(f"/proc/{jvm.pid}/stat").read_text().rpartition(")")[2].split()[15]
+        priority = stat_fields(jvm.pid)[15]
         self.assertEqual(int(priority), 20 + os.nice(0))
 
     def test_repeats_are_folded(self):

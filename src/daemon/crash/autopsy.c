@@ -11,6 +11,7 @@
 #include "daemon/crash/core-search.h"
 #include "daemon/crash/oom-verdict.h"
 #include "postmortem/explain.h"
+#include "proc/maps.h"
 
 /* More wait their turn, though a supervisor may clear a JVM's private /tmp meanwhile. */
 #define AUTOPSIES_AT_ONCE 8
@@ -21,16 +22,18 @@ struct autopsy {
 	struct crash_site site;
 	struct ending ending;
 	struct inspector inspector;
-	bool no_files; /* in the child: a first try has hung, perhaps on the folder of the cores */
 };
 
-static struct core_trace find_core(const struct autopsy *autopsy, struct report *report)
+/* A first try may have hung on the folder of the cores, so one without files leaves that alone too. */
+static struct core_trace find_core(const struct autopsy *autopsy, const struct symbol_options *symbols,
+                                   struct report *report)
 {
-	return core_search(&autopsy->subject, &autopsy->site, &autopsy->ending, autopsy->no_files,
+	return core_search(&autopsy->subject, &autopsy->site, &autopsy->ending, symbols->no_files,
 	                   &report->arena);
 }
 
-static void complete_report(const struct autopsy *autopsy, const char *path, struct report *report)
+static void complete_report(const struct autopsy *autopsy, const char *path,
+                            const struct symbol_options *symbols, struct report *report)
 {
 	struct process_info known = subject_process(&autopsy->subject), *process = &report->process;
 	if (process->pid != known.pid)
@@ -47,7 +50,7 @@ static void complete_report(const struct autopsy *autopsy, const char *path, str
 
 	struct crash *crash = report->findings.items[0].crash;
 	crash->log_file = utf8_repair_string(&report->arena, path);
-	crash->core_file = find_core(autopsy, report).file;
+	crash->core_file = find_core(autopsy, symbols, report).file;
 	/* Its advice was to keep cores. */
 	if (crash->core_file)
 		crash_describe(report, &report->findings.items[0]);
@@ -62,9 +65,9 @@ static bool is_a_replicas_log(const struct autopsy *autopsy, const char *text, s
 	const char *line = line_end ? memrchr(text, '\n', line_end - text) : NULL;
 	if (!line || !stack || autopsy->subject.namespace_pid == autopsy->subject.pid)
 		return false;
-	char *dash;
-	uint64_t start = strtoull(line + 1, &dash, 16), end = strtoull(dash + 1, NULL, 16);
-	return *dash == '-' && (stack < start || stack >= end);
+	_cleanup_(maps_done) struct maps logged = {0};
+	maps_parse(arena_strndup(&logged.arena, line + 1, line_end + strlen(label) - (line + 1)), &logged);
+	return logged.mappings.count && !maps_find(&logged, stack);
 }
 
 /* Without a report, `error` is described if that may hide a crash. */
@@ -108,7 +111,7 @@ static struct report *blank_report(const struct autopsy *autopsy)
 }
 
 /* For a process that left no log. NULL unless it is known to have crashed, or been killed for memory. */
-static struct report *explain_ending(const struct autopsy *autopsy)
+static struct report *explain_ending(const struct autopsy *autopsy, const struct symbol_options *symbols)
 {
 	const struct ending *ending = &autopsy->ending;
 	_cleanup_(report_freep) struct report *report = blank_report(autopsy);
@@ -120,7 +123,7 @@ static struct report *explain_ending(const struct autopsy *autopsy)
 	int signal = ending->status > 0 && WIFSIGNALED(ending->status) ? WTERMSIG(ending->status) : 0;
 	if (ending->status >= 0 && !signal_is_crash(signal))
 		return NULL;
-	struct core_trace core = find_core(autopsy, report);
+	struct core_trace core = find_core(autopsy, symbols, report);
 	signal = signal ?: core.signal;
 	if (!signal_is_crash(signal))
 		return NULL;
@@ -147,15 +150,14 @@ static bool may_have_aborted(const struct autopsy *autopsy)
 static int make_report(void *context, const struct symbol_options *symbols, struct digest *digest,
                        struct report **ret)
 {
-	struct autopsy *autopsy = context;
-	autopsy->no_files = symbols->no_files;
+	const struct autopsy *autopsy = context;
 	struct error refusal = {0};
 	for (size_t place = 0; place < CRASH_LOG_PLACES && !*ret; place++) {
 		_cleanup_(freep) char *path = crash_site_path(&autopsy->site, &autopsy->subject, place);
 		if (path && (*ret = explain_log(autopsy, path, symbols, &refusal)))
-			complete_report(autopsy, path, *ret);
+			complete_report(autopsy, path, symbols, *ret);
 	}
-	if (!*ret && (*ret = explain_ending(autopsy)) && *refusal.message)
+	if (!*ret && (*ret = explain_ending(autopsy, symbols)) && *refusal.message)
 		report_warn(*ret, "%s", refusal.message);
 	if (!*ret && !*refusal.message && may_have_aborted(autopsy))
 		error_describe(

@@ -114,8 +114,10 @@ static const char *find_file(const struct subject *subject, const struct crash_s
 	*name_pattern++ = '\0';
 	_cleanup_(closedirp) DIR *listing = view_open_folder(&site->view, folder);
 	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+		if (fnmatch(name_pattern, entry->d_name, 0) != 0)
+			continue;
 		const char *path = arena_printf(arena, "%s/%s", folder, entry->d_name);
-		if (fnmatch(name_pattern, entry->d_name, 0) == 0 && is_core_of(subject, site, dumped, path))
+		if (is_core_of(subject, site, dumped, path))
 			return utf8_repair_string(arena, path);
 	}
 	return NULL;

@@ -29,8 +29,7 @@ struct crash_site {
 	int namespace_fd; /* without it, a container's mounts come apart when its last process ends */
 	char cwd[PATH_MAX];
 	struct error_files error_files;
-	uint64_t stack_start; /* drawn at random, so it tells the log from that of a replica with the same pid
-	                       */
+	uint64_t stack_start; /* random, so it tells its log from a replica's with the same pid */
 	struct earlier_logs earlier;
 	struct lifetime lifetime;
 	uint64_t found_at; /* CLOCK_MONOTONIC */
