@@ -30,6 +30,9 @@ jhang reads such a report, and refuses one of a higher schema.
 *process*, *capture*, *findings*, *notes*, *threads*
 	As below. The gravest finding comes first.
 
+*pools*
+	As below, only if a pool was read.
+
 *oom*
 	As below, only in the report on a kill for memory.
 
@@ -165,6 +168,30 @@ the signal "SIGKILL", which holds the *summary*, *advice*, *fingerprint* and
 *cause*, *summary*, *threads*
 	One of the notes in *jhang-causes*(7), a line for a person, and the tids that it
 	is about.
+
+## A pool
+
+The figures of the last reading, for up to 200 pools. Those that something waits for
+come first, then the larger ones. A pool that lends, or a queue, is found only through
+a thread that waits for it.
+
+*kind*
+	"executor"; "carriers" for the scheduler of virtual threads; "resources" for a
+	pool that lends; or "queue".
+
+*type*, *name*
+	As in "HikariCP" and "orders". A worker's *pool* is the name, or else the type.
+
+*size*, *limit*
+	Its workers, its objects or the items in the queue, and the most that there may
+	be. An absent *limit* means none.
+
+*busy*
+	The workers that are in a task, or the objects that are lent.
+
+*queued*, *waiting*
+	The tasks that are due and have not begun, and the threads that wait for an
+	object or for room.
 
 ## A thread
 
@@ -353,8 +380,8 @@ The threads of findings, at fault or blocked, are kept. As far as is needed:
 About 11,000 threads that wait in one place fit with their names, and 18,000
 without; about 3,500 fit that each wait for another lock. The rest count in
 *threads_omitted*, and their finding still lists their tids. If the findings
-alone fill half of an entry, each list of tids is cut to 16,384, and then the least
-grave findings are left out.
+and pools alone fill half of an entry, *pools* is left out, then each list of tids is
+cut to 16,384, and then the least grave findings are left out.
 
 # LISTINGS
 

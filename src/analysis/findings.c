@@ -6,6 +6,7 @@
 #include "analysis/ignore-rule.h"
 #include "analysis/notes.h"
 #include "analysis/polling.h"
+#include "analysis/pool-figures.h"
 #include "analysis/pool-wording.h"
 #include "base/hash.h"
 #include "base/log.h"
@@ -121,6 +122,7 @@ void analysis_conclude(const struct analysis *analysis)
 			          (*cause)->threads.items[0]->thread->tid);
 	}
 	notes_add(&conclusion.waiters);
+	pool_figures_add(analysis->report, &analysis->pools);
 	if (conclusion.waiters.starved)
 		report_warn(
 			analysis->report,

@@ -29,6 +29,7 @@ sources += files(
   'leads.c',
   'notes.c',
   'polling.c',
+  'pool-figures.c',
   'pool-history.c',
   'pool-servers.c',
   'pool-wording.c',

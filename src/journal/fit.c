@@ -93,6 +93,8 @@ static void fit_head(struct cut *cut, size_t limit)
 		VECTOR_ADD(&report->findings, *finding);
 
 	if (json_head_size(report) > limit / 2)
+		report->pools.count = 0;
+	if (json_head_size(report) > limit / 2)
 		FOREACH (finding, report->findings) {
 			shorten(cut, &finding->threads);
 			shorten(cut, &finding->blocked);

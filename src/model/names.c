@@ -28,6 +28,9 @@ DEFINE_NAMES(report_source,
 	[SOURCE_LIVE] = "live", [SOURCE_CORE] = "core", [SOURCE_HS_ERR] = "hs_err", [SOURCE_TOMBSTONE] = "tombstone",
 	[SOURCE_EXIT] = "exit");
 DEFINE_NAMES(oom_scope, [OOM_SCOPE_CGROUP] = "cgroup", [OOM_SCOPE_MACHINE] = "machine");
+DEFINE_NAMES(pool_kind,
+	[POOL_EXECUTOR] = "executor", [POOL_CARRIERS] = "carriers", [POOL_RESOURCES] = "resources",
+	[POOL_QUEUE] = "queue");
 // clang-format on
 
 static const char *wait_kind_word(int kind)

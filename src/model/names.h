@@ -10,7 +10,7 @@ struct names {
 
 extern const struct names frame_kind_names, code_origin_names, wait_kind_names, owner_state_names,
 	thread_role_names, finding_kind_names, cause_kind_names, progress_names, report_source_names,
-	oom_scope_names;
+	oom_scope_names, pool_kind_names;
 
 /* NULL for a value that stands for "unknown". */
 const char *name_of(const struct names *names, int value);

@@ -6,6 +6,7 @@
 #include "base/vector.h"
 #include "model/causes.h"
 #include "model/placement.h"
+#include "model/pool.h"
 #include "model/wait.h"
 
 #define REPORT_SCHEMA 1
@@ -163,6 +164,14 @@ struct note {
 	struct tid_list threads;
 };
 
+/* A pool or a queue, as it was last read. model/pool.h says what each figure counts. */
+struct pool_figures {
+	enum pool_kind kind;
+	const char *type, *name;
+	uint64_t size, limit, busy, queued;
+	uint64_t waiting; /* the threads that wait for an object or for room */
+};
+
 /* What ran out of memory. */
 enum oom_scope {
 	OOM_SCOPE_UNKNOWN,
@@ -219,6 +228,10 @@ struct report {
 	struct oom *oom;
 	struct recovered *recovered;
 	VECTOR(struct note) notes;
+	struct {
+		struct pool_figures *items; /* those that something waits for come first */
+		size_t count;
+	} pools;
 	VECTOR(struct thread) threads;
 };
 

@@ -270,6 +270,16 @@ static void read_note(struct report *report, json_object *object)
 	VECTOR_ADD(&report->notes, note);
 }
 
+static void read_pools(struct report *report, json_object *pools)
+{
+	report->pools.items = arena_alloc(&report->arena, length_of(pools), sizeof(*report->pools.items));
+	for (size_t i = 0; i < length_of(pools); i++) {
+		struct pool_figures pool = {0};
+		if (read_record(&report->arena, pool_fields, json_object_array_get_idx(pools, i), &pool))
+			report->pools.items[report->pools.count++] = pool;
+	}
+}
+
 void records_read_rest(struct record_reader *reader, json_object *head)
 {
 	struct report *report = reader->report;
@@ -301,6 +311,7 @@ void records_read_rest(struct record_reader *reader, json_object *head)
 	json_object *notes = json_member(head, "notes", json_type_array);
 	for (size_t i = 0; i < length_of(notes); i++)
 		read_note(report, json_object_array_get_idx(notes, i));
+	read_pools(report, json_member(head, "pools", json_type_array));
 	report_expand_shared_stacks(report);
 	forget_unknown_frames(report);
 }

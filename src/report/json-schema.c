@@ -81,6 +81,20 @@ const struct field note_fields[] = {
 };
 #undef RECORD
 
+#define RECORD struct pool_figures
+const struct field pool_fields[] = {
+	FIELD(kind, ENUM, .always = true, .names = &pool_kind_names),
+	FIELD(type, STRING),
+	FIELD(name, STRING),
+	FIELD(size, U64, .always = true),
+	FIELD(limit, U64),
+	FIELD(busy, U64, .always = true),
+	FIELD(queued, U64, .always = true),
+	FIELD(waiting, U64, .always = true),
+	{0},
+};
+#undef RECORD
+
 #define RECORD struct crash
 const struct field crash_fields[] = {
 	FIELD(signal, STRING, .always = true),

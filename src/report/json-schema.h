@@ -28,8 +28,8 @@ struct field {
 };
 
 extern const struct field report_fields[], process_fields[], capture_fields[], finding_fields[],
-	lead_fields[], note_fields[], crash_fields[], oom_fields[], recovered_fields[], thread_fields[],
-	wait_fields[], held_monitor_fields[], frame_fields[];
+	lead_fields[], note_fields[], pool_fields[], crash_fields[], oom_fields[], recovered_fields[],
+	thread_fields[], wait_fields[], held_monitor_fields[], frame_fields[];
 /* All that is written of a thread that has another's stack and wait. */
 extern const struct field bare_thread_fields[];
 

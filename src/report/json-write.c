@@ -171,6 +171,10 @@ static json_object *new_head(const struct report *report)
 		add_tids(object, "threads", &note->threads);
 		append(notes, object);
 	}
+
+	json_object *pools = report->pools.count ? add_array(head, "pools") : NULL;
+	FOREACH (pool, report->pools)
+		append(pools, json_from_record(pool_fields, pool));
 	return head;
 }
 
