@@ -1,4 +1,5 @@
 sources += files(
+  'details.c',
   'dot.c',
   'json-read.c',
   'json-records.c',
@@ -17,4 +18,6 @@ sources += files(
   'text-threads.c',
   'text-verdict.c',
   'text.c',
+  'verdict.c',
+  'wait-graph.c',
 )

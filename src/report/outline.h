@@ -55,6 +55,12 @@ enum standing outline_standing(const struct outline *outline, const struct threa
 void outline_select_frames(const struct outline *outline, const struct thread *thread,
                            struct frame_selection *ret);
 
+/* How many of `count` items to list: all of them with --all, or if only one would be left out. */
+static inline size_t outline_quota(const struct outline *outline, size_t count, size_t limit)
+{
+	return outline->options->all || count <= limit + 1 ? count : limit;
+}
+
 static inline struct thread_set group_members(const struct thread_group *group)
 {
 	return (struct thread_set){group->members.items, group->members.count};

@@ -70,8 +70,3 @@ void page_wrap(struct page *page, enum style style, const char *text)
 	page_put(page, style, text);
 	page_end_line(page);
 }
-
-size_t page_quota(const struct page *page, size_t count, size_t limit)
-{
-	return page->outline.options->all || count <= limit + 1 ? count : limit;
-}

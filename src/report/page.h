@@ -27,9 +27,6 @@ void page_end_line(struct page *page);
 /* Puts prose from the current column on, wrapped to that column, and ends the line. */
 void page_wrap(struct page *page, enum style style, const char *text);
 
-/* How many of `count` items to list: all of them with --all, or if only one would be left out. */
-size_t page_quota(const struct page *page, size_t count, size_t limit);
-
 /* The columns that a terminal gives the text, once it is escaped. */
 size_t text_width(const char *text);
 

@@ -104,6 +104,14 @@ const char *phrase_names(struct outline *outline, struct thread_set threads, siz
 	return unnamed ? arena_printf(arena, "%s and %zu more", text, unnamed) : text;
 }
 
+const char *phrase_threads(struct outline *outline, struct thread_set threads, bool with_tid)
+{
+	if (threads.count == 1)
+		return phrase_thread(outline, threads.items[0], with_tid);
+	return arena_printf(&outline->arena, "%zu threads %s", threads.count,
+	                    phrase_names(outline, threads, 2));
+}
+
 const char *phrase_awaited(struct outline *outline, const struct wait *wait)
 {
 	struct arena *arena = &outline->arena;
@@ -342,4 +350,14 @@ const char *phrase_verdict_rest(struct outline *outline, const struct finding *f
 		text = arena_printf(arena, "%s, %sfor at least %s", text, finding->crash ? "stuck " : "",
 		                    timespan_format(finding->duration_us).text);
 	return text;
+}
+
+const char *phrase_headline(struct outline *outline)
+{
+	const struct report *report = outline->report;
+	if (report->recovered)
+		return phrase_recovery(&outline->arena, &report->process, report->recovered->summary);
+	const struct finding *finding = report->findings.count ? report->findings.items : NULL;
+	return arena_printf(&outline->arena, "%s%s", phrase_verdict_word(report, finding),
+	                    phrase_verdict_rest(outline, finding));
 }

@@ -10,6 +10,9 @@ const char *phrase_thread(struct outline *outline, const struct thread *thread, 
 /* Names that differ only in their numbers become one: "pool-*" (64), "timer". At most `limit` of them. */
 const char *phrase_names(struct outline *outline, struct thread_set threads, size_t limit);
 
+/* One thread as phrase_thread has it, or how many there are and their names. */
+const char *phrase_threads(struct outline *outline, struct thread_set threads, bool with_tid);
+
 /* "mutex engine_lock (libengine.so)" */
 const char *phrase_awaited(struct outline *outline, const struct wait *wait);
 
@@ -30,6 +33,8 @@ const char *phrase_location(struct outline *outline, const struct frame *frame);
 /* "DEADLOCK", and what follows it on the first line. `finding` is NULL for a report that has none. */
 const char *phrase_verdict_word(const struct report *report, const struct finding *finding);
 const char *phrase_verdict_rest(struct outline *outline, const struct finding *finding);
+/* The report's whole first line. */
+const char *phrase_headline(struct outline *outline);
 
 /* "4242 (com.acme.Server, JDK 17.0.15, shop.service)" */
 const char *phrase_process(struct arena *arena, const struct process_info *process);

@@ -159,7 +159,7 @@ static void print_registers(struct page *page, const struct crash *crash)
 
 static void print_tids(struct page *page, struct thread_set threads)
 {
-	size_t shown = page_quota(page, threads.count, TIDS_LISTED);
+	size_t shown = outline_quota(&page->outline, threads.count, TIDS_LISTED);
 	page_pad(page, FRAME_INDENT);
 	page_put(page, STYLE_FAINT, "tids");
 	for (size_t i = 0; i < shown; i++)
