@@ -58,7 +58,7 @@ size_t utf8_decode(const char *bytes, size_t length, uint32_t *ret)
 	return size ?: 1;
 }
 
-static char *encode(char *out, uint32_t character)
+char *utf8_encode(char *out, uint32_t character)
 {
 	if (character == 0 || is_surrogate(character))
 		character = UTF8_REPLACEMENT;
@@ -78,7 +78,7 @@ char *utf8_repair(struct arena *arena, const char *bytes, size_t length)
 	_cleanup_(freep) char *text = xcalloc(length + 1, 3);
 	char *out = text;
 	uint32_t character;
-	for (size_t at = 0; at < length; out = encode(out, character))
+	for (size_t at = 0; at < length; out = utf8_encode(out, character))
 		at += utf8_decode(bytes + at, length - at, &character);
 	return arena_strndup(arena, text, out - text);
 }
@@ -92,7 +92,7 @@ char *utf8_from_latin1(struct arena *arena, const uint8_t *bytes, size_t count)
 {
 	char *text = arena_alloc(arena, count + 1, 3), *out = text;
 	for (size_t i = 0; i < count; i++)
-		out = encode(out, bytes[i]);
+		out = utf8_encode(out, bytes[i]);
 	return text;
 }
 
@@ -101,7 +101,7 @@ char *utf8_from_utf16(struct arena *arena, const uint16_t *units, size_t count)
 	char *text = arena_alloc(arena, count + 1, 3), *out = text;
 	for (size_t i = 0; i < count; i++) {
 		uint32_t joined = i + 1 < count ? join_surrogates(units[i], units[i + 1]) : 0;
-		out = encode(out, joined ?: units[i]);
+		out = utf8_encode(out, joined ?: units[i]);
 		i += joined != 0;
 	}
 	return text;
@@ -140,7 +140,7 @@ void fputs_printable(const char *text, FILE *out)
 		else if (unicode_is_unprintable(c))
 			fprintf(out, c < 0x100 ? "\\x%02x" : "\\u%04x", c);
 		else
-			fwrite(encoded, 1, encode(encoded, c) - encoded, out);
+			fwrite(encoded, 1, utf8_encode(encoded, c) - encoded, out);
 	}
 }
 

@@ -8,6 +8,8 @@
 /* Decodes one character from length > 0 bytes, and returns how many it took. Java's encoded surrogate pairs
  * are joined; NUL and whatever is invalid become UTF8_REPLACEMENT. */
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *ret);
+/* Writes up to four bytes, and returns their end. NUL and surrogates become UTF8_REPLACEMENT. */
+char *utf8_encode(char *out, uint32_t character);
 
 /* Valid UTF-8 from any bytes. Control characters stay: each output format escapes them its own way. */
 char *utf8_repair(struct arena *arena, const char *bytes, size_t length);

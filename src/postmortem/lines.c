@@ -5,6 +5,9 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "postmortem/scan.h"
+#include "postmortem/unwrap/unwrap.h"
+
+#define BRACKETED_MAX 80
 
 char *text_decode(const char *bytes, size_t size, size_t *ret_size)
 {
@@ -24,7 +27,7 @@ char *text_decode(const char *bytes, size_t size, size_t *ret_size)
 			i += mark_size - 1;
 		else
 			*out++ = bytes[i] ?: ' ';
-	*ret_size = out - text;
+	*ret_size = text_unwrap(text, out - text);
 	return text;
 }
 
@@ -66,15 +69,50 @@ static bool same_class(char a, char b)
 	return a == b || (isalnum((unsigned char)a) && isalnum((unsigned char)b));
 }
 
+/* Spaces inside brackets are padding, as in "[ 9999.5]" and "[INFO ]", or part of a name. */
+static size_t word_length(const char *word, size_t limit)
+{
+	size_t length = 0;
+	for (; length < limit && word[length] && word[length] != ' '; length++) {
+		if (word[length] != '[' && word[length] != '(')
+			continue;
+		const char *open = word + length;
+		const char *close = memchr(open, *open == '[' ? ']' : ')',
+		                           strnlen(open, MIN(limit - length, BRACKETED_MAX)));
+		if (close)
+			length = close - word;
+	}
+	return length;
+}
+
+/* For a word that the message follows without a space, as "hs_err.log:12:". NULL if the line has no such. */
+static const char *skip_joined_word(const char *word, const char *end, const char *line)
+{
+	while (word < end) {
+		if (!same_class(*word, *line))
+			return NULL;
+		bool in_run = isalnum((unsigned char)*word);
+		word++;
+		line++;
+		while (in_run && word < end && isalnum((unsigned char)*word))
+			word++;
+		while (in_run && isalnum((unsigned char)*line))
+			line++;
+	}
+	return line;
+}
+
 /* Times, levels and process ids vary, so words are compared by their first and last characters only. */
 const char *skip_prefix(const struct line_prefix *prefix, const char *line)
 {
 	if (strncmp(line, prefix->sample, prefix->length) == 0)
 		return skip_spaces(line + prefix->length);
 
-	const char *rest = line;
-	for (const char *word = prefix->sample; word < prefix->sample + prefix->length;) {
-		size_t expected = strcspn(word, " "), found = strcspn(rest, " ");
+	const char *rest = line, *end = prefix->sample + prefix->length;
+	for (const char *word = prefix->sample; word < end;) {
+		size_t expected = word_length(word, end - word), found = word_length(rest, SIZE_MAX);
+		if (word + expected == end && *end && *end != ' ')
+			return skip_spaces(skip_joined_word(word, end, rest)) ?: line;
 		if (!expected || !found || !same_class(word[0], rest[0]) ||
 		    !same_class(word[expected - 1], rest[found - 1]))
 			return line;

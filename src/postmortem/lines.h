@@ -8,7 +8,8 @@
 
 VECTOR_TYPE(lines, const char *);
 
-/* A NUL-terminated copy without byte order marks, in UTF-8 if the bytes are UTF-16. The caller frees it. */
+/* A NUL-terminated copy without byte order marks, in UTF-8 if the bytes are UTF-16, and unwrapped as
+ * unwrap/unwrap.h says. The caller frees it. */
 char *text_decode(const char *bytes, size_t size, size_t *ret_size);
 
 /* Cuts the text up in place. The lines have no colour codes, indentation or quoting, and only plain spaces.

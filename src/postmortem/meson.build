@@ -10,4 +10,8 @@ sources += files(
   'scan.c',
   'symbolise.c',
   'tombstone.c',
+  'unwrap/html.c',
+  'unwrap/log-records.c',
+  'unwrap/quoted-printable.c',
+  'unwrap/unwrap.c',
 )

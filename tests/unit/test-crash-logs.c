@@ -136,7 +136,8 @@ static void hs_err_is_read_behind_prefixes(void **state)
 	_cleanup_(freep) char *text = sample("hs-err/mixed.log");
 	const char *const *formats =
 		STRINGS("\t", "> > ", "\r", "\xc2\xa0\xc2\xa0", "\033[31mshop_1  |\033[0m ",
-	                "Dec 25 09:30:%d host java[4242]: ", "[ERROR] ", "%6d  ");
+	                "Dec 25 09:30:%d host java[4242]: ", "[ERROR] ", "%6d  ", "[%3d.5] host java[4242]: ",
+	                "[%-3d] I/java(%3d): ", "hs_err.log:%d:", "2026-12-25T09:30:00.%dZ stdout F ");
 	for (; *formats; formats++) {
 		_cleanup_(freep) char *quoted = with_prefix(text, *formats);
 		_cleanup_(freep) char *pasted = xasprintf("\xef\xbb\xbfIt died:\n%sAny idea?", quoted);
