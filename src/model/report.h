@@ -127,6 +127,10 @@ struct crash {
 		size_t count;
 	} registers;
 	const char *log_file, *core_file;
+	/* What only an hs_err log tells. */
+	const char *compiled_method; /* "com.acme.Engine::put", if a compiler crashed on it */
+	const char *emulator;        /* "QEMU" */
+	const char *other_system;    /* "windows"; NULL for Linux */
 };
 
 /* Where to look next. It is no proof. */
