@@ -88,6 +88,7 @@ static void quoted_printable_is_decoded_part_by_part(void **state)
 	check("Content-Transfer-Encoding: quoted-printable\n\na=3D1\nContent-Transfer-Encoding: 7bit\n\n" DUMP,
 	      "Content-Transfer-Encoding: quoted-printable\n\na=1\nContent-Transfer-Encoding: 7bit\n\n" DUMP);
 	check_unchanged("Content-Transfer-Encoding: quoted-printable\n\n" DUMP);
+	check_unchanged("#   Set larger code cache with -XX:ReservedCodeCacheSize=\npid=2676, tid=2077\n");
 	check_unchanged("id=4250\nEMPTY=\n=====\n");
 }
 

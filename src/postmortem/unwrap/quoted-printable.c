@@ -1,4 +1,6 @@
 /* The source of a mail, where "=" is written "=3D" and ends a line that goes on (RFC 2045). */
+#include <ctype.h>
+
 #include "base/text.h"
 #include "postmortem/unwrap/wrappings.h"
 
@@ -30,20 +32,25 @@ static bool ends_a_full_line(const char *start, const char *at)
 	return length >= BROKEN_LINE_MIN && length < BROKEN_LINE_MAX;
 }
 
-/* A header proves nothing, since a mail reader shows it above the decoded text. Nor does "=42", which plain
- * text has in "id=4250". */
+static char unescape(const char *at)
+{
+	return (char)strtoul((char[]){at[1], at[2], '\0'}, NULL, 16);
+}
+
+/* A header proves nothing, since a mail reader shows it above the decoded text. Plain text has "=42" in
+ * "id=4250", and no encoder would write a letter that way. */
 static bool is_encoded(const char *start, const char *end)
 {
-	size_t encoded = 0, plain = 0;
+	size_t equals_signs = 0, soft_breaks = 0, plain = 0;
 	for (const char *at = start; (at = memchr(at, '=', end - at)); at++) {
 		if (skip_soft_break(at))
-			encoded += ends_a_full_line(start, at);
-		else if (is_escape(at))
-			encoded += at[1] == '3' && at[2] == 'D';
-		else
+			soft_breaks += ends_a_full_line(start, at);
+		else if (starts_with(at, "=3D"))
+			equals_signs++;
+		else if (!is_escape(at) || isgraph((unsigned char)unescape(at)))
 			plain++;
 	}
-	return encoded > plain;
+	return (equals_signs || soft_breaks > 1) && equals_signs + soft_breaks > plain;
 }
 
 static char *decode(char *out, const char *in, const char *end)
@@ -53,7 +60,7 @@ static char *decode(char *out, const char *in, const char *end)
 		if (next) {
 			in = next;
 		} else if (is_escape(in)) {
-			*out++ = (char)(strtoul((char[]){in[1], in[2], '\0'}, NULL, 16) ?: ' ');
+			*out++ = unescape(in) ?: ' ';
 			in += strlen("=3D");
 		} else {
 			*out++ = *in++;
