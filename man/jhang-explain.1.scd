@@ -26,7 +26,9 @@ of the environment, program arguments or system properties in the input.
 	stack. HotSpot skips the callers of code without frame pointers; for jhang's own CPU
 	they are recovered from the binaries' unwind tables, as far as the log's
 	copy of the stack reaches. The other threads are listed by name, since the
-	log has no stacks for them. Java frames have no lines.
+	log has no stacks for them, except for the one that a collector was scanning.
+	Java frames have no lines. Logs from Windows and macOS are read without
+	their libraries.
 
 *Android tombstones*
 	In text form: the file, or its lines as logcat or Android Studio shows them.
@@ -61,8 +63,51 @@ Logs and tombstones may stand in the middle of other text, indented or quoted
 with *>*, behind the prefixes of a logger, with colour codes, CRLF or a byte
 order mark, in UTF-8 or UTF-16. Each one in a file gets its own report.
 
-An input that is cut short gives what can be read, and a warning. A compressed
+They are also taken out of these:
+
+- JSON lines, as Docker, *journalctl -o json* and loggers write them, with the
+  text in _log_, _MESSAGE_, _message_, _@message_, _msg_ or _textPayload_
+- the CRI logs in _/var/log/pods_
+- HTML pages, and text that was escaped for one
+- quoted-printable mail
+
+Lines that a container runtime has split are joined. So are those that mail has
+wrapped at spaces, with a warning. An hs_err log that is wrapped in the middle of
+words, or stands in other JSON, gets a warning that names the cure.
+
+An input that is cut short gives what can be read, and a warning. If the first
+frames of the stack are missing, no frame is said to have crashed. A compressed
 file is not unpacked; the error names the command that does it.
+
+# ADVICE
+
+A crash gets the same advice from a log, a core or a live process, as far as
+each has the evidence. Besides what the signal and its address say, these are
+recognised:
+
+*A library that failed while it was loaded*
+	The dynamic linker's constructors, *dlopen*(3), JNI_OnLoad or Java's loading
+	of a library is on the stack, with no Java code inside it. The advice names
+	the library if one of its frames shows.
+
+*An object that was released twice*
+	The fault, or the allocator's abort for a double free, is in a destructor, or
+	in a function or native method whose name has a word such as free, destroy,
+	release or close. The advice names the Java caller.
+
+*No threads left*
+	The JVM could not start one of its own. The advice names the limits on tasks.
+
+*A compiler crash*
+	The thread is a JIT compiler's. From an hs_err log, the advice has the flag
+	that excludes the method.
+
+*A jar that was replaced while open*
+	The fault is in the native code that reads a jar's directory, as on JDK 8.
+
+*An emulator*
+	An hs_err log shows QEMU, Rosetta, FEX or Box64. It is blamed for a fault in
+	the JVM or in Java code, and only mentioned for others.
 
 # FINDING SYMBOLS
 
@@ -85,7 +130,8 @@ An hs_err log records no build ids, so a file is matched by name alone, and a
 warning says that too. It is not used if its architecture, its size, the
 instructions around the fault or the addresses of its functions contradict the
 log. Where no file is found, function names are the log's own, and may be those
-of the nearest exported symbol.
+of the nearest exported symbol. A name that is 64 KiB or more from its frame
+gets a warning, and from 256 KiB it is dropped.
 
 Names in _.gnu_debugdata_ are read, and so are sections that are compressed with
 zlib or zstd. Split DWARF (_.dwo_ and _.dwp_ files) is not.

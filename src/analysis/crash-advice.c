@@ -2,25 +2,13 @@
 
 #include <inttypes.h>
 
+#include "analysis/crash-advice-jvm.h"
 #include "arch/machines.h"
 #include "base/text.h"
 
-/* The kernel maps nothing below this by default (vm.mmap_min_addr). */
-#define NEAR_NULL (64 * KIB)
 /* HotSpot probes this far ahead of the stack pointer, and a frame's locals lie just behind it. */
 #define STACK_PROBE_REACH (128 * KIB)
 #define STACK_FRAME_REACH (4 * KIB)
-
-struct evidence {
-	struct report *report;
-	const struct crash *crash;
-	const struct frame *const *stack;
-	size_t depth;
-	size_t leading; /* the platform's frames at the top, and the first of the application's */
-	const char *tool;
-};
-
-#define advise(evidence, ...) arena_printf(&(evidence)->report->arena, __VA_ARGS__)
 
 static bool find_register(const struct crash *crash, bool (*is_wanted)(const char *name), uint64_t *ret)
 {
@@ -32,82 +20,44 @@ static bool find_register(const struct crash *crash, bool (*is_wanted)(const cha
 	return false;
 }
 
-static const char *leading_function(const struct evidence *evidence, const char *const *prefixes)
+static const char *join(const struct crash_evidence *evidence, const char *first, const char *second)
 {
-	for (size_t i = 0; i < evidence->leading; i++)
-		if (starts_with_any(evidence->stack[i]->function, prefixes))
-			return evidence->stack[i]->function;
-	return NULL;
+	return first && second ? advise(evidence, "%s %s", first, second) : first ?: second;
 }
 
-static bool has_module(const struct evidence *evidence, const char *const *prefixes)
-{
-	for (size_t i = 0; i < evidence->depth; i++)
-		if (starts_with_any(path_basename(evidence->stack[i]->module), prefixes))
-			return true;
-	return false;
-}
-
-static bool is_signal(const struct evidence *evidence, const char *name)
-{
-	return streq(evidence->crash->signal, name);
-}
-
-/* A general protection fault reports address 0, whatever was touched. */
-static bool knows_address(const struct evidence *evidence)
-{
-	return is_signal(evidence, "SIGSEGV") && evidence->crash->has_fault_address &&
-	       !starts_with(evidence->crash->code, "SI_");
-}
-
-static bool is_near_null(const struct evidence *evidence)
-{
-	return knows_address(evidence) && evidence->crash->fault_address < NEAR_NULL;
-}
-
-static const char *sanitizer_report(const struct evidence *evidence)
+static const char *sanitizer_report(const struct crash_evidence *evidence)
 {
 	if (!contains(evidence->crash->reason, "Sanitizer") &&
-	    !leading_function(evidence, STRINGS("__asan_report", "__asan::Report", "__sanitizer::Die",
-	                                        "__sanitizer::Abort", "__ubsan_handle", "__hwasan")))
+	    !crashed_in_function(evidence->stack,
+	                         STRINGS("__asan_report", "__asan::Report", "__sanitizer::Die",
+	                                 "__sanitizer::Abort", "__ubsan_handle", "__hwasan")))
 		return NULL;
 	return "A sanitizer stopped the process: its report, on standard error or in its log_path, names the bad access.";
 }
 
-static const char *vm_check(const struct evidence *evidence)
-{
-	const char *reason = evidence->crash->reason;
-	if (starts_with(reason, "Out of Memory"))
-		return "The system refused the JVM memory: compare -Xmx and the number of threads with the host's or container's limits, and use -XX:NativeMemoryTracking=summary.";
-	if (contains(reason, "OutOfMemory encountered"))
-		return "The JVM ran out of Java memory and was told to crash on that: use -XX:+HeapDumpOnOutOfMemoryError to see what fills it.";
-	if (starts_with(reason, "Internal Error"))
-		return "One of the JVM's own checks failed: try the latest update of this JDK, and -Xcheck:jni if native code is loaded.";
-	return NULL;
-}
-
-static const char *sent_signal(const struct evidence *evidence)
+static const char *sent_signal(const struct crash_evidence *evidence)
 {
 	const char *code = evidence->crash->code;
 	/* Android's abort() queues the signal. */
-	if (!streq(code, "SI_USER") && !(streq(code, "SI_QUEUE") && !is_signal(evidence, "SIGABRT")))
+	if (!streq(code, "SI_USER") && !(streq(code, "SI_QUEUE") && !evidence_is_signal(evidence, "SIGABRT")))
 		return NULL;
 	return "The signal was sent with kill(), not raised by a fault, so the stack shows only where the thread happened to be: find the sender.";
 }
 
-static bool is_next_to_stack_pointer(const struct evidence *evidence)
+static bool is_next_to_stack_pointer(const struct crash_evidence *evidence)
 {
 	uint64_t sp, pc = 0, address = evidence->crash->fault_address;
 	find_register(evidence->crash, names_the_pc, &pc);
-	return knows_address(evidence) && find_register(evidence->crash, names_the_sp, &sp) &&
+	return evidence_has_address(evidence) && find_register(evidence->crash, names_the_sp, &sp) &&
 	       address >= NEAR_NULL && address != pc &&
 	       address - (sp - STACK_PROBE_REACH) < STACK_PROBE_REACH + STACK_FRAME_REACH;
 }
 
-static const char *stack_overflow(const struct evidence *evidence)
+static const char *stack_overflow(const struct crash_evidence *evidence)
 {
 	bool by_address = is_next_to_stack_pointer(evidence);
-	if (!by_address && !starts_with(evidence->crash->reason, "stack overflow"))
+	if (!by_address && !starts_with(evidence->crash->reason, "stack overflow") &&
+	    !evidence_is_signal(evidence, "EXCEPTION_STACK_OVERFLOW"))
 		return NULL;
 	return advise(
 		evidence,
@@ -116,31 +66,60 @@ static const char *stack_overflow(const struct evidence *evidence)
 			   : "The stack pointer is at the stack's end");
 }
 
-static const char *wild_jump(const struct evidence *evidence)
+static const char *name_java_callers(const struct crash_evidence *evidence)
+{
+	const struct frame *called = crashed_java_caller(evidence->stack, NULL);
+	if (!called)
+		return NULL;
+	const struct frame *caller =
+		called->native_method ? crashed_java_caller(evidence->stack, called) : NULL;
+	return advise(
+		evidence,
+		"The Java caller is %.200s%s%.200s: see whether a second close(), a finalizer or another thread gets there too.",
+		FRAME_LABEL(called), caller ? ", from " : "", caller ? FRAME_LABEL(caller) : "");
+}
+
+static const char *blame_release(const struct crash_evidence *evidence, const struct frame *release)
+{
+	if (!release)
+		return NULL;
+	const char *finding = advise(
+		evidence,
+		"It crashed in releasing an object (%.100s), so that object %swas probably released twice or used after its release: to see where it was freed, %s.",
+		release->function, evidence_is_near_null(evidence) ? "is null, or " : "", evidence->tool);
+	return join(evidence, finding, name_java_callers(evidence));
+}
+
+static const char *wild_jump(const struct crash_evidence *evidence)
 {
 	uint64_t pc;
-	if (!knows_address(evidence) || !find_register(evidence->crash, names_the_pc, &pc) ||
+	if (!evidence_has_address(evidence) || !find_register(evidence->crash, names_the_pc, &pc) ||
 	    pc != evidence->crash->fault_address)
 		return NULL;
-	return advise(
+	const char *jump = advise(
 		evidence,
 		"The thread jumped to 0x%" PRIx64
 		", where there is no code: look for a %s function pointer, an unresolved symbol (ldd -r) or an unloaded library.",
 		pc, pc < NEAR_NULL ? "null" : "stale");
+	return join(evidence, jump, blame_release(evidence, crashed_in_release(evidence->stack)));
 }
 
-static const char *damaged_heap(const struct evidence *evidence)
+static const char *damaged_heap(const struct crash_evidence *evidence)
 {
 	const char *reason = evidence->crash->reason;
 	if (contains(reason, "stack smashing") || contains(reason, "stack corruption") ||
-	    leading_function(evidence, STRINGS("__stack_chk_fail", "__chk_fail")))
+	    crashed_in_function(evidence->stack, STRINGS("__stack_chk_fail", "__chk_fail")))
 		return advise(evidence, "A check found that a buffer was overrun: %s.", evidence->tool);
+	const struct frame *release = crashed_in_release(evidence->stack);
 	if (contains_any(reason, STRINGS("Use After Free", "use-after-free")))
-		return advise(evidence, "Memory was used after it was freed: %s.", evidence->tool);
-	if (!contains_any(reason, STRINGS("double free", "free(): ", "malloc(): ", "realloc(): ",
-	                                  "corrupted ", "munmap_chunk", "Scudo ERROR")) &&
-	    !leading_function(evidence, STRINGS("malloc_printerr", "_int_malloc", "malloc_consolidate")))
+		return blame_release(evidence, release)
+		               ?: advise(evidence, "Memory was used after it was freed: %s.", evidence->tool);
+	if (!evidence_shows_damaged_heap(evidence))
 		return NULL;
+	/* free() is also where any other damage comes to light. */
+	if (release && release->origin != ORIGIN_SYSTEM &&
+	    contains_any(reason, STRINGS("double free", "invalid pointer", "invalid chunk state")))
+		return blame_release(evidence, release);
 	return advise(
 		evidence,
 		"The allocator met a damaged heap, so the bug is an earlier overrun, double free or use after free, maybe in other code: %s.",
@@ -148,68 +127,59 @@ static const char *damaged_heap(const struct evidence *evidence)
 }
 
 /* When its signal has no effect, abort() runs an instruction that faults. */
-static const char *failed_abort(const struct evidence *evidence)
+static const char *failed_abort(const struct crash_evidence *evidence)
 {
-	if (is_signal(evidence, "SIGABRT") || !evidence->depth ||
-	    !equals_any(evidence->stack[0]->function, STRINGS("abort", "__GI_abort")))
+	if (evidence_is_signal(evidence, "SIGABRT") || !evidence->crash->frame ||
+	    !equals_any(evidence->crash->frame->function, STRINGS("abort", "__GI_abort")))
 		return NULL;
 	return "Native code called abort(), which ends in this fault in the first process of a container: read the end of its standard error.";
 }
 
-static const char *uncaught_exception(const struct evidence *evidence)
+static const char *uncaught_exception(const struct crash_evidence *evidence)
 {
 	if (!contains_any(evidence->crash->reason, STRINGS("uncaught", "terminate called")) &&
-	    !leading_function(evidence, STRINGS("__cxa_throw", "__cxa_rethrow", "std::__throw_")))
+	    !evidence_is_signal(evidence, "EXCEPTION_UNCAUGHT_CXX_EXCEPTION") &&
+	    !crashed_in_function(evidence->stack, STRINGS("__cxa_throw", "__cxa_rethrow", "std::__throw_")))
 		return NULL;
 	return "A C++ exception was not caught: catch it before it leaves a JNI function, a thread's entry point or a noexcept function.";
 }
 
-static const char *jni_misuse(const struct evidence *evidence)
+static const char *jni_misuse(const struct crash_evidence *evidence)
 {
 	if (contains(evidence->crash->reason, "JNI DETECTED ERROR"))
 		return "The runtime's JNI checks found a wrong call: the abort message names it.";
-	if (!leading_function(evidence, STRINGS("jni_", "checked_jni_", "JNIEnv_::")) ||
-	    is_signal(evidence, "SIGABRT"))
+	if (!crashed_in_function(evidence->stack, STRINGS("jni_", "checked_jni_", "JNIEnv_::")) ||
+	    evidence_is_signal(evidence, "SIGABRT"))
 		return NULL;
 	return "The fault is inside a JNI call, which a null or stale reference, or another thread's JNIEnv, would cause: run with -Xcheck:jni.";
 }
 
-static const char *unsafe_access(const struct evidence *evidence)
+static const char *unsafe_access(const struct crash_evidence *evidence)
 {
-	if (!leading_function(evidence, STRINGS("Unsafe_", "sun.misc.Unsafe.", "jdk.internal.misc.Unsafe.")))
+	if (!crashed_in_function(evidence->stack,
+	                         STRINGS("Unsafe_", "sun.misc.Unsafe.", "jdk.internal.misc.Unsafe.")))
 		return NULL;
 	return "The fault is in a raw access through Unsafe: look for an off-heap or mapped buffer that is used out of bounds or after it was closed.";
 }
 
-static const char *lock_or_release_call(const struct evidence *evidence)
+static const char *fault_in_release(const struct crash_evidence *evidence)
 {
-	const char *call =
-		leading_function(evidence, STRINGS("pthread_mutex_", "__pthread_mutex_", "___pthread_mutex_",
-	                                           "pthread_rwlock_", "pthread_spin_", "pthread_cond_",
-	                                           "std::mutex::", "std::_Sp_counted_base", "operator delete",
-	                                           "_int_free", "__libc_free"));
-	for (size_t i = 0; !call && i < evidence->leading; i++) {
-		const char *name = evidence->stack[i]->function;
-		if (equals_any(name, STRINGS("free", "cfree")) || ends_with(name, "_release") ||
-		    ends_with(name, "_unref") ||
-		    contains_any(name, STRINGS("::~", "::Release(", "::release(", "::Unref(", "::unref(",
-		                               "::Lock(", "::lock(", "::Unlock(", "::unlock(")))
-			call = name;
-	}
-	return call;
+	return evidence_is_signal(evidence, "SIGSEGV")
+	               ? blame_release(evidence, crashed_in_release(evidence->stack))
+	               : NULL;
 }
 
-static const char *bad_pointer(const struct evidence *evidence)
+static const char *bad_pointer(const struct crash_evidence *evidence)
 {
-	if (!is_signal(evidence, "SIGSEGV"))
+	if (!evidence_is_signal(evidence, "SIGSEGV"))
 		return NULL;
 	uint64_t address = evidence->crash->fault_address;
-	bool near_null = is_near_null(evidence);
-	const char *call = lock_or_release_call(evidence);
+	bool near_null = evidence_is_near_null(evidence);
+	const char *call = crashed_in_lock(evidence->stack);
 	if (call)
 		return advise(
 			evidence,
-			"The fault is inside a lock or release call (%.100s)%s, which suggests an object %sused after it was freed: %s.",
+			"The fault is inside a lock call (%.100s)%s, which suggests an object %sused after it was freed: %s.",
 			call, near_null ? ", at a near-null address" : "",
 			near_null ? "that is null, or was " : "", evidence->tool);
 	if (near_null && !address)
@@ -225,34 +195,23 @@ static const char *bad_pointer(const struct evidence *evidence)
 	return NULL;
 }
 
-static const char *fault_in_vm(const struct evidence *evidence)
-{
-	const struct frame *top = evidence->crash->frame;
-	if (!is_signal(evidence, "SIGSEGV") || !top || (top->kind != FRAME_JAVA && top->origin != ORIGIN_VM))
-		return NULL;
-	return advise(
-		evidence,
-		"The fault is in %s%s, so either native code or Unsafe damaged its memory, or the JVM has a bug: run with -Xcheck:jni, and try the latest update of this JDK.",
-		top->kind == FRAME_JAVA ? "Java code" : "the JVM itself",
-		is_near_null(evidence) ? ", at a near-null address" : "");
-}
-
-static const char *by_signal(const struct evidence *evidence)
+static const char *by_signal(const struct crash_evidence *evidence)
 {
 	const struct crash *crash = evidence->crash;
-	if (is_signal(evidence, "SIGABRT"))
+	if (evidence_is_signal(evidence, "SIGABRT"))
 		return crash->reason
 		               ? "The code aborted on purpose: start from its message, and the innermost frame outside the C library."
 		               : "The process was aborted: look for a message on its standard error just before.";
-	if (is_signal(evidence, "SIGBUS"))
+	if (evidence_is_signal(evidence, "SIGBUS"))
 		return streq(crash->code, "BUS_ADRALN")
 		               ? "The access was not aligned: check the pointer casts in this frame, or run it under UBSan."
 		               : "SIGBUS mostly means that a mapped file could not be read or written: look for a library or data file that was overwritten or truncated, and for a full disk or /dev/shm.";
-	if (is_signal(evidence, "SIGILL"))
+	if (evidence_is_signal(evidence, "SIGILL"))
 		return "The CPU refused an instruction: either the code was built for a newer CPU, or it reached a trap that the compiler put there; disassemble this offset.";
-	if (is_signal(evidence, "SIGFPE") && streq(crash->code, "FPE_INTDIV"))
+	if ((evidence_is_signal(evidence, "SIGFPE") && streq(crash->code, "FPE_INTDIV")) ||
+	    evidence_is_signal(evidence, "EXCEPTION_INT_DIVIDE_BY_ZERO"))
 		return "An integer was divided by zero, or the lowest integer by -1: check the divisor in this frame.";
-	if (is_signal(evidence, "SIGSEGV"))
+	if (evidence_is_signal(evidence, "SIGSEGV"))
 		return advise(
 			evidence,
 			"The pointer was not valid for this access, and the evidence does not say why: %s.",
@@ -260,44 +219,72 @@ static const char *by_signal(const struct evidence *evidence)
 	return NULL;
 }
 
-static size_t count_leading(const struct frame *const *stack, size_t depth)
+static const char *failed_load(const struct crash_evidence *evidence)
 {
-	size_t count = 0;
-	/* Code that the VM called, Java code above all, is not what the VM's frames below it were doing. */
-	while (count < depth && stack[count]->origin != ORIGIN_APPLICATION &&
-	       stack[count]->kind != FRAME_JAVA)
-		count++;
-	return MIN(count + 1, depth);
+	static const char cure[] =
+		"check that it is built for this system, and that no other copy of it, or of a library that it bundles, is loaded.";
+	struct library_load load;
+	if (!evidence->crash->signal || sent_signal(evidence) || !crashed_in_load(evidence->stack, &load))
+		return NULL;
+	const char *file = path_basename(load.module);
+	if (file && load.stage)
+		return advise(evidence, "The library %s failed while it was being loaded, in %s: %s", file,
+		              load.stage, cure);
+	if (file)
+		return advise(evidence, "A library, probably %s, failed while it was being loaded: %s", file,
+		              cure);
+	return advise(evidence, "A library failed while it was being loaded: %s", cure);
 }
 
-static const char *join(const struct evidence *evidence, const char *first, const char *second)
+static const char *next_tool(const struct crash_evidence *evidence)
 {
-	return first ? advise(evidence, "%s %s", first, second) : second;
+	const struct crash *crash = evidence->crash;
+	if (crashed_through_module(evidence->stack, STRINGS("libcuda", "libcublas", "libcudnn", "libcufft",
+	                                                    "libcusolver", "libcusparse", "libcurand",
+	                                                    "libnccl", "libnvinfer", "libtorch_cuda")))
+		return "A CUDA library is on the stack: try compute-sanitizer.";
+	if (starts_with(crash->reason, "Out of Memory") || advise_on_emulator(evidence))
+		return NULL;
+	if (crash->emulator)
+		return advise(evidence, "The JVM ran under an emulator (%s): see whether it crashes without.",
+		              crash->emulator);
+	bool is_from_linux = !crash->other_system && !starts_with(crash->signal, "EXCEPTION_");
+	if (evidence->report->capture.source == SOURCE_HS_ERR && is_from_linux && !crash->core_file)
+		return "Keep cores (ulimit -c unlimited): jhang explain gets whole stacks from one.";
+	return NULL;
 }
 
-const char *crash_advice(struct report *report, const struct crash *crash, const struct frame *const *stack,
-                         size_t depth)
+const char *crash_advice(struct report *report, const struct crash *crash, const struct crashed_stack *stack)
 {
 	/* The most specific evidence comes first. */
-	static const char *(*const rules[])(const struct evidence *) = {
-		sanitizer_report, vm_check,           sent_signal,  stack_overflow, wild_jump,
-		damaged_heap,     uncaught_exception, failed_abort, jni_misuse,     unsafe_access,
-		fault_in_vm,      bad_pointer,        by_signal,
+	static const char *(*const rules[])(const struct crash_evidence *) = {
+		sanitizer_report,
+		advise_on_no_threads_left,
+		advise_on_out_of_memory,
+		sent_signal,
+		advise_on_emulator,
+		advise_on_compiler_bug,
+		advise_on_vm_check,
+		stack_overflow,
+		wild_jump,
+		damaged_heap,
+		uncaught_exception,
+		failed_abort,
+		advise_on_replaced_jar,
+		jni_misuse,
+		unsafe_access,
+		advise_on_fault_in_vm,
+		fault_in_release,
+		bad_pointer,
+		by_signal,
 	};
-	struct evidence evidence = {report, crash, stack, depth, count_leading(stack, depth)};
-	enum report_source source = report->capture.source;
-	evidence.tool =
-		source == SOURCE_TOMBSTONE ? "run it with HWASan or ASan" : "run it under ASan or Valgrind";
+	struct crash_evidence evidence = {report, crash, stack, "run it under ASan or Valgrind"};
+	if (report->capture.source == SOURCE_TOMBSTONE)
+		evidence.tool = "run it with HWASan or ASan";
+	else if (crash->other_system)
+		evidence.tool = "run it under ASan";
 	const char *advice = NULL;
 	for (size_t i = 0; !advice && i < ELEMENTS(rules); i++)
 		advice = rules[i](&evidence);
-
-	if (has_module(&evidence,
-	               STRINGS("libcuda", "libcublas", "libcudnn", "libcufft", "libcusolver", "libcusparse",
-	                       "libcurand", "libnccl", "libnvinfer", "libtorch_cuda")))
-		return join(&evidence, advice, "A CUDA library is on the stack: try compute-sanitizer.");
-	if (source == SOURCE_HS_ERR && !crash->core_file && !starts_with(crash->reason, "Out of Memory"))
-		return join(&evidence, advice,
-		            "Keep cores (ulimit -c unlimited): jhang explain gets whole stacks from one.");
-	return advice;
+	return join(&evidence, join(&evidence, failed_load(&evidence), advice), next_tool(&evidence));
 }

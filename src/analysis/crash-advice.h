@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/report.h"
+#include "analysis/crash-stack.h"
 
-/* What the evidence says and no more, then the next tool. `stack` starts at the frame that crashed. */
-const char *crash_advice(struct report *report, const struct crash *crash, const struct frame *const *stack,
-                         size_t depth);
+/* What the evidence says and no more, then the next tool. */
+const char *crash_advice(struct report *report, const struct crash *crash, const struct crashed_stack *stack);

@@ -10,40 +10,6 @@
 
 #define REASON_LENGTH_MAX 200
 
-/* The frames from the one that crashed outwards, without those of a signal handler. */
-struct crashed_stack {
-	const struct thread *thread;
-	size_t first;
-	const struct frame *const *items;
-	size_t count;
-};
-
-static struct crashed_stack crashed_stack(const struct report *report, const struct finding *finding)
-{
-	const struct crash *crash = finding->crash;
-	const struct thread *thread =
-		finding->threads.count ? report_thread(report, finding->threads.items[0]) : NULL;
-	for (size_t i = 0; thread && i < thread->frames.count; i++)
-		if (!crash->frame || frame_equal(thread->frames.items[i], crash->frame))
-			return (struct crashed_stack){thread, i, thread->frames.items + i,
-			                              thread->frames.count - i};
-	return (struct crashed_stack){thread, 0, &crash->frame, crash->frame != NULL};
-}
-
-/* The application's own call if there is one, since System.loadLibrary or Unsafe says little. */
-static const struct frame *find_java_frame(const struct crashed_stack *stack)
-{
-	const struct frame *innermost = NULL;
-	FOREACH (frame, *stack) {
-		if ((*frame)->kind != FRAME_JAVA)
-			continue;
-		if ((*frame)->origin == ORIGIN_APPLICATION)
-			return *frame;
-		innermost = innermost ?: *frame;
-	}
-	return innermost;
-}
-
 /* The code that handed the C library a bad pointer, or called abort(). */
 static const struct frame *find_caller_of_system(const struct crashed_stack *stack)
 {
@@ -80,6 +46,8 @@ static void write_summary(FILE *out, const struct crash *crash, const struct cra
 		write_frame(out, ", called from ", caller);
 	else if (crash->java_frame && !(place && frame_equal(place, crash->java_frame)))
 		write_frame(out, ", called from ", crash->java_frame);
+	if (crash->compiled_method)
+		fprintf(out, ", while compiling %s", crash->compiled_method);
 	if (crash->reason)
 		fprintf(out, ": %.*s", (int)MIN(strcspn(crash->reason, "\n"), REASON_LENGTH_MAX),
 		        crash->reason);
@@ -123,9 +91,8 @@ void crash_describe(struct report *report, struct finding *finding)
 {
 	struct crash *crash = finding->crash;
 	struct crashed_stack stack = crashed_stack(report, finding);
-	crash->java_frame = find_java_frame(&stack) ?: crash->java_frame;
+	crash->java_frame = crashed_java_caller(&stack, NULL) ?: crash->java_frame;
 	finding->summary = summarise(&report->arena, crash, &stack);
-	finding->advice =
-		utf8_repair_string(&report->arena, crash_advice(report, crash, stack.items, stack.count));
+	finding->advice = utf8_repair_string(&report->arena, crash_advice(report, crash, &stack));
 	finding->fingerprint = fingerprint_text(&report->arena, hash_crash(crash, &stack));
 }

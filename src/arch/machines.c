@@ -8,8 +8,8 @@
 static const struct machine machines[] = {
 	{EM_X86_64, STRINGS("amd64", "x86_64"), "rip", "rsp", 1, 4 * KIB},
 	{EM_386, STRINGS("x86"), "eip", "esp", 1, 64 * KIB},
-	{EM_AARCH64, STRINGS("aarch64", "arm64"), "pc", "sp", 4, 64 * KIB},
-	{EM_ARM, STRINGS("arm"), "pc", "sp", 1, 64 * KIB},
+	{EM_AARCH64, STRINGS("aarch64", "arm64"), "pc", "sp", 4, 64 * KIB, "r30"},
+	{EM_ARM, STRINGS("arm"), "pc", "sp", 1, 64 * KIB, "lr"},
 };
 
 const struct machine unknown_machine = {EM_NONE, NULL, "pc", "sp", 1, 64 * KIB};

@@ -9,6 +9,7 @@ struct machine {
 	const char *pc, *sp;
 	size_t instruction_unit; /* in bytes, as hs_err logs group them */
 	size_t largest_page;
+	const char *link; /* where a call leaves its return address, as hs_err logs name it */
 };
 
 /* NULL for a name that is not known. */

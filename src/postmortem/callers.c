@@ -87,10 +87,41 @@ static const struct frame *caller_at(const struct crash_log *log, uint64_t addre
 	return arena_copy(&log->report->arena, &frame, 1, sizeof(frame));
 }
 
+static bool is_same_place(const struct frame *a, const struct frame *b)
+{
+	return a->offset == b->offset && streq(a->module, b->module);
+}
+
+/* HotSpot goes on from the frame pointer, and so skips the function that called nowhere. */
+static void recover_from_link_register(const struct crash_log *log)
+{
+	const struct crash *crash = log->crash;
+	struct thread *thread = &log->report->threads.items[0];
+	if (crash->frame->module || crash->frame->function || !crash->has_fault_address ||
+	    crash->frame->address != crash->fault_address || log->report->capture.source != SOURCE_HS_ERR)
+		return;
+	const struct frame *caller = NULL;
+	FOREACH (named, crash->registers)
+		if (streq(named->name, log->machine->link))
+			caller = caller_at(log, named->value);
+	const struct frame *logged = thread->frames.count > 1 ? thread->frames.items[1] : NULL;
+	if (!caller || (logged && is_same_place(logged, caller)))
+		return;
+	_cleanup_(vector_done) struct frame_vector frames = {0};
+	FOREACH (frame, thread->frames) {
+		VECTOR_ADD(&frames, *frame);
+		if (frames.count == 1)
+			VECTOR_ADD(&frames, caller);
+	}
+	ARENA_KEEP(&log->report->arena, thread->frames, frames);
+}
+
 void recover_callers(const struct crash_log *log, file_finder *find_file, void *context)
 {
-	if (!log->crash || !log->crash->frame)
+	if (!log->crash || !log->crash->frame ||
+	    log->crash->frame != log->report->threads.items[0].frames.items[0])
 		return;
+	recover_from_link_register(log);
 	if (log->machine->elf_machine != CPU_ELF_MACHINE || !log->stack.size) {
 		give_up(log->crash->frame, "it is from another CPU, or has no \"Top of Stack\"");
 		return;
@@ -114,8 +145,7 @@ void recover_callers(const struct crash_log *log, file_finder *find_file, void *
 		frame = can_step ? caller_at(log, walk.registers.value[CPU_PC]) : NULL;
 		if (!frame)
 			break;
-		if (logged < end && (*logged)->offset == frame->offset &&
-		    streq((*logged)->module, frame->module))
+		if (logged < end && is_same_place(*logged, frame))
 			frame = *logged++;
 		VECTOR_ADD(&frames, frame);
 	}

@@ -9,5 +9,6 @@
 /* The file of a frame's module, or NULL. */
 typedef const struct elf_file *file_finder(void *context, const struct frame *frame);
 
-/* Adds them to the first thread's stack. It does nothing for a log from another CPU than jhang's own. */
+/* Adds them to the first thread's stack. For a log from another CPU than jhang's own, that is at most the
+ * one that a link register names. */
 void recover_callers(const struct crash_log *log, file_finder *find_file, void *context);

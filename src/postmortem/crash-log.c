@@ -1,10 +1,16 @@
 #include "postmortem/crash-log.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <time.h>
 
 #include "base/text.h"
 #include "base/timespan.h"
+
+/* Where a library is stripped, a log names code after the nearest exported symbol. Few functions are as long
+ * as the first of these, and next to none as long as the second. */
+#define DOUBTFUL_DISTANCE (64 * KIB)
+#define IMPOSSIBLE_DISTANCE (256 * KIB)
 
 void crash_log_init(struct crash_log *log, enum report_source source)
 {
@@ -55,6 +61,24 @@ void crash_log_name_frame(struct crash_log *log, struct frame *frame, const char
 	frame->function = demangle(arena, clone ? arena_strndup(arena, name, clone - name) : name);
 	if (frame->has_offset && distance <= frame->offset)
 		VECTOR_ADD(&log->names, (struct named_offset){frame->module, frame->offset, distance});
+	if (distance < DOUBTFUL_DISTANCE || distance == DISTANCE_UNKNOWN)
+		return;
+	if (!TAKE(log->has_far_name, true))
+		report_warn(log->report,
+		            "the log names a frame %.200s+0x%" PRIx64
+		            ", so far from that symbol that it is probably another function",
+		            frame->function, distance);
+	if (distance >= IMPOSSIBLE_DISTANCE)
+		frame->function = NULL;
+}
+
+void crash_log_lacks_top(struct crash_log *log)
+{
+	log->crash->frame = NULL;
+	log->report->threads.items[0].stack_note = "the innermost frames are missing";
+	report_warn(
+		log->report,
+		"the first frames of the stack are missing, so the frame that crashed is not known; get the whole log");
 }
 
 void crash_log_set_time(struct crash_log *log, const char *text, const char *format)

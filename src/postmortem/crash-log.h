@@ -9,6 +9,9 @@
 #define LOG_FRAMES_MAX 4096
 #define LOG_THREADS_MAX 100000
 #define LOG_REGISTERS_MAX 64
+#define DISTANCE_UNKNOWN UINT64_MAX
+#define REJOINED_WARNING \
+	"the log's lines were wrapped, as by mail, and have been joined again; the original file is more reliable"
 
 /* The log named a frame as "function+distance". */
 struct named_offset {
@@ -31,6 +34,7 @@ struct crash_log {
 	struct hex_dump stack, code; /* from the stack pointer on, and around the fault */
 	const char *code_module;
 	uint64_t code_offset;
+	bool has_far_name;
 };
 
 /* Whether a log of another format starts at that line. */
@@ -44,5 +48,7 @@ void crash_log_add_register(struct crash_log *log, const char *name, size_t leng
 void crash_log_set_machine(struct crash_log *log, const char *name);
 /* Sets the frame's function from a name as logs print it, mangled or not. */
 void crash_log_name_frame(struct crash_log *log, struct frame *frame, const char *name, uint64_t distance);
+/* Says that the stack of the thread that crashed does not begin where it crashed. */
+void crash_log_lacks_top(struct crash_log *log);
 /* Reads a time in strptime's format, if a zone follows that means the same everywhere. */
 void crash_log_set_time(struct crash_log *log, const char *text, const char *format);

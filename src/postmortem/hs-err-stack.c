@@ -49,7 +49,7 @@ static bool parse_method(const char *text, struct arena *arena, struct hs_err_fr
 	ret->frame.origin = java_origin(ret->frame.function);
 	ret->frame.native_method = contains(result, " (0 bytes)");
 	if (!scan_decimal(starts_with(result + strcspn(result, "+ "), "+"), &ret->distance))
-		ret->distance = UINT64_MAX;
+		ret->distance = DISTANCE_UNKNOWN;
 	return true;
 }
 
@@ -171,7 +171,7 @@ static void push_methods(struct stack *stack, const struct hs_err_frames *java, 
 }
 
 /* The native list has the Java frames too, as far as HotSpot could follow frame pointers. */
-void hs_err_build_stack(struct crash_log *log, const struct hs_err_frames *native,
+static void merge_lists(struct crash_log *log, const struct hs_err_frames *native,
                         const struct hs_err_frames *java, uint64_t pc)
 {
 	struct stack stack = {.log = log, .pc = pc};
@@ -194,4 +194,98 @@ void hs_err_build_stack(struct crash_log *log, const struct hs_err_frames *nativ
 			"the JVM's walk of the native stack ended early, so native frames may be missing";
 	ARENA_KEEP(&log->report->arena, thread->frames, stack.frames);
 	free(stack.frames.items);
+}
+
+static void build_scanned_stack(struct crash_log *log, const struct hs_err_frames *java, pid_t tid)
+{
+	struct report *report = log->report;
+	struct thread *thread = report_thread(report, tid);
+	if (thread == report->threads.items)
+		return;
+	if (!thread)
+		thread = VECTOR_ADD(&report->threads, (struct thread){.tid = tid, .role = ROLE_JAVA});
+	struct stack stack = {.log = log};
+	push_methods(&stack, java, 0, java->count);
+	ARENA_KEEP(&report->arena, thread->frames, stack.frames);
+	free(stack.frames.items);
+	thread->stack_note =
+		"the thread that crashed was scanning this stack; the log has only its Java frames";
+}
+
+static bool is_same_frame(const struct frame *a, const struct frame *b)
+{
+	return a->offset == b->offset && a->address == b->address && same_text(a->module, b->module) &&
+	       same_text(a->function, b->function);
+}
+
+static bool is_elsewhere(const struct frame *frame, uint64_t pc)
+{
+	return frame->module && (pc - frame->offset) % MEMORY_PAGE;
+}
+
+static void insert(struct hs_err_frames *frames, size_t index, const struct hs_err_frame *frame)
+{
+	VECTOR_ADD(frames, *frame);
+	memmove(frames->items + index + 1, frames->items + index,
+	        (frames->count - 1 - index) * sizeof(*frame));
+	frames->items[index] = *frame;
+}
+
+/* The header's frame and the list come from different walks, and the list may have been cut by hand. */
+static void add_problematic(struct crash_log *log, struct hs_err_frames *native,
+                            const struct hs_err_frame *problematic, uint64_t pc)
+{
+	struct hs_err_frame *first = native->count ? native->items : NULL;
+	if (first && is_same_frame(&first->frame, &problematic->frame))
+		return;
+	bool first_is_bare_pc =
+		first && !first->frame.module && !first->frame.function && first->frame.address == pc;
+	bool jumped = is_elsewhere(&problematic->frame, pc) ||
+	              (log->crash->has_fault_address && log->crash->fault_address == pc);
+	if (first_is_bare_pc && !jumped) {
+		*first = *problematic;
+	} else if (first_is_bare_pc) {
+		if (native->count < 2 || !is_same_frame(&first[1].frame, &problematic->frame))
+			insert(native, 1, problematic);
+	} else if (!first || log->crash->signal) {
+		if (first)
+			log->report->threads.items[0].stack_note = "frames may be missing after the first";
+		insert(native, 0, problematic);
+	}
+}
+
+static bool lacks_top(const struct crash_log *log, const struct hs_err_stacks *stacks, uint64_t pc)
+{
+	/* After a jump to nowhere the list starts at the caller. */
+	bool jumped = !log->crash->has_fault_address || log->crash->fault_address == pc;
+	return stacks->native_is_elided || (!jumped && is_elsewhere(&stacks->native.items[0].frame, pc));
+}
+
+void hs_err_build_stacks(struct crash_log *log, struct hs_err_stacks *stacks, uint64_t pc)
+{
+	if (stacks->retried.count > stacks->native.count) {
+		free(stacks->native.items);
+		stacks->native = TAKE(stacks->retried, (struct hs_err_frames){0});
+	}
+	if (stacks->problematic.count)
+		add_problematic(log, &stacks->native, stacks->problematic.items, pc);
+	merge_lists(log, &stacks->native, stacks->scanned_tid ? &(struct hs_err_frames){0} : &stacks->java,
+	            pc);
+	if (stacks->scanned_tid > 0)
+		build_scanned_stack(log, &stacks->java, stacks->scanned_tid);
+
+	if (!stacks->problematic.count && !(log->crash->signal && stacks->native.count))
+		return;
+	if (!stacks->problematic.count && lacks_top(log, stacks, pc))
+		crash_log_lacks_top(log);
+	else
+		log->crash->frame = log->report->threads.items[0].frames.items[0];
+}
+
+void hs_err_stacks_done(struct hs_err_stacks *stacks)
+{
+	free(stacks->problematic.items);
+	free(stacks->native.items);
+	free(stacks->java.items);
+	free(stacks->retried.items);
 }

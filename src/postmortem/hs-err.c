@@ -3,10 +3,13 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "postmortem/hs-err-host.h"
+#include "postmortem/hs-err-lines.h"
 #include "postmortem/hs-err-stack.h"
+#include "postmortem/hs-err-threads.h"
 #include "postmortem/scan.h"
 
-#define MEMORY_ADVICE_LINES 40 /* stand between the size that was refused and the error's line */
+#define MEMORY_ADVICE_LINES 60 /* stand between the size that was refused and the error's line */
 #define DETAIL_LINES_MAX 4
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -14,7 +17,8 @@ struct parser {
 	struct crash_log *log;
 	struct arena *arena;
 	void (*section)(struct parser *parser, const char *line);
-	struct hs_err_frames problematic, native, java;
+	struct hs_err_lines lines;
+	struct hs_err_stacks stacks;
 	uint64_t pc, sp;
 	size_t address_length; /* a shorter one was cut off */
 	unsigned detail_lines;
@@ -24,15 +28,16 @@ struct parser {
 
 static void parser_done(struct parser *parser)
 {
-	free(parser->problematic.items);
-	free(parser->native.items);
-	free(parser->java.items);
+	hs_err_stacks_done(&parser->stacks);
 }
 
 /* Where "SIGSEGV (0xb) at pc=0x..., pid=1, tid=2" or "Internal Error (os.cpp:1), pid=1, tid=2" starts. */
 static const char *find_error(const char *line)
 {
 	const char *error = strstr(line, "Internal Error (") ?: strstr(line, "Out of Memory Error (");
+	/* Mail may have moved a long path to the next line. */
+	if (equals_any(line, STRINGS("#  Internal Error", "#  Out of Memory Error")))
+		return line + strlen("#  ");
 	if (!error && contains(line, ") at pc=0x") && (error = strstr(line, " (0x"))) {
 		const char *end = error;
 		while (error > line && strchr(NAME_CHARACTERS, error[-1]))
@@ -48,21 +53,22 @@ bool hs_err_starts_at(const char *line)
 	return find_error(line);
 }
 
-static struct line_prefix find_prefix(const struct lines *lines, size_t start)
+/* Some builds of JDK 8 print the JVM's own numbers for its errors as if they were signals. */
+static const char *name_of_invalid(const char *error)
 {
-	const char *line = lines->items[start], *mark = memrchr(line, '#', find_error(line) - line);
-	struct line_prefix prefix = {line, mark ? mark - line : 0};
-	/* What stands before this line alone is somebody's words. */
-	if (start + 1 < lines->count && *skip_prefix(&prefix, lines->items[start + 1]) != '#')
-		prefix.length = 0;
-	return prefix;
+	if (starts_with(error, "INVALID (0xe0000000)"))
+		return "Internal Error";
+	return starts_with(error, "INVALID (0xe000000") ? "Out of Memory Error" : NULL;
 }
 
 static void parse_error(struct parser *parser, const char *error)
 {
 	struct crash_log *log = parser->log;
 	const char *pc = scan_past(error, ") at pc="), *end = scan_hex(pc, &parser->pc);
-	if (end) {
+	if (name_of_invalid(error)) {
+		log->crash->reason = name_of_invalid(error);
+		parser->detail_lines = DETAIL_LINES_MAX;
+	} else if (end) {
 		log->crash->signal = copy_until(parser->arena, error, " ");
 		parser->address_length = end - pc;
 	} else {
@@ -82,30 +88,29 @@ static void add_detail(struct parser *parser, const char *text)
 		arena_printf(parser->arena, "%s: %s", crash->reason, copy_until(parser->arena, text, ""));
 }
 
-static void parse_refused_allocation(struct parser *parser, const struct lines *lines, size_t start)
+static void parse_refused_allocation(struct parser *parser, size_t start)
 {
+	const struct lines *all = parser->lines.all;
+	const char *const *openings =
+		STRINGS("Native memory allocation (", "Cannot create ", "Out of swap space to");
 	for (size_t i = start; i-- > 0 && start - i < MEMORY_ADVICE_LINES;) {
-		const char *detail = strstr(lines->items[i], "Native memory allocation (")
-		                             ?: strstr(lines->items[i], "Cannot create ");
-		if (detail) {
-			add_detail(parser, detail);
-			return;
-		}
+		for (const char *const *opening = openings; *opening; opening++)
+			if (contains(all->items[i], *opening)) {
+				add_detail(parser, strstr(hs_err_take_line(&parser->lines, &i), *opening)
+				                           ?: *opening);
+				return;
+			}
 	}
 }
 
 static void parse_header(struct parser *parser, const char *line)
 {
-	struct process_info *process = &parser->log->report->process;
 	const char *text = line + strspn(line, "# "), *rest;
 	if ((rest = starts_with(text, "JRE version:"))) {
 		parser->detail_lines = 0;
-		/* A JVM that died while starting has not yet filled in the build. */
-		process->jvm_version = copy_until(parser->arena, scan_past(rest, "(build "), "+-)")
-		                               ?: copy_until(parser->arena, scan_past(rest, "("), "+-)");
+		hs_err_parse_jre(parser->log, rest);
 	} else if ((rest = starts_with(text, "Java VM:"))) {
-		process->jvm_name = copy_span(parser->arena, rest, scan_past(rest, " VM"));
-		crash_log_set_machine(parser->log, scan_past_last(rest, "linux-"));
+		hs_err_parse_vm(parser->log, rest);
 	} else if (!*text || *line != '#') {
 		parser->detail_lines = 0;
 	} else if (parser->detail_lines) {
@@ -114,47 +119,45 @@ static void parse_header(struct parser *parser, const char *line)
 	} else if (contains(text, "hs_err") || ends_with(text, ".log")) {
 		parser->saved_as = text;
 	}
-	if (!parser->problematic.count)
-		hs_err_parse_frame(text, parser->arena, &parser->problematic);
-}
-
-/* 'JavaThread "main" daemon [_thread_blocked, id=8, stack(...)]', or 'VMThread [stack: ...] [id=13]' */
-static void parse_thread(struct parser *parser, const char *text, struct thread *thread)
-{
-	const char *name = scan_past(text, "\""), *rest = scan_past_last(name, "\"");
-	if (!contains(rest ?: text, "[") || (name && !rest))
-		return;
-	thread->name = name ? copy_span(parser->arena, name, rest - 1) : copy_until(parser->arena, text, " ");
-	bool is_java = scan_literal(text, "JavaThread") && !contains(thread->name, " CompilerThread");
-	thread->role = is_java ? ROLE_JAVA : ROLE_VM;
-	thread->daemon = scan_literal(rest, "daemon");
-	pid_t tid;
-	const char *end = scan_id(scan_past(rest ?: text, "id="), &tid);
-	if (end && *end)
-		thread->tid = tid;
+	if (!parser->stacks.problematic.count)
+		hs_err_parse_frame(text, parser->arena, &parser->stacks.problematic);
 }
 
 static void parse_listed_thread(struct parser *parser, const char *line)
 {
-	struct report *report = parser->log->report;
-	uint64_t address;
-	const char *text = scan_hex(starts_with(line, "0x"), &address);
-	if (!text || report->threads.count >= LOG_THREADS_MAX)
-		return;
-	struct thread thread = {.stack_note = "the log has only the stack of the thread that crashed"};
-	parse_thread(parser, text, &thread);
-	if (thread.tid && thread.tid != report->threads.items[0].tid)
-		VECTOR_ADD(&report->threads, thread);
+	hs_err_parse_listed_thread(parser->log->report, line);
 }
 
 static void parse_native_frame(struct parser *parser, const char *line)
 {
-	hs_err_parse_frame(line, parser->arena, &parser->native);
+	struct hs_err_stacks *stacks = &parser->stacks;
+	if (!hs_err_parse_frame(line, parser->arena, &stacks->native) && !stacks->native.count)
+		stacks->native_is_elided |= starts_with_any(
+			line, STRINGS("...", "[...", "(...", "\xe2\x80\xa6", "<snip", "[snip"));
+}
+
+static void parse_retried_frame(struct parser *parser, const char *line)
+{
+	hs_err_parse_frame(line, parser->arena, &parser->stacks.retried);
 }
 
 static void parse_java_frame(struct parser *parser, const char *line)
 {
-	hs_err_parse_frame(line, parser->arena, &parser->java);
+	hs_err_parse_frame(line, parser->arena, &parser->stacks.java);
+}
+
+static void ignore(struct parser *parser, const char *line)
+{
+}
+
+/* "C2:  3400  812 %  4  com.acme.Engine::put @ 12 (96 bytes)". JDK 6 has "Engine.put(J)V". */
+static void parse_compile_task(struct parser *parser, const char *line)
+{
+	const char *end = strstr(line, " @ ") ?: strstr(line, " (");
+	const char *start = end && contains(end, " bytes)") ? memrchr(line, ' ', end - line) : NULL;
+	if (start)
+		parser->log->crash->compiled_method = copy_until(parser->arena, start, " (");
+	parser->section = ignore;
 }
 
 static const char *scan_address(const struct parser *parser, const char *text, uint64_t *ret)
@@ -210,7 +213,17 @@ static void parse_stack_words(struct parser *parser, const char *line)
 
 static void parse_mapping(struct parser *parser, const char *line)
 {
-	maps_parse(line, &parser->log->maps);
+	/* A path may have lost its end. */
+	if (parser->lines.wrapping != WRAPPED_IN_WORDS)
+		maps_parse(line, &parser->log->maps);
+}
+
+/* "EXCEPTION_ACCESS_VIOLATION (0xc0000005), reading address 0x08". Where older JDKs have no words for the
+ * access, they print its number and then the address. */
+static const char *find_address_on_windows(const char *text)
+{
+	const char *access = contains(text, "0xc0000005") ? scan_past(text, "ExceptionInformation=") : NULL;
+	return scan_past(text, " address ") ?: scan_hex(access, &(uint64_t){0});
 }
 
 /* "si_signo: 11 (SIGSEGV), si_code: 1 (SEGV_MAPERR), si_addr: 0x0000000000000008" */
@@ -220,7 +233,7 @@ static void parse_siginfo(struct parser *parser, const char *text)
 	const char *code = scan_past(scan_past(text, "si_code"), "(");
 	if (contains(code, ")") && isupper((unsigned char)*code))
 		crash->code = copy_until(parser->arena, code, ")");
-	const char *address = scan_past(text, "si_addr:") ?: scan_past(text, "si_addr=");
+	const char *address = scan_past(text, "si_addr:") ?: scan_past(text, "si_addr=") ?: find_address_on_windows(text);
 	crash->has_fault_address = scan_address(parser, address, &crash->fault_address);
 }
 
@@ -233,10 +246,6 @@ static const char *main_class(struct arena *arena, const char *command)
 	return word && !strchr("</.-", *word) ? word : NULL;
 }
 
-static void ignore(struct parser *parser, const char *line)
-{
-}
-
 static bool start_section(struct parser *parser, const char *line)
 {
 	static const struct {
@@ -245,6 +254,7 @@ static bool start_section(struct parser *parser, const char *line)
 	} sections[] = {
 		{"Native frames:", parse_native_frame},
 		{"Java frames:", parse_java_frame},
+		{"Current CompileTask:", parse_compile_task},
 		{"Registers:", parse_registers},
 		{"Register to memory mapping:", parse_registers},
 		{"Instructions:", parse_instructions},
@@ -261,7 +271,9 @@ static bool start_section(struct parser *parser, const char *line)
 	};
 	for (size_t i = 0; i < ELEMENTS(sections); i++)
 		if (starts_with(line, sections[i].heading)) {
-			parser->section = sections[i].parse;
+			bool is_retry =
+				sections[i].parse == parse_native_frame && parser->stacks.native.count;
+			parser->section = is_retry ? parse_retried_frame : sections[i].parse;
 			return true;
 		}
 	return false;
@@ -273,9 +285,14 @@ static void parse_fact(struct parser *parser, const char *line)
 	const char *rest;
 	if ((rest = starts_with(line, "Current thread")) && !TAKE(parser->has_thread, true)) {
 		if ((rest = scan_past(rest, "):")))
-			parse_thread(parser, rest, &report->threads.items[0]);
+			hs_err_parse_thread(parser->arena, rest, &report->threads.items[0]);
 	} else if ((rest = starts_with(line, "siginfo:"))) {
 		parse_siginfo(parser, rest);
+	} else if (starts_with(line, "JavaThread 0x") && contains(line, "was being")) {
+		parser->stacks.scanned_tid = -1;
+		scan_id(scan_past(line, "nid = "), &parser->stacks.scanned_tid);
+	} else if ((rest = starts_with(line, "Host: "))) {
+		hs_err_parse_host(parser->log, rest);
 	} else if ((rest = starts_with(line, "Stack: ["))) {
 		scan_hex(scan_past(rest, "sp="), &parser->sp);
 	} else if ((rest = starts_with(line, "Time: "))) {
@@ -294,7 +311,8 @@ static void parse_fact(struct parser *parser, const char *line)
 		parser->complete = true;
 	} else if ((rest = starts_with(line, "[error occurred during error reporting ("))) {
 		report_warn(report, "the JVM failed again while %s, so that part of the log is incomplete",
-		            copy_until(parser->arena, rest, ")") ?: "writing");
+		            copy_span(parser->arena, rest, strstr(rest, "), id") ?: strrchr(rest, ')'))
+		                    ?: "writing");
 	} else if (starts_with(line, "...<more frames>...")) {
 		report_warn(report, "the JVM left out the outermost frames (-XX:StackPrintLimit)");
 	}
@@ -307,28 +325,32 @@ static const char *place_of_cut(const struct parser *parser)
 	return parser->log->maps.mappings.count ? "" : ", before the paths of the libraries";
 }
 
+/* Not every CPU's list of registers has these two. */
+static void add_pc_and_sp(struct parser *parser)
+{
+	struct crash_log *log = parser->log;
+	bool has_pc = false;
+	FOREACH (named, log->crash->registers)
+		has_pc |= names_the_pc(named->name);
+	if (parser->sp)
+		crash_log_add_register(log, log->machine->sp, strlen(log->machine->sp), parser->sp);
+	if (!has_pc && log->crash->has_fault_address)
+		crash_log_add_register(log, log->machine->pc, strlen(log->machine->pc), parser->pc);
+}
+
 static void finish(struct parser *parser)
 {
 	struct crash_log *log = parser->log;
 	struct report *report = log->report;
-	hs_err_build_stack(log, parser->native.count ? &parser->native : &parser->problematic, &parser->java,
-	                   parser->pc);
-	const struct thread *thread = &report->threads.items[0];
-	if (parser->problematic.count || (log->crash->signal && parser->native.count)) {
-		const struct frame *top = log->crash->frame = thread->frames.items[0];
+	hs_err_build_stacks(log, &parser->stacks, parser->pc);
+	const struct frame *top = log->crash->frame;
+	if (top) {
 		log->code_module = top->return_address ? NULL : top->module;
 		log->code_offset = top->offset + log->code.address - parser->pc;
 	}
-	const char *sp = log->machine->sp;
-	if (parser->sp && log->crash->signal)
-		crash_log_add_register(log, sp, strlen(sp), parser->sp);
-	const struct mapping *launcher = maps_find_file(&log->maps, "java");
-	report->process.exe = launcher ? copy_until(parser->arena, launcher->path, "") : NULL;
-
-	/* Ports to musl print a made-up glibc version. */
-	FOREACH (mapping, log->maps.mappings)
-		if (starts_with(path_basename(mapping->path), "ld-musl"))
-			report->process.libc = "musl";
+	if (log->crash->signal)
+		add_pc_and_sp(parser);
+	hs_err_read_maps(log);
 
 	if (parser->saved_as && !parser->has_thread)
 		report_warn(report, "this is only the summary that the JVM printed; the whole log is %s",
@@ -343,14 +365,16 @@ size_t hs_err_parse(const struct lines *lines, size_t start, log_start_test *oth
 	crash_log_init(log, SOURCE_HS_ERR);
 	_cleanup_(parser_done) struct parser parser = {log, &log->report->arena, parse_header};
 	const char *error = find_error(lines->items[start]);
+	parser.lines = hs_err_lines_at(lines, start, error, parser.arena);
+	size_t next = start;
+	error = find_error(hs_err_take_line(&parser.lines, &next)) ?: error;
 	parse_error(&parser, error);
 	if (starts_with(log->crash->reason, "Out of Memory"))
-		parse_refused_allocation(&parser, lines, start);
+		parse_refused_allocation(&parser, start);
+	hs_err_warn_of_wrapping(&parser.lines, error, log->report);
 
-	struct line_prefix prefix = find_prefix(lines, start);
-	size_t next = start + 1;
-	for (; next < lines->count && !streq(lines->items[next], "END."); next++) {
-		const char *line = skip_prefix(&prefix, lines->items[next]), *other = find_error(line);
+	for (size_t after = next; next < lines->count && !streq(lines->items[next], "END."); next = after) {
+		const char *line = hs_err_take_line(&parser.lines, &after), *other = find_error(line);
 		/* The summary that the JVM prints is often pasted above the log itself. */
 		if (other ? parser.has_thread || !streq(other, error) : other_starts_at(line))
 			break;

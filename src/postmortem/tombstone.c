@@ -9,13 +9,14 @@
 #define FIRST_LINE "*** *** *** *** ***"
 #define THREAD_SEPARATOR "--- --- --- --- ---"
 #define DUMP_REQUEST_SIGNAL 35
+#define PIECES_MAX 8
 
 struct parser {
 	struct crash_log *log;
 	struct arena *arena;
 	struct frame_vector frames; /* of the last thread */
 	uint64_t next_frame, signal;
-	bool has_thread, expects_thread, stack_ended;
+	bool has_thread, expects_thread, stack_ended, lacks_top;
 	bool is_logcat, in_device_log;
 };
 
@@ -134,7 +135,7 @@ static void parse_function(struct parser *parser, const char *text, struct frame
 		frame->kind = FRAME_JAVA;
 		frame->function = copy_until(parser->arena, name, " ");
 	} else {
-		crash_log_name_frame(parser->log, frame, name, streq(end, "") ? distance : UINT64_MAX);
+		crash_log_name_frame(parser->log, frame, name, streq(end, "") ? distance : DISTANCE_UNKNOWN);
 	}
 }
 
@@ -181,6 +182,9 @@ static bool parse_frame(struct parser *parser, const char *line)
 	parser->stack_ended |= number < parser->next_frame || parser->frames.count >= LOG_FRAMES_MAX;
 	if (parser->stack_ended)
 		return true;
+	if (number > parser->next_frame)
+		last_thread(parser)->stack_note = "some frames are missing from the tombstone";
+	parser->lacks_top |= number && !parser->frames.count && parser->log->report->threads.count == 1;
 	parser->next_frame = number + 1;
 
 	struct frame *frame = ARENA_NEW(parser->arena, struct frame);
@@ -258,6 +262,38 @@ static bool parse_line(struct parser *parser, const char *line)
 	return true;
 }
 
+/* Whether a mail program has moved the end of a frame, of the signal or of a thread to the next line. */
+static bool goes_on(const char *line, const char *next)
+{
+	if (contains_any(next, STRINGS(" pc ", FIRST_LINE, "(no managed stack frames)")))
+		return false;
+	if (contains(strchr(line, '#'), " pc ")) {
+		const char *open = strstr(line, " (");
+		while (open && closing_parenthesis(open + 1))
+			open = strstr(closing_parenthesis(open + 1), " (");
+		return *next == '/' || *next == '(' || (open && !contains(next, "#"));
+	}
+	if (contains(line, "pid: ") && !contains(line, "<<<"))
+		return contains(next, "<<<") && !contains(next, "pid: ");
+	if (!contains(line, "signal ") || contains(line, "Fatal signal ") || !contains(line, "(SIG"))
+		return false;
+	if (contains(line, "fault addr"))
+		return ends_with(line, "fault addr") && starts_with_any(next, STRINGS("0x", "---"));
+	return contains(next, "addr") && !contains(next, "signal ");
+}
+
+/* Returns the line at *index, and moves that past it. */
+static const char *take_line(struct parser *parser, const struct lines *lines, size_t *index)
+{
+	const char *line = lines->items[(*index)++];
+	for (int pieces = 1;
+	     pieces < PIECES_MAX && *index < lines->count && goes_on(line, lines->items[*index]); pieces++) {
+		line = arena_printf(parser->arena, "%s %s", line, lines->items[(*index)++]);
+		report_warn(parser->log->report, REJOINED_WARNING);
+	}
+	return line;
+}
+
 /* Nothing marks the end of a tombstone, but a whole stack ends where threads start. */
 static bool ends_in_mid_stack(const struct parser *parser, const char *last_line)
 {
@@ -278,7 +314,9 @@ static void finish(struct parser *parser, bool has_first_line)
 		crash_log_done(log);
 		return;
 	}
-	if (first->frames.count)
+	if (parser->lacks_top)
+		crash_log_lacks_top(log);
+	else if (first->frames.count)
 		log->crash->frame = first->frames.items[0];
 	else
 		report_warn(report, "the tombstone is cut short, before the backtrace");
@@ -300,9 +338,10 @@ size_t tombstone_parse(const struct lines *lines, size_t start, log_start_test *
 	struct parser parser = {log, &log->report->arena, .is_logcat = isdigit((unsigned char)*first)};
 	bool has_first_line = contains(first, FIRST_LINE);
 	size_t next = start + has_first_line;
-	while (next < lines->count && !other_starts_at(lines->items[next]) &&
-	       parse_line(&parser, lines->items[next]))
-		next++;
+	for (size_t after = next; next < lines->count; next = after)
+		if (other_starts_at(lines->items[next]) ||
+		    !parse_line(&parser, take_line(&parser, lines, &after)))
+			break;
 	if (next == lines->count && ends_in_mid_stack(&parser, lines->items[next - 1]))
 		report_warn(log->report, "the tombstone seems to be cut short, in the middle of a stack");
 	end_thread(&parser);

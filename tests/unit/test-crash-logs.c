@@ -213,6 +213,169 @@ static void an_ambiguous_time_zone_gives_no_time(void **state)
 	assert_int_equal(parsed.logs[0].report->time_us, 0);
 }
 
+#define NATIVE_FRAMES "Native frames: (J=compiled Java code, j=interpreted, Vv=VM code, C=native code)\n"
+#define FAULT_AT(address) "siginfo: si_signo: 11 (SIGSEGV), si_code: 1 (SEGV_MAPERR), si_addr: " address "\n"
+
+static struct parsed explain(const char *text)
+{
+	struct parsed parsed = parse(text);
+	assert_int_equal(parsed.count, 1);
+	crash_log_explain(&parsed.logs[0], &(struct symbol_options){.no_files = true}, NULL);
+	return parsed;
+}
+
+static const struct thread *crashed_thread(const struct parsed *parsed)
+{
+	return &parsed->logs[0].report->threads.items[0];
+}
+
+static bool advises(const struct parsed *parsed, const char *part)
+{
+	return contains(parsed->logs[0].report->findings.items[0].advice, part);
+}
+
+static void the_stack_that_a_collector_was_scanning_stays_with_its_own_thread(void **state)
+{
+	_cleanup_(parsed_done) struct parsed parsed = explain(
+		ERROR_LINE
+		"Current thread (0x1):  GCTaskThread \"GC Thread#1\" [id=4260]\n" NATIVE_FRAMES
+		"V  [libjvm.so+0x1161]  mark()+0x20\n"
+		"JavaThread 0x2 (nid = 4243) was being processed\nJava frames:\nj  com.acme.Engine.nap()V+3\n"
+		"Java Threads:\n0x2 JavaThread \"main\" [_thread_blocked, id=4243, stack(0x1,0x2)]\n");
+	assert_stack(crashed_thread(&parsed), STRINGS("mark()"));
+	assert_null(parsed.logs[0].crash->java_frame);
+	assert_stack(report_thread(parsed.logs[0].report, 4243), STRINGS("com.acme.Engine.nap"));
+}
+
+static void a_lost_thread_name_is_taken_from_the_list(void **state)
+{
+	_cleanup_(parsed_done) struct parsed parsed = explain(
+		ERROR_LINE
+		"Current thread (0x1):\n[error occurred during error reporting (printing a (b)), id 0xb]\n"
+		"Java Threads:\n=>0x1 JavaThread \"worker\" [_thread_in_native, id=4260, stack(0x1,0x2)]\n");
+	assert_string_equal(crashed_thread(&parsed)->name, "worker");
+	assert_int_equal(parsed.logs[0].report->threads.count, 1);
+	assert_true(warns(parsed.logs[0].report, "while printing a (b), so"));
+}
+
+static void the_link_register_gives_the_caller_of_nowhere(void **state)
+{
+	for (int jumped = 0; jumped < 2; jumped++) {
+		_cleanup_(freep) char *text = xasprintf(
+			"#  SIGSEGV (0xb) at pc=0x0000000000024560, pid=1, tid=2\n"
+			"# Java VM: OpenJDK 64-Bit Server VM (17, linux-aarch64)\n" NATIVE_FRAMES
+			"C  0x0000000000024560\nC  [ld-musl-aarch64.so.1+0x60000]  dlopen+0x100\n" FAULT_AT(
+				"0x%016x") "Registers:\nR30=0x00007f0000001300\n"
+					   "Dynamic libraries:\n7f0000000000-7f0000004000 r-xp 00000000 08:01 1 /opt/libapp.so\n",
+			jumped ? 0x24560 : 8);
+		_cleanup_(parsed_done) struct parsed parsed = explain(text);
+		assert_stack(crashed_thread(&parsed),
+		             jumped ? STRINGS("0x24560", "libapp.so+0x1300", "dlopen")
+		                    : STRINGS("0x24560", "dlopen"));
+		assert_int_equal(advises(&parsed, "jumped to 0x24560"), jumped);
+	}
+}
+
+static void check_stack(const char *text, const char *const *labels)
+{
+	_cleanup_(parsed_done) struct parsed parsed = explain(text);
+	assert_stack(crashed_thread(&parsed), labels);
+	assert_string_equal(FRAME_LABEL(parsed.logs[0].crash->frame), labels[0]);
+}
+
+static void the_problematic_frame_is_on_the_stack_once(void **state)
+{
+	check_stack(ERROR_LINE "# C  [app.dll+0x2000]  call+0x1\n" NATIVE_FRAMES "C  0x00007f0000001161\n",
+	            STRINGS("0x7f0000001161", "call"));
+	check_stack(ERROR_LINE "# J 1 c2 a.B.hot()V (5 bytes)\n" NATIVE_FRAMES "C  0x00007f0000001161\n",
+	            STRINGS("a.B.hot"));
+	check_stack(ERROR_LINE "# C  [liba.so+0x1161]  top+0x1\n" NATIVE_FRAMES
+	                       "...\nC  [liba.so+0x2000]  outer+0x1\n",
+	            STRINGS("top", "outer"));
+	check_stack(ERROR_LINE NATIVE_FRAMES "C  [liba.so+0x1161]  top+0x1\n" NATIVE_FRAMES
+	                                     "C  [liba.so+0x1161]  top+0x1\nC  [liba.so+0x2000]  outer+0x1\n",
+	            STRINGS("top", "outer"));
+}
+
+static void a_stack_without_its_first_frames_claims_none(void **state)
+{
+	const char *const *texts =
+		STRINGS(ERROR_LINE NATIVE_FRAMES "[...]\nC  [liba.so+0x2000]  engine_free+0x1\n",
+	                ERROR_LINE NATIVE_FRAMES
+	                "C  [liba.so+0x2000]  engine_free+0x1\n" FAULT_AT("0x0000100000000000"),
+	                "signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x100000\n"
+	                "#06 pc 00002000  /data/liba.so (engine_free+20)\n");
+	for (; *texts; texts++) {
+		_cleanup_(parsed_done) struct parsed parsed = explain(*texts);
+		assert_null(parsed.logs[0].crash->frame);
+		assert_stack(crashed_thread(&parsed), STRINGS("engine_free"));
+		assert_true(warns(parsed.logs[0].report, "first frames of the stack are missing"));
+		assert_false(advises(&parsed, "released"));
+	}
+}
+
+static void a_symbol_that_is_far_away_names_no_frame(void **state)
+{
+	check_stack(ERROR_LINE "# C  [liba.so+0x101161]  near+0x2000\n", STRINGS("near"));
+	check_stack(ERROR_LINE "# C  [liba.so+0x101161]  far+0x100000\n", STRINGS("liba.so+0x101161"));
+	_cleanup_(parsed_done) struct parsed parsed =
+		explain(ERROR_LINE "# C  [liba.so+0x101161]  long+0x10000\n");
+	assert_true(warns(parsed.logs[0].report, "long+0x10000"));
+}
+
+static void windows_gives_its_address_in_each_form(void **state)
+{
+	const char *const *forms =
+		STRINGS("EXCEPTION_ACCESS_VIOLATION (0xc0000005), writing address 0x00000018",
+	                "ExceptionCode=0xc0000005, ExceptionInformation=0x00000008 0x00000018");
+	for (; *forms; forms++) {
+		_cleanup_(freep) char *text = xasprintf(
+			"#  EXCEPTION_ACCESS_VIOLATION (0xc0000005) at pc=0x10001161, pid=1, tid=2\n"
+			"# Java VM: OpenJDK Server VM (mixed mode windows-x86 )\nsiginfo: %s\n",
+			*forms);
+		_cleanup_(parsed_done) struct parsed parsed = explain(text);
+		assert_true(advises(&parsed, "offset 24 of a null pointer"));
+		assert_false(advises(&parsed, "ulimit"));
+	}
+}
+
+static void an_invalid_signal_is_the_error_that_its_number_says(void **state)
+{
+	_cleanup_(parsed_done) struct parsed parsed = parse(
+		"# Native memory allocation (mmap) failed to map 8 bytes\n"
+		"#  INVALID (0xe0000002) at pc=0x0000000000000000, pid=1, tid=2\n#\nCurrent thread is native\n"
+		"#  INVALID (0xe0000000) at pc=0x0000000000000000, pid=3, tid=4\n#  fatal error: no\n");
+	assert_null(parsed.logs[0].crash->signal);
+	assert_string_equal(parsed.logs[0].crash->reason,
+	                    "Out of Memory Error: Native memory allocation (mmap) failed to map 8 bytes");
+	assert_string_equal(parsed.logs[1].crash->reason, "Internal Error: fatal error: no");
+}
+
+static void each_form_of_the_version_is_read(void **state)
+{
+	const char *const *pairs = STRINGS("7.0_25-b15", "1.7.0_25", " (8.0_402-b06) (build )", "1.8.0_402",
+	                                   "Java(TM) SE (Vendor-1) (17.0.9+9) (build )", "17.0.9");
+	for (; *pairs; pairs += 2) {
+		_cleanup_(freep) char *text = xasprintf(ERROR_LINE "# JRE version: %s\n", pairs[0]);
+		_cleanup_(parsed_done) struct parsed parsed = parse(text);
+		assert_string_equal(parsed.logs[0].report->process.jvm_version, pairs[1]);
+	}
+}
+
+static void an_emulator_is_known_by_its_file_or_its_cpu(void **state)
+{
+#define MAPPED "Dynamic libraries:\n00200000-00400000 r-xp 00000000 08:01 1 "
+	const char *const *pairs = STRINGS(
+		MAPPED "/usr/bin/qemu-x86_64-static", "QEMU", MAPPED "/run/rosetta/rosetta", "Rosetta",
+		"Host: VirtualApple @ 2.50GHz, 4 cores", "Rosetta", MAPPED "/opt/rosetta/qemu-client.so",
+		"none", "Host: QEMU Virtual CPU version 2.5+", "none");
+	for (; *pairs; pairs += 2) {
+		_cleanup_(freep) char *text = xasprintf(ERROR_LINE "%s\n", pairs[0]);
+		_cleanup_(parsed_done) struct parsed parsed = parse(text);
+		assert_string_equal(parsed.logs[0].crash->emulator ?: "none", pairs[1]);
+	}
+}
+
 static void assert_is_abort_tombstone(const struct crash_log *log)
 {
 	const struct report *report = log->report;
@@ -263,6 +426,18 @@ static void a_tombstone_is_read_in_each_logcat_format(void **state)
 	}
 }
 
+static void a_tombstone_that_mail_has_wrapped_is_joined_again(void **state)
+{
+	_cleanup_(parsed_done) struct parsed parsed = explain(
+		"pid: 1, tid: 2, name: Render Thread  >>>\ncom.acme.app <<<\n"
+		"signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr\n0x18\n"
+		"#00 pc 00001000\n/data/liba.so\n(put(int,\nlong)+20) (BuildId:\n4e5f)\n#01 pc 00002000  /data/liba.so\nstack:\n");
+	assert_string_equal(crashed_thread(&parsed)->name, "Render Thread");
+	assert_int_equal(parsed.logs[0].crash->fault_address, 0x18);
+	assert_stack(crashed_thread(&parsed), STRINGS("put(int, long)", "liba.so+0x2000"));
+	assert_true(warns(parsed.logs[0].report, "wrapped"));
+}
+
 static void a_tombstone_cut_in_its_stack_says_so(void **state)
 {
 	_cleanup_(freep) char *text = sample("tombstone/abort.txt");
@@ -292,8 +467,19 @@ int main(void)
 		cmocka_unit_test(each_crash_in_a_file_is_read_once),
 		cmocka_unit_test(errors_without_a_signal_keep_their_reason),
 		cmocka_unit_test(an_ambiguous_time_zone_gives_no_time),
+		cmocka_unit_test(the_stack_that_a_collector_was_scanning_stays_with_its_own_thread),
+		cmocka_unit_test(a_lost_thread_name_is_taken_from_the_list),
+		cmocka_unit_test(the_link_register_gives_the_caller_of_nowhere),
+		cmocka_unit_test(the_problematic_frame_is_on_the_stack_once),
+		cmocka_unit_test(a_stack_without_its_first_frames_claims_none),
+		cmocka_unit_test(a_symbol_that_is_far_away_names_no_frame),
+		cmocka_unit_test(windows_gives_its_address_in_each_form),
+		cmocka_unit_test(an_invalid_signal_is_the_error_that_its_number_says),
+		cmocka_unit_test(each_form_of_the_version_is_read),
+		cmocka_unit_test(an_emulator_is_known_by_its_file_or_its_cpu),
 		cmocka_unit_test(a_tombstone_gives_every_thread_and_skips_the_device_log),
 		cmocka_unit_test(a_tombstone_is_read_in_each_logcat_format),
+		cmocka_unit_test(a_tombstone_that_mail_has_wrapped_is_joined_again),
 		cmocka_unit_test(a_tombstone_cut_in_its_stack_says_so),
 		cmocka_unit_test(talk_about_crashes_is_no_crash),
 	};
