@@ -30,7 +30,7 @@ _jhang_column() {
 
 _jhang_value() {
     case $1 in
-    --format) case $verb in ps | list | watch) _jhang_words text json ;; *) _jhang_words text json jstack dot ;; esac ;;
+    --format) case $verb in ps | list | watch) _jhang_words text json ;; *) _jhang_words text json jstack dot html ;; esac ;;
     --color) _jhang_words auto always never ;;
     --output) _jhang_words journal stdout both ;;
     --since | --until | -S | -U) _jhang_words today yesterday ;;

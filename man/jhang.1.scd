@@ -127,7 +127,7 @@ the binary. A file with another build id is never used.
 
 ## Output: dump, info, explain
 
-*--format*=*text*|*json*|*jstack*|*dot*
+*--format*=*text*|*json*|*jstack*|*dot*|*html*
 	See *FORMATS*. *ps* and *list* take *text* or *json*.
 
 *--all*
@@ -370,7 +370,27 @@ thread id, and os_prio is always 0.
 ## dot
 
 The wait graph for *dot*(1). Threads at fault are red, blocked ones yellow, and
-the arrow to an inferred owner is dashed.
+the arrow to an inferred owner is dashed. It has the threads of findings, the waiting
+threads that a note or a lead names, and waits that have an owner.
+
+## html
+
+One page for all reports of the run, to attach to a ticket. It loads nothing, and
+its Content-Security-Policy allows only its own style and script. It is never paged.
+Each report has, in this order:
+
+. The verdict and the advice, with the notes and warnings.
+. The graph of *dot*, in which a thread leads to its stack. Beyond 4 waiters in one
+  place, or 12 threads in a cycle, one box stands for the rest. At most 8 separate
+  chains are drawn.
+. The pools: their size and limit, how many workers are idle, busy or blocked, and
+  what is queued. A saved report without *pools* gives only the workers.
+. The stacks, folded as in the text, and with the JVM's own threads.
+
+The search looks for one phrase, in any case, in names, tids, frames, locks and
+pools. The key */* goes to it. The buttons beside it filter by state. Only these need
+JavaScript. The page follows the system's light or dark scheme, and prints the stacks
+that the filters let through, unfolded.
 
 # EXIT STATUS
 
@@ -488,11 +508,12 @@ Errors go to standard error, one line each.
 
 # EXAMPLES
 
-Inspect a service, and draw its wait graph:
+Inspect a service, draw its wait graph, and make a page for a ticket:
 
 ```
 jhang --unit=shop
 jhang --unit=shop --format=dot | dot -Tsvg >shop.svg
+jhang --unit=shop --format=html >shop.html
 ```
 
 Take a report from a host without symbols to a machine that has them:

@@ -9,13 +9,15 @@ build_packages=(gcc libc6-dev meson ninja-build pkg-config python3 scdoc libunwi
     libsystemd-dev libjson-c-dev libiberty-dev uthash-dev zlib1g-dev liblzma-dev libacl1-dev libcapstone-dev
     libzstd-dev)
 image_packages=(umoci jq)
+browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)
 test_packages=(acl g++ clang lld binutils libcmocka-dev libc6-dbg libjna-java systemd systemd-journal-remote
     util-linux procps time gdb valgrind graphviz debuginfod elfutils bash-completion curl zstd dwz
     mold xz-utils runsc patchelf
     python3-jpype libnetty-java libjetty9-java libtomcat10-embed-java libtomcat10-java libhikaricp-java libh2-java
     libcommons-pool2-java libcommons-dbcp2-java libhttpclient-java libhttpclient5-java liblogback-java
     liblog4j2-java libdisruptor-java libabsl-dev libnsync-dev rustc libpython3.11 libomp-dev pocl-opencl-icd
-    ocl-icd-opencl-dev musl-tools iproute2 jq prometheus prometheus-node-exporter skopeo openssl "${image_packages[@]}")
+    ocl-icd-opencl-dev musl-tools iproute2 jq prometheus prometheus-node-exporter skopeo openssl "${image_packages[@]}"
+    "${browser_packages[@]}" poppler-utils)
 # What static links need besides, in the root that packaging/portable/build makes.
 portable_packages=(binutils libbz2-dev liblz4-dev libcap-dev)
 deb_packages=(debhelper dpkg-dev build-essential)

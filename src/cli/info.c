@@ -60,8 +60,13 @@ static bool show(struct info *info, const struct journal_entry *entry)
 	}
 
 	pager_open(&info->output);
-	if (info->printed++ && render.format != FORMAT_JSON)
-		putchar('\n');
+	render.report_number = info->printed++;
+	if (render.report_number) {
+		render_separator(&render, stdout);
+	} else {
+		struct run_title title = render_title(report, &render);
+		render_opening(&title, &render, stdout);
+	}
 	render.note = provenance(info, entry);
 	report_render(report, &render, stdout);
 	return true;
@@ -90,6 +95,8 @@ int verb_info(int argc, char **argv)
 		found++;
 		failed |= !show(&info, &entry);
 	}
+	if (info.printed)
+		render_closing(&info.output.render, stdout);
 	if (r < 0 || failed)
 		return EXIT_FAILURE;
 	return found ? EXIT_SUCCESS : query_found_nothing(&info.query);

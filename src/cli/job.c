@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "cli/pager.h"
 #include "journal/send.h"
 
@@ -11,7 +12,8 @@
 struct job_result {
 	int status;
 	unsigned reports;
-	bool logging; /* the output is complete, and the child is waiting for journald */
+	bool logging;           /* the output is complete, and the child is waiting for journald */
+	struct run_title title; /* of its first report */
 	struct error error;
 };
 
@@ -37,15 +39,18 @@ static void log_report(struct job *job, const struct report *report)
 void job_emit(struct job *job, struct report *report)
 {
 	struct job_result *result = job->result;
-	const struct render_options *render = &job->output.render;
+	struct render_options *render = &job->output.render;
 	if (job->inspect.symbols.no_files)
 		report_warn(
 			report,
 			"the first attempt crashed or ran out of time, so no binary or debug file was read");
 
 	if (render_selects_any(report, render)) {
-		if (result->reports++ && render->format != FORMAT_JSON)
-			fputc('\n', job->rendered);
+		render->report_number = result->reports++;
+		if (render->report_number)
+			render_separator(render, job->rendered);
+		else
+			result->title = render_title(report, render);
 		report_render(report, render, job->rendered);
 		result->status = MAX(result->status, (int)report_exit_status(report));
 	} else {
@@ -130,8 +135,11 @@ static void log_failure(const struct job *job, int cause)
 static void print_rendered(struct job *job, bool separate)
 {
 	pager_open(&job->output);
-	if (separate && job->output.render.format != FORMAT_JSON)
-		putchar('\n');
+	TERMINATE(job->result->title.text);
+	if (separate)
+		render_separator(&job->output.render, stdout);
+	else
+		render_opening(&job->result->title, &job->output.render, stdout);
 	char buffer[64 * KIB];
 	rewind(job->rendered);
 	for (size_t size; !ferror(stdout) && (size = fread(buffer, 1, sizeof(buffer), job->rendered));)
@@ -167,11 +175,15 @@ int jobs_run(struct job *jobs, size_t count)
 {
 	int highest = EXIT_NOTHING_FOUND;
 	bool printed = false;
+	for (size_t i = 0; i < count; i++)
+		jobs[i].output.render.input_number = i;
 	for (size_t started = 0, finished = 0; finished < count; finished++) {
 		while (started < MIN(count, finished + JOBS_AT_ONCE))
 			start(&jobs[started++]);
 		int status = finish(&jobs[finished], &printed);
 		highest = MAX(highest, status);
 	}
+	if (printed)
+		render_closing(&jobs[0].output.render, stdout);
 	return highest;
 }

@@ -137,7 +137,7 @@ void take_output_option(int option, struct output_options *output)
 	switch (option) {
 	case OPTION_FORMAT:
 		output->render.format =
-			option_choice("--format", optarg, STRINGS("text", "json", "jstack", "dot"));
+			option_choice("--format", optarg, STRINGS("text", "json", "jstack", "dot", "html"));
 		break;
 	case OPTION_ALL:
 		output->render.all = true;

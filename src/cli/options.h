@@ -44,7 +44,7 @@ enum {
 #define NO_PAGER_HELP \
 	"     --no-pager         Do not pipe the output into a pager\n"
 #define OUTPUT_HELP \
-	"     --format=FORMAT    text (the default), json, jstack or dot\n" \
+	"     --format=FORMAT    text (the default), json, jstack, dot or html\n" \
 	"     --all              Fold no threads and hide no frames\n" \
 	"     --thread=TID|NAME  Show only these threads; a name may hold * and ?\n" \
 	"     --color=WHEN       auto (the default), always or never\n" \

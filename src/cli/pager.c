@@ -34,6 +34,9 @@ static _Noreturn void exec_pager(void)
 
 void pager_open(const struct output_options *output)
 {
+	/* A page is not read in a terminal, and a pager would mix errors into it. */
+	if (output->render.format == FORMAT_HTML)
+		return;
 	int ends[2];
 	if (pager || output->no_pager || !isatty(STDOUT_FILENO) || streq(getenv("TERM") ?: "dumb", "dumb") ||
 	    equals_any(chosen_pager(), STRINGS("", "cat")) || pipe2(ends, O_CLOEXEC) < 0)

@@ -7,3 +7,4 @@ void render_text(const struct report *report, const struct render_options *optio
 void render_json(const struct report *report, const struct render_options *options, FILE *out);
 void render_jstack(const struct report *report, const struct render_options *options, FILE *out);
 void render_dot(const struct report *report, const struct render_options *options, FILE *out);
+void render_html(const struct report *report, const struct render_options *options, FILE *out);

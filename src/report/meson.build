@@ -21,3 +21,4 @@ sources += files(
   'verdict.c',
   'wait-graph.c',
 )
+subdir('html')

@@ -8,6 +8,7 @@ enum report_format {
 	FORMAT_JSON,
 	FORMAT_JSTACK,
 	FORMAT_DOT,
+	FORMAT_HTML,
 };
 
 struct render_options {
@@ -16,7 +17,9 @@ struct render_options {
 	bool all;           /* fold and hide nothing */
 	bool brief;         /* text: only the verdict and the threads at fault */
 	const char *thread; /* a tid or a name: show only the threads that match */
-	const char *note;   /* text: a line to put under the verdict */
+	const char *note;   /* text and HTML: a line to put under the verdict */
+	/* HTML: which input of the run, and which report of that. They keep the ids on one page apart. */
+	size_t input_number, report_number;
 };
 
 /* Whether options->thread lets this thread be shown, and whether it lets any. */

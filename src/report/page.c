@@ -11,23 +11,27 @@ static bool is_wide(uint32_t c)
 	       (c >= 0x1f300 && c < 0x1fb00) || (c >= 0x20000 && c < 0x40000);
 }
 
+size_t character_width(uint32_t c)
+{
+	if (!unicode_is_unprintable(c))
+		return 1 + is_wide(c);
+	if (c == '\n' || c == '\t')
+		return strlen("\\n");
+	return strlen(c < 0x100 ? "\\x00" : "\\u0000");
+}
+
 size_t text_width(const char *text)
 {
 	size_t width = 0;
 	for (const char *end = text + strlen(text); text < end;) {
 		uint32_t c = (uint8_t)*text;
 		text += c < 0x80 ? 1 : utf8_decode(text, end - text, &c);
-		if (!unicode_is_unprintable(c))
-			width += 1 + is_wide(c);
-		else if (c == '\n' || c == '\t')
-			width += strlen("\\n");
-		else
-			width += strlen(c < 0x100 ? "\\x00" : "\\u0000");
+		width += character_width(c);
 	}
 	return width;
 }
 
-void page_put(struct page *page, enum style style, const char *text)
+static void put_on_terminal(struct page *page, enum style style, const char *text)
 {
 	static const char *const codes[] = {
 		[STYLE_STRONG] = "1",     [STYLE_FAINT] = "2",   [STYLE_GRAVE] = "1;31",
@@ -39,19 +43,33 @@ void page_put(struct page *page, enum style style, const char *text)
 	fputs_printable(text, page->out);
 	if (coloured)
 		fputs("\033[0m", page->out);
+}
+
+void page_put(struct page *page, enum style style, const char *text)
+{
+	if (page->ink)
+		page->ink->put(page->ink, style, text);
+	else
+		put_on_terminal(page, style, text);
 	page->column += text_width(text);
 }
 
 void page_pad(struct page *page, size_t column)
 {
 	column = MAX(column, page->column + 1);
-	fprintf(page->out, "%*s", (int)(column - page->column), "");
+	if (page->ink)
+		page->ink->pad(page->ink, column - page->column);
+	else
+		fprintf(page->out, "%*s", (int)(column - page->column), "");
 	page->column = column;
 }
 
 void page_end_line(struct page *page)
 {
-	fputc('\n', page->out);
+	if (page->ink)
+		page->ink->end_line(page->ink);
+	else
+		fputc('\n', page->out);
 	page->column = 0;
 }
 

@@ -13,9 +13,17 @@ enum style {
 	STYLE_LOCK,
 };
 
+/* Writes a page's lines for something other than a terminal, and makes them harmless in its own way. */
+struct ink {
+	void (*put)(struct ink *ink, enum style style, const char *text);
+	void (*pad)(struct ink *ink, size_t columns);
+	void (*end_line)(struct ink *ink);
+};
+
 struct page {
 	struct outline outline;
 	FILE *out;
+	struct ink *ink; /* NULL for a terminal */
 	size_t column;
 };
 
@@ -29,6 +37,10 @@ void page_wrap(struct page *page, enum style style, const char *text);
 
 /* The columns that a terminal gives the text, once it is escaped. */
 size_t text_width(const char *text);
+size_t character_width(uint32_t c);
 
 void print_verdict(struct page *page);
 void print_threads(struct page *page);
+/* A group's one line that says who does what, and its frames with a crash's registers. */
+void print_group_title(struct page *page, const struct thread_group *group);
+void print_group_stack(struct page *page, const struct thread_group *group);

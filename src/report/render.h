@@ -3,5 +3,14 @@
 
 #include "report/options.h"
 
-/* JSON takes one line. */
+/* JSON takes one line. HTML is only the report's part of a page. */
 void report_render(const struct report *report, const struct render_options *options, FILE *out);
+
+/* The reports of one run go between an opening and a closing, with a separator between each two. */
+struct run_title {
+	char text[256];
+};
+struct run_title render_title(const struct report *first, const struct render_options *options);
+void render_opening(const struct run_title *title, const struct render_options *options, FILE *out);
+void render_separator(const struct render_options *options, FILE *out);
+void render_closing(const struct render_options *options, FILE *out);

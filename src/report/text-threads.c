@@ -173,7 +173,7 @@ static const struct crash *crash_of(const struct thread_group *group)
 	return group->standing == STANDING_AT_FAULT ? group->finding->crash : NULL;
 }
 
-static void print_title(struct page *page, const struct thread_group *group)
+void print_group_title(struct page *page, const struct thread_group *group)
 {
 	struct outline *outline = &page->outline;
 	struct thread_set threads = group_members(group);
@@ -199,20 +199,26 @@ static void print_title(struct page *page, const struct thread_group *group)
 	if (wait && streq(threads.items[0]->state, "stopped"))
 		page_put(page, STYLE_CAUTION, " [stopped]");
 	page_end_line(page);
-	if (threads.count > 1 && group->standing < STANDING_WAITING && threads.items[0]->tid > 0)
-		print_tids(page, threads);
 }
 
-static void print_group(struct page *page, const struct thread_group *group)
+void print_group_stack(struct page *page, const struct thread_group *group)
 {
-	page_end_line(page);
-	print_title(page, group);
 	struct stack stack = {group->members.items[0], group->shown};
 	index_holds(stack.thread, &stack.holds);
 	print_stack(page, &stack);
 	map_done(&stack.holds);
 	if (crash_of(group))
 		print_registers(page, crash_of(group));
+}
+
+static void print_group(struct page *page, const struct thread_group *group)
+{
+	struct thread_set threads = group_members(group);
+	page_end_line(page);
+	print_group_title(page, group);
+	if (threads.count > 1 && group->standing < STANDING_WAITING && threads.items[0]->tid > 0)
+		print_tids(page, threads);
+	print_group_stack(page, group);
 }
 
 static void print_section(struct page *page, const char *title)

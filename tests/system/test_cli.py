@@ -65,7 +65,7 @@ class Usage(unittest.TestCase):
             ("--window=-1", NO_SUCH_PID): "such as 500ms",
             ("--no-stop", "--ptrace", NO_SUCH_PID): "give one of them",
             ("--no-stop=1", NO_SUCH_PID): "--no-stop takes no value",
-            ("--format=xml", NO_SUCH_PID): "text, json, jstack or dot",
+            ("--format=xml", NO_SUCH_PID): "text, json, jstack, dot or html",
             ("--format=\033[2J", NO_SUCH_PID): "'\\x1b[2J'",
             ("--thread=", NO_SUCH_PID): "id or name",
             ("--debug-dir=/nonexistent", NO_SUCH_PID): "needs a directory",

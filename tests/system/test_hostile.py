@@ -100,7 +100,7 @@ class Corrupt(HostileCase):
             order(jvm, "takeBadNames")
             names = [thread["name"] for thread in self.assert_deadlock_found(jvm, 2)["threads"]]
             self.assertEqual(sum(name.startswith(("c \x1b]0;x", "java \x1b[2J")) for name in names), 2, names)
-            for form in ("text", "json", "jstack", "dot"):
+            for form in ("text", "json", "jstack", "dot", "html"):
                 output = jhang(f"--format={form}", "--window=0", jvm.pid).stdout  # decoded strictly
                 self.assertIn("[2J", output)
                 self.assertIsNone(re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", output), form)

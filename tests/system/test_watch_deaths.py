@@ -40,7 +40,7 @@ class Signals(DeathCase):
         self.assertEqual((finding["signal"], report["process"]["pid"], report["capture"]["source"]), ("SIGABRT", pid, "exit"))
         self.assertNotIn("core_file", finding)
         self.assertRegex(finding["advice"], r"called abort\(\).*standard error.*ulimit -c")
-        for form in "text", "jstack", "dot":
+        for form in "text", "jstack", "dot", "html":
             explained = jhang("explain", f"--format={form}", "-", input=entry["JHANG_REPORT"])
             self.assertEqual(explained.returncode, 4, explained.stderr)
             self.assertRegex(explained.stdout, "CRASH.*SIGABRT")

@@ -95,7 +95,7 @@ static void a_saved_kill_is_still_one_in_every_format(void **state)
 	assert_int_equal(report_from_json(json, strlen(json), &read, NULL, &(struct error){0}), 0);
 	assert_string_equal(journal_report_key(read).kind, "oom");
 	assert_int_equal(report_exit_status(read), EXIT_GRAVE);
-	for (int format = FORMAT_TEXT; format <= FORMAT_DOT; format++) {
+	for (int format = FORMAT_TEXT; format <= FORMAT_HTML; format++) {
 		_cleanup_(freep) char *text =
 			render_to_string(read, &(struct render_options){.format = format});
 		if (format == FORMAT_JSON)

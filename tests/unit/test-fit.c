@@ -281,6 +281,28 @@ static void a_running_thread_takes_no_wait_from_its_model(void **state)
 	assert_int_equal(report_thread(report, 1)->frames.count, 1);
 }
 
+static void pools_that_overflow_give_way_to_the_findings(void **state)
+{
+	_cleanup_(report_freep) struct report *report = fixture();
+	struct pool_figures pools[200];
+	for (size_t i = 0; i < ELEMENTS(pools); i++)
+		pools[i] = (struct pool_figures){POOL_QUEUE, "queue",
+		                                 arena_printf(&report->arena, "%1000zu", i), .size = i};
+	report->pools = (typeof(report->pools)){pools, ELEMENTS(pools)};
+
+	for (size_t limit = 100 * KIB; limit <= 1000 * KIB; limit *= 10) {
+		size_t omitted;
+		_cleanup_(freep) char *json = report_json_within(report, limit, &omitted);
+		_cleanup_(report_freep) struct report *back = NULL;
+		struct error error;
+		assert_int_equal(report_from_json(json, strlen(json), &back, NULL, &error), 0);
+		assert_in_range(strlen(json), 1, limit);
+		assert_int_equal(back->pools.count, limit == 100 * KIB ? 0 : ELEMENTS(pools));
+		assert_int_equal(back->findings.count, report->findings.count);
+		assert_int_equal(back->threads.count, report->threads.count);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -295,6 +317,7 @@ int main(void)
 		cmocka_unit_test(a_crowd_beyond_any_cut_is_counted),
 		cmocka_unit_test(a_list_of_threads_that_overflows_is_cut),
 		cmocka_unit_test(findings_that_overflow_leave_room_for_the_gravest),
+		cmocka_unit_test(pools_that_overflow_give_way_to_the_findings),
 		cmocka_unit_test(a_cut_report_can_be_cut_again),
 		cmocka_unit_test(a_reference_that_leads_nowhere_gives_no_stack),
 		cmocka_unit_test(a_running_thread_takes_no_wait_from_its_model),

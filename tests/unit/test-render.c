@@ -260,7 +260,7 @@ static void direction_controls_are_escaped_in_every_format(void **state)
 		const char *raw = utf8_from_utf16(&report->arena, &controls[i], 1);
 		const char *escaped = arena_printf(&report->arena, "\\u%04x%s", controls[i], words);
 		report_thread(report, 4260)->name = arena_printf(&report->arena, "%s%s", raw, words);
-		for (enum report_format format = FORMAT_TEXT; format <= FORMAT_DOT; format++) {
+		for (enum report_format format = FORMAT_TEXT; format <= FORMAT_HTML; format++) {
 			_cleanup_(freep) char *text = RENDER(report, .format = format);
 			assert_lacks(text, raw);
 			assert_has(text, escaped);

@@ -1,0 +1,7 @@
+/* The page around the reports of one run. */
+#pragma once
+
+#include <stdio.h>
+
+void html_begin_document(const char *title, FILE *out);
+void html_end_document(FILE *out);

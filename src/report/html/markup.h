@@ -1,0 +1,10 @@
+/* Writing HTML so that a target's text stays text. */
+#pragma once
+
+#include "base/macros.h"
+
+/* Safe in an element and in a quoted attribute. The unprintable is shown as in the text report. */
+void html_text(FILE *out, const char *text);
+
+/* The template is markup, and every %s in it goes through html_text. It may also hold %d, %zu and %ju. */
+void html_write(FILE *out, const char *template, ...) _printf_(2, 3);
