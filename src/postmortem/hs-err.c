@@ -367,7 +367,9 @@ size_t hs_err_parse(const struct lines *lines, size_t start, log_start_test *oth
 	const char *error = find_error(lines->items[start]);
 	parser.lines = hs_err_lines_at(lines, start, error, parser.arena);
 	size_t next = start;
-	error = find_error(hs_err_take_line(&parser.lines, &next)) ?: error;
+	const char *joined = find_error(hs_err_take_line(&parser.lines, &next));
+	if (joined)
+		error = joined;
 	parse_error(&parser, error);
 	if (starts_with(log->crash->reason, "Out of Memory"))
 		parse_refused_allocation(&parser, start);

@@ -67,9 +67,11 @@ static char *with_prefix(const char *text, const char *format)
 
 static void assert_stack(const struct thread *thread, const char *const *labels)
 {
-	FOREACH (frame, thread->frames)
-		assert_string_equal(FRAME_LABEL(*frame), *labels++ ?: "(no more frames)");
-	assert_null(*labels);
+	size_t count = 0;
+	for (; labels[count] && count < thread->frames.count; count++)
+		assert_string_equal(FRAME_LABEL(thread->frames.items[count]), labels[count]);
+	assert_null(labels[count]);
+	assert_int_equal(count, thread->frames.count);
 }
 
 static bool warns(const struct report *report, const char *part)

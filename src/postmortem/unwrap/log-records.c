@@ -40,7 +40,7 @@ static void put(struct unwrapper *unwrapper, const char *text, size_t size)
 static void put_message(struct unwrapper *unwrapper, struct message message)
 {
 	struct pieces *pieces = &unwrapper->pieces[message.on_stderr];
-	if (pieces->size + message.size >= pieces->capacity) {
+	if (!pieces->text || pieces->size + message.size >= pieces->capacity) {
 		pieces->capacity = 2 * (pieces->size + message.size) + 1;
 		pieces->text = xreallocarray(pieces->text, pieces->capacity, 1);
 	}
