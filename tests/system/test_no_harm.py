@@ -32,9 +32,17 @@ class SelfChecking(unittest.TestCase):
         self.assertEqual(report["findings"], [])
         return report["capture"].get(self.counter, 0)
 
+    def dump_until_taken(self, taken, at_once):
+        """On a busy machine, a short look may never see a thread compute for long enough to take it."""
+        with concurrent.futures.ThreadPoolExecutor(at_once) as pool:
+            for _ in range(60):
+                taken = taken or sum(pool.map(self.assert_healthy, ["3s"] * at_once))
+        return taken
+
     def test_repeated_dumps(self):
         dumps = rounds(100, 10000)
         taken = sum(self.assert_healthy("1s" if number % 50 == 0 else "0") for number in range(dumps))
+        taken = self.dump_until_taken(taken, 1)
         print(f"{dumps} dumps, {self.counter} {taken}; steps checked: {self.await_progress()}")
         self.assertEqual(harm(self.jvm), [])
         self.assertGreater(taken, 0)
@@ -43,6 +51,7 @@ class SelfChecking(unittest.TestCase):
         dumps = rounds(20, 1000)
         with concurrent.futures.ThreadPoolExecutor(2) as pool:
             taken = sum(pool.map(self.assert_healthy, ["0"] * dumps))
+        taken = self.dump_until_taken(taken, 2)
         self.await_progress()
         print(f"{dumps} dumps, two at a time, {self.counter} {taken}")
         self.assertEqual(harm(self.jvm), [])
