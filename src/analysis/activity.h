@@ -18,6 +18,8 @@ struct sample {
 	uint64_t runs, cpu_ns, queued_ns;
 	uint64_t io_bytes;
 	bool has_io;
+	bool is_from_dump;    /* a saved one, which says nothing of the data that it moves */
+	bool lacks_counters;  /* so only another stack shows that it ran */
 	bool runnable;        /* on a CPU, or waiting for one */
 	bool awaited_in_vain; /* the look waited long for it to get a CPU */
 	bool waits, exiting;

@@ -27,6 +27,7 @@ sources += files(
   'fingerprint.c',
   'focus.c',
   'graph.c',
+  'groups.c',
   'heap-history.c',
   'idle.c',
   'ignore-rule.c',

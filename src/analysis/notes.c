@@ -2,38 +2,11 @@
 
 #include "analysis/busy.h"
 #include "analysis/fingerprint.h"
+#include "analysis/groups.h"
 #include "analysis/words.h"
 #include "base/hash.h"
 #include "model/idioms.h"
 #include "model/idle.h"
-
-/* Threads that are doing the same thing. */
-struct group {
-	enum cause_kind cause;
-	struct observed_vector threads;
-};
-
-struct groups {
-	VECTOR(struct group *) all;
-	struct map by_key;
-};
-
-static void groups_done(struct groups *groups)
-{
-	FOREACH (group, groups->all)
-		free((*group)->threads.items);
-	free(groups->all.items);
-	map_done(&groups->by_key);
-}
-
-static void groups_add(struct groups *groups, enum cause_kind cause, uint64_t key, struct observed *thread)
-{
-	struct group *group;
-	if (!MAP_RECALL(&groups->by_key, hash_number(key, cause), group))
-		VECTOR_ADD(&groups->all, group);
-	group->cause = cause;
-	VECTOR_ADD(&group->threads, thread);
-}
 
 static bool waits_long(const struct analysis *analysis, const struct observed *thread)
 {
@@ -64,47 +37,40 @@ static bool exit_is_held(const struct waiters *waiters)
 	return main_has_returned;
 }
 
-static struct tid_set threads_in_findings(const struct report *report)
-{
-	struct tid_set tids = {0};
-	FOREACH (finding, report->findings) {
-		FOREACH (tid, finding->threads)
-			tid_set_add(&tids, *tid);
-		FOREACH (tid, finding->blocked)
-			tid_set_add(&tids, *tid);
-	}
-	return tids;
-}
-
-static void gather(const struct waiters *waiters, struct groups *groups)
+/* `groups` has an entry for each cause. */
+static void gather(const struct waiters *waiters, struct thread_groups *groups)
 {
 	const struct analysis *analysis = waiters->analysis;
-	_cleanup_(tid_set_done) struct tid_set told = threads_in_findings(analysis->report);
+	_cleanup_(tid_set_done) struct tid_set told = report_threads_in_findings(analysis->report);
 	bool exit_held = exit_is_held(waiters);
 	FOREACH (each, analysis->threads) {
 		const struct thread *thread = (*each)->thread;
 		if (tid_set_has(&told, thread->tid) || rules_ignore(analysis->rules, thread))
 			continue;
 		if (thread_is_busy(analysis, *each))
-			groups_add(groups, CAUSE_BUSY, fingerprint_stack(thread, busy_call(*each)), *each);
+			thread_groups_add(&groups[CAUSE_BUSY], fingerprint_stack(thread, busy_call(*each)),
+			                  *each);
 		else if (exit_held && keeps_jvm_alive(thread))
-			groups_add(groups, CAUSE_EXIT_HELD, 0, *each);
+			thread_groups_add(&groups[CAUSE_EXIT_HELD], 0, *each);
 		else if (waits_long(analysis, *each))
-			groups_add(groups, CAUSE_LONG_WAIT,
-			           hash_string(fingerprint_wait(thread), thread->wait->object), *each);
+			thread_groups_add(&groups[CAUSE_LONG_WAIT],
+			                  hash_string(fingerprint_wait(thread), thread->wait->object), *each);
 	}
 }
 
-static const char *summarise(struct arena *arena, const struct group *group)
+static const char *summarise(struct arena *arena, enum cause_kind cause,
+                             const struct observed_vector *threads)
 {
-	const struct observed *first = group->threads.items[0];
-	const char *who = word_threads(arena, &group->threads, 2);
-	if (group->cause == CAUSE_BUSY)
-		return summarise_busy(arena, &group->threads);
-	if (group->cause == CAUSE_EXIT_HELD)
+	const struct observed *first = threads->items[0];
+	const char *who = word_threads(arena, threads, 2);
+	if (cause == CAUSE_BUSY)
+		return summarise_busy(arena, threads);
+	if (cause == CAUSE_EXIT_HELD)
 		return arena_printf(arena, "main has returned, and only %s, idle, %s the JVM alive", who,
-		                    group->threads.count == 1 ? "keeps" : "keep");
-	return arena_printf(arena, "%s waited for all of %s%s (%s)", who,
+		                    threads->count == 1 ? "keeps" : "keep");
+	bool may_have_woken = first->activity.last.lacks_counters;
+	return arena_printf(arena, "%s %s %s%s (%s)", who,
+	                    may_have_woken ? "waited in each dump over" : "waited for all of",
 	                    word_span(arena, activity_span_us(&first->activity)),
 	                    word_place(arena, first->thread, 0), word_wait(arena, first->thread->wait));
 }
@@ -120,10 +86,14 @@ static int most_telling_first(const void *left, const void *right)
 void notes_add(const struct waiters *waiters)
 {
 	struct report *report = waiters->analysis->report;
-	_cleanup_(groups_done) struct groups groups = {0};
-	gather(waiters, &groups);
-	FOREACH (group, groups.all)
-		VECTOR_ADD(&report->notes, (struct note){(*group)->cause, summarise(&report->arena, *group),
-		                                         observed_tids(&report->arena, &(*group)->threads)});
+	struct thread_groups groups[CAUSE_KINDS] = {0};
+	gather(waiters, groups);
+	for (enum cause_kind cause = 0; cause < CAUSE_KINDS; cause++) {
+		FOREACH (group, groups[cause].all)
+			VECTOR_ADD(&report->notes,
+			           (struct note){cause, summarise(&report->arena, cause, *group),
+			                         observed_tids(&report->arena, *group)});
+		thread_groups_done(&groups[cause]);
+	}
 	VECTOR_SORT(&report->notes, most_telling_first);
 }

@@ -70,9 +70,26 @@ const char *summarise_abandoned(struct arena *arena, const struct cause *cause)
 	                    word_waits(cause->threads.count), word_awaited(arena, wait), why);
 }
 
+static const char *evidence_of_dumps(struct arena *arena, const struct activity *activity)
+{
+	const char *dumps = arena_printf(arena, "%u dumps over %s", activity->samples,
+	                                 word_span(arena, activity_span_us(activity)));
+	if (activity->moved)
+		return arena_printf(arena, "moved through its code in %s", dumps);
+	if (activity_cpu_percent(activity))
+		return arena_printf(arena, "used %u%% of a CPU, with the same stack in %s",
+		                    activity_cpu_percent(activity), dumps);
+	if (activity_ran(activity))
+		return arena_printf(arena, "woke, but had the same stack in %s", dumps);
+	return arena_printf(arena, "%s in %s",
+	                    activity->last.lacks_counters ? "had the same stack" : "did not run", dumps);
+}
+
 static const char *evidence(struct arena *arena, const struct cause *cause)
 {
 	const struct activity *activity = &cause->threads.items[0]->activity;
+	if (activity->last.is_from_dump)
+		return evidence_of_dumps(arena, activity);
 	const char *span = arena_strdup(arena, timespan_format(activity_span_us(activity)).text);
 	unsigned percent = activity_cpu_percent(activity);
 	if (cause->progress == PROGRESS_NONE)

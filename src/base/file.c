@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 
-int read_all(int fd, size_t limit, char **ret, size_t *ret_size)
+static int read_to_end(int fd, bool from_start, size_t limit, char **ret, size_t *ret_size)
 {
 	_cleanup_(freep) char *data = NULL;
 	size_t size = 0, capacity = 0;
@@ -15,7 +15,9 @@ int read_all(int fd, size_t limit, char **ret, size_t *ret_size)
 			capacity = capacity * 2 + 4 * KIB;
 			data = xreallocarray(data, capacity + 1, 1);
 		}
-		ssize_t got = TEMP_FAILURE_RETRY(read(fd, data + size, capacity - size));
+		ssize_t got =
+			TEMP_FAILURE_RETRY(from_start ? pread(fd, data + size, capacity - size, (off_t)size)
+		                                      : read(fd, data + size, capacity - size));
 		if (got < 0)
 			return negative_errno();
 		if (got == 0)
@@ -29,6 +31,16 @@ int read_all(int fd, size_t limit, char **ret, size_t *ret_size)
 	if (ret_size)
 		*ret_size = size;
 	return 0;
+}
+
+int read_all(int fd, size_t limit, char **ret, size_t *ret_size)
+{
+	return read_to_end(fd, false, limit, ret, ret_size);
+}
+
+int pread_all(int fd, size_t limit, char **ret, size_t *ret_size)
+{
+	return read_to_end(fd, true, limit, ret, ret_size);
 }
 
 int read_file_at(int dir_fd, const char *path, size_t limit, char **ret, size_t *ret_size)

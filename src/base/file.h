@@ -4,6 +4,8 @@
 
 /* Reads to the end into a new NUL-terminated buffer. Returns -EFBIG past `limit`. ret_size may be NULL. */
 int read_all(int fd, size_t limit, char **ret, size_t *ret_size);
+/* The same from the start of a regular file, whose offset it neither uses nor moves. */
+int pread_all(int fd, size_t limit, char **ret, size_t *ret_size);
 int read_file_at(int dir_fd, const char *path, size_t limit, char **ret, size_t *ret_size);
 
 /* One read from the start of a short file, NUL-terminated. Returns the length. */

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 
 #define UTF8_REPLACEMENT 0xfffd
+#define UTF8_REPLACEMENT_TEXT "\xef\xbf\xbd"
 
 /* Decodes one character from length > 0 bytes, and returns how many it took. Java's encoded surrogate pairs
  * are joined; NUL and whatever is invalid become UTF8_REPLACEMENT. */

@@ -12,7 +12,8 @@
 static const struct command_syntax syntax = {
 	.help = "Usage: jhang explain [OPTION...] FILE...\n\n"
 		"Prints a report on each hs_err log, Android tombstone, core dump or saved JSON\n"
-		"report in the files. A FILE of - is standard input.\n\n"
+		"report in the files, and on the thread dumps of each process, which count as one\n"
+		"history. A FILE of - is standard input.\n\n"
 		"Options:\n"
 		SYMBOL_HELP OUTPUT_HELP,
 	.man_page = "jhang-explain(1)",
@@ -21,10 +22,13 @@ static const struct command_syntax syntax = {
 // clang-format on
 
 struct source {
+	const char *name; /* for messages */
 	const char *path; /* NULL for standard input */
+	enum dump_handling dumps;
 	bool is_stream;
 	int fd; /* of a stream: what it held, or a negative errno */
 };
+VECTOR_TYPE(sources, struct source);
 
 /* Not /tmp, which is often in memory, since a core is as large as the heap. */
 static const char *spool_directory(void)
@@ -85,30 +89,69 @@ static void emit(void *job, struct report *report)
 	job_emit(job, report);
 }
 
+/* On success the caller closes `ret->fd`. */
+static int open_source(struct job *job, const struct source *source, struct explain_input *ret,
+                       struct error *error)
+{
+	if (source->is_stream && source->fd < 0)
+		return error_set(error, source->fd, "cannot copy %s to a temporary file in %s ($TMPDIR): %s",
+		                 source->name, spool_directory(), strerror(-source->fd));
+	int fd = source->is_stream ? dup(source->fd) : open_regular_at(AT_FDCWD, source->path);
+	if (fd < 0) {
+		int r = source->is_stream ? negative_errno() : fd;
+		return error_set(error, r, "cannot open %s: %s", source->name, strerror(-r));
+	}
+	*ret = (struct explain_input){fd, source->name, source->path, &job->inspect, emit, job};
+	return 0;
+}
+
 static int explain_one(struct job *job, struct error *error)
 {
 	const struct source *source = job->context;
-	if (source->is_stream && source->fd < 0)
-		return error_set(error, source->fd, "cannot copy %s to a temporary file in %s ($TMPDIR): %s",
-		                 job->subject, spool_directory(), strerror(-source->fd));
-	_cleanup_(closep) int opened = source->is_stream ? -1 : open_regular_at(AT_FDCWD, source->path);
-	if (!source->is_stream && opened < 0)
-		return error_set(error, opened, "cannot open %s: %s", job->subject, strerror(-opened));
+	struct explain_input input;
+	int r = open_source(job, source, &input, error);
+	if (r < 0)
+		return r;
+	r = explain_file(&input, source->dumps, error);
+	close(input.fd);
+	return r;
+}
 
-	struct explain_input input = {
-		.fd = source->is_stream ? source->fd : opened,
-		.name = job->subject,
-		.path = source->path,
-		.options = &job->inspect,
-		.emit = emit,
-		.context = job,
-	};
-	return explain_file(&input, error);
+static int explain_dumps_together(struct job *job, struct error *error)
+{
+	const struct sources *sources = job->context;
+	_cleanup_(dump_set_done) struct dump_set set = {0};
+	FOREACH (source, *sources) {
+		struct explain_input input;
+		if (open_source(job, source, &input, error) < 0)
+			continue;
+		explain_gather_dumps(&input, &set);
+		close(input.fd);
+	}
+	return dumps_explain(&set, emit, job, error);
+}
+
+static int run(const struct job *model, struct sources *sources)
+{
+	_cleanup_(vector_done) VECTOR(struct job) jobs = {0};
+	FOREACH (source, *sources) {
+		struct job *job = VECTOR_ADD(&jobs, *model);
+		job->work = explain_one;
+		job->context = source;
+		job->subject = source->name;
+	}
+	if (sources->count > 1) {
+		struct job *job = VECTOR_ADD(&jobs, *model);
+		job->work = explain_dumps_together;
+		job->context = sources;
+		job->subject = "the thread dumps";
+	}
+	return jobs_run(jobs.items, jobs.count);
 }
 
 int verb_explain(int argc, char **argv)
 {
-	struct job model = {.work = explain_one, .output = output_defaults()};
+	struct job model = {.output = output_defaults()};
 	for (int option; (option = next_option(argc, argv, &syntax)) >= 0;) {
 		take_output_option(option, &model.output);
 		take_symbol_option(option, &model.inspect.symbols);
@@ -118,23 +161,22 @@ int verb_explain(int argc, char **argv)
 	for (size_t i = 0; i < count; i++)
 		from_stdin += streq(operands[i], "-");
 	if (!count)
-		usage_error("name a crash log, a core dump or a JSON report, or - for standard input");
+		usage_error(
+			"name a thread dump, a crash log, a core dump or a JSON report, or - for standard input");
 	if (from_stdin > 1)
 		usage_error("standard input can be read only once");
 	if (count > from_stdin)
 		require_proc();
 
-	_cleanup_(freep) struct source *sources = xcalloc(count, sizeof(*sources));
-	_cleanup_(freep) struct job *jobs = xcalloc(count, sizeof(*jobs));
+	_cleanup_(vector_done) struct sources sources = {0};
 	for (size_t i = 0; i < count; i++) {
-		sources[i] = source_of(operands[i]);
-		jobs[i] = model;
-		jobs[i].context = &sources[i];
-		jobs[i].subject = streq(operands[i], "-") ? "standard input" : operands[i];
+		struct source *source = VECTOR_ADD(&sources, source_of(operands[i]));
+		source->name = streq(operands[i], "-") ? "standard input" : operands[i];
+		source->dumps = count == 1 ? DUMPS_EXPLAINED : DUMPS_LEFT;
 	}
-	int status = jobs_run(jobs, count);
-	for (size_t i = 0; i < count; i++)
-		closep(&sources[i].fd);
+	int status = run(&model, &sources);
+	FOREACH (source, sources)
+		closep(&source->fd);
 	symbol_options_done(&model.inspect.symbols);
 	return status;
 }

@@ -70,6 +70,21 @@ bool vm_function_passes_on_error(const char *name)
 	return starts_with(name, "report_");
 }
 
+bool vm_function_waits_for_java(const char *name)
+{
+	return starts_with_any(name, STRINGS("Parker::park", "ObjectMonitor::", "JVM_Sleep",
+	                                     "JVM_MonitorWait", "Unsafe_Park"));
+}
+
+bool vm_function_is_well_known(const char *name)
+{
+	return vm_function_waits_for_java(name) ||
+	       starts_with_any(name, STRINGS("os::Platform", "os::sleep", "PlatformEvent::",
+	                                     "PlatformMonitor::", "PosixSemaphore::", "JavaThread::",
+	                                     "JavaCalls::", "JVM_", "JLI_", "jni_", "thread_native_entry",
+	                                     "java_start", "JavaMain", "ThreadJavaMain"));
+}
+
 bool vm_library_is_debug_agent(const char *path)
 {
 	return ends_with(path, "/libjdwp.so");

@@ -13,6 +13,12 @@ bool vm_function_exits(const char *mangled);
 /* Whether a failed check calls it on the way to the report. This takes the demangled name. */
 bool vm_function_passes_on_error(const char *name);
 
+/* These two take the demangled name as well. */
+/* Whether the name alone shows that it is HotSpot's or its launcher's. */
+bool vm_function_is_well_known(const char *name);
+/* Whether it carries out a wait that Java code has asked for. */
+bool vm_function_waits_for_java(const char *name);
+
 /* Whether it is the library through which a Java debugger holds threads. */
 bool vm_library_is_debug_agent(const char *path);
 

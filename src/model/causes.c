@@ -39,13 +39,17 @@ static const struct cause_traits traits[CAUSE_KINDS] = {
 		"No lock records an owner that is marked as inferred, so check it against that thread's stack. "
 		"Take locks in one order, and hold none across a barrier, a join or a call back into Java."},
 	[CAUSE_BUSY] = {"busy", "a thread computes without a break",
-		"If it should have finished, check its input. A longer --window shows whether it moves on."},
+		"If it should have finished, check its input. A longer --window, or a later dump, shows whether it moves on."},
 	[CAUSE_LONG_WAIT] = {"long-wait", "a task waits for an answer",
 		"If that should have come, check whoever must give it, and give the wait a timeout."},
 	[CAUSE_EXIT_HELD] = {"exit-held", "idle threads keep the JVM alive",
 		"If it should have exited, shut their pool down, or make them daemon threads."},
 	[CAUSE_BACKLOG] = {"backlog", "connections are not accepted",
 		"Check the thread that should accept them, and the server's limit on connections."},
+	[CAUSE_CONTENDED] = {"contended", "threads queue for a lock",
+		"Check what its owner does while it holds the lock, and move slow calls out from under it."},
+	[CAUSE_MAIN_THREAD] = {"main-thread", "an Android app's main thread is not free for events",
+		"Move that work, or that wait, to another thread."},
 };
 // clang-format on
 

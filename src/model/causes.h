@@ -23,6 +23,9 @@ enum cause_kind {
 	CAUSE_LONG_WAIT,
 	CAUSE_EXIT_HELD,
 	CAUSE_BACKLOG,
+	/* These are notes on saved thread dumps. */
+	CAUSE_CONTENDED,
+	CAUSE_MAIN_THREAD,
 	CAUSE_KINDS,
 };
 
@@ -33,6 +36,11 @@ struct cause_traits {
 };
 
 const struct cause_traits *cause_traits(enum cause_kind kind);
+
+static inline bool cause_is_of_pool(enum cause_kind kind)
+{
+	return kind >= CAUSE_POOL_STARVED && kind <= CAUSE_CARRIERS_PINNED;
+}
 
 /* Its threads move while it lasts, and an inspection can miss it between two of their tries. */
 static inline bool cause_shows_now_and_then(enum cause_kind kind)

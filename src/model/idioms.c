@@ -63,6 +63,42 @@ static const struct row *const idioms[] = {
 			STRINGS("java.util.concurrent.locks.", "jdk.internal.misc.", "sun.misc.")}),
 	[IDIOM_PROGRAM_ENTRY] = ROWS(
 		{FRAME_NATIVE, NAME_IS, STRINGS("_start")}),
+	[IDIOM_WORKER] = ROWS(
+		{FRAME_JAVA, NAME_STARTS,
+			STRINGS("java.util.concurrent.ThreadPoolExecutor$Worker.run",
+				"java.util.concurrent.ForkJoinWorkerThread.run",
+				"org.apache.tomcat.util.threads.ThreadPoolExecutor$Worker.run")},
+		{FRAME_JAVA, NAME_HAS, STRINGS(".thread.QueuedThreadPool$")}),
+	[IDIOM_EVENT_LOOP] = ROWS(
+		{FRAME_JAVA, NAME_HAS, STRINGS(".SingleThreadEventExecutor$")}),
+	[IDIOM_CARRIES] = ROWS(
+		{FRAME_JAVA, NAME_IS, STRINGS("java.lang.VirtualThread.runContinuation")}),
+	[IDIOM_PINNED] = ROWS(
+		{FRAME_JAVA, NAME_IS, STRINGS("java.lang.VirtualThread.parkOnCarrierThread")}),
+	[IDIOM_SLEEPS_IN_VM] = ROWS(
+		{FRAME_JAVA, NAME_IS,
+			STRINGS("java.lang.ref.Reference.waitForReferencePendingList",
+				"java.lang.VirtualThread.takeVirtualThreadListToUnblock",
+				"dalvik.system.VMRuntime.runHeapTasks")}),
+	[IDIOM_SLEEPS_FOR_CHILD] = ROWS(
+		{FRAME_JAVA, METHOD_STARTS, STRINGS("waitForProcessExit"), STRINGS("java.lang.")}),
+	[IDIOM_SLEEPS_ON_SOCKET] = ROWS(
+		{FRAME_JAVA, NAME_IS,
+			STRINGS("java.net.SocketInputStream.socketRead0", "java.net.SocketOutputStream.socketWrite0",
+				"sun.nio.ch.SocketDispatcher.read0", "sun.nio.ch.SocketDispatcher.write0",
+				"sun.nio.ch.Net.poll", "sun.nio.ch.Net.connect0", "sun.nio.ch.Net.pollConnect")},
+		{FRAME_JAVA, METHOD_STARTS,
+			STRINGS("socketConnect", "connect0", "waitForConnect", "lookupAllHostAddr"),
+			STRINGS("java.net.")}),
+	[IDIOM_SLEEPS_IN_IO] = ROWS(
+		{FRAME_JAVA, METHOD_STARTS,
+			STRINGS("read0", "readBytes", "write0", "writeBytes", "accept", "socketAccept", "receive0",
+				"poll", "epollWait", "wait", "kevent0", "force0", "lock0"),
+			STRINGS("java.io.File", "java.io.RandomAccessFile", "java.net.Plain", "java.net.DualStack",
+				"sun.nio.ch.", "sun.nio.fs.")},
+		{FRAME_JAVA, NAME_HAS,
+			STRINGS(".epoll.Native.epollWait", "android.os.MessageQueue.nativePollOnce",
+				"android.os.BinderProxy.transactNative")}),
 	[IDIOM_AWAITS_TASK] = ROWS(
 		{FRAME_JAVA, NAME_IS,
 			STRINGS("java.util.concurrent.ThreadPoolExecutor.getTask",
@@ -99,7 +135,16 @@ static const struct row *const idioms[] = {
 		{FRAME_JAVA, METHOD_HAS, STRINGS("accept", "Accept"), JAVA_IO_PACKAGES},
 		{FRAME_JAVA, NAME_STARTS,
 			STRINGS("sun.nio.ch.SelectorImpl.select", "sun.nio.ch.Poller.poll", "sun.nio.ch.EPollPort$",
-				"sun.nio.fs.LinuxWatchService.poll", "io.netty.channel.epoll.Native.epollWait")}),
+				"sun.nio.fs.LinuxWatchService.poll", "io.netty.channel.epoll.Native.epollWait",
+				"android.os.MessageQueue.nativePollOnce")}),
+	[IDIOM_ADDS_ITEM] = ROWS(
+		{FRAME_JAVA, METHOD_STARTS, STRINGS("put", "offer"),
+			STRINGS("java.util.concurrent.ArrayBlockingQueue.", "java.util.concurrent.LinkedBlockingQueue.",
+				"java.util.concurrent.LinkedBlockingDeque.")}),
+	[IDIOM_HANDS_OFF] = ROWS(
+		{FRAME_JAVA, NAME_IS,
+			STRINGS("java.util.concurrent.SynchronousQueue.put",
+				"java.util.concurrent.LinkedTransferQueue.transfer")}),
 	[IDIOM_AWAITS_RESULT] = ROWS(
 		{FRAME_JAVA, NAME_IS,
 			STRINGS("java.util.concurrent.FutureTask.awaitDone",

@@ -15,11 +15,25 @@ enum idiom {
 	IDIOM_JAVA_LOCKING,
 	IDIOM_PROGRAM_ENTRY,
 
+	/* What the thread is. */
+	IDIOM_WORKER,     /* of an executor whose workers share one queue */
+	IDIOM_EVENT_LOOP, /* which has a queue of its own */
+	IDIOM_CARRIES,    /* a virtual thread, just now */
+	IDIOM_PINNED,     /* a virtual thread that waits without letting go of its carrier */
+
+	/* Native methods that sleep in the kernel, while the JVM calls their thread RUNNABLE. */
+	IDIOM_SLEEPS_IN_VM,
+	IDIOM_SLEEPS_FOR_CHILD,
+	IDIOM_SLEEPS_ON_SOCKET,
+	IDIOM_SLEEPS_IN_IO,
+
 	/* What the thread is doing. */
 	IDIOM_AWAITS_TASK,
 	IDIOM_AWAITS_ITEM,   /* of a queue */
 	IDIOM_AWAITS_EVENT,  /* from outside: a connection, a ready channel, a changed file */
 	IDIOM_AWAITS_RESULT, /* of a future or a latch */
+	IDIOM_ADDS_ITEM,     /* to a queue that can be full */
+	IDIOM_HANDS_OFF,     /* an item, with no time limit, to whoever comes to take it */
 	IDIOM_LIBRARY_WAIT,  /* a library's own code inside one of those waits */
 	IDIOM_JAVA_INPUT,    /* it reads a stream or a socket, or accepts a connection */
 	IDIOM_JAVA_JOIN,

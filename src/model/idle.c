@@ -33,7 +33,8 @@ bool thread_awaits_answer(const struct thread *thread)
 	if (!thread->wait || thread_is_idle(thread))
 		return false;
 	if (thread->wait->kind == WAIT_IO)
-		return starts_with_any(thread->wait->object, STRINGS("tcp ", "udp ", "unix ")) &&
+		return starts_with_any(thread->wait->object,
+		                       STRINGS("tcp ", "udp ", "unix ", AWAITED_SOCKET)) &&
 		       !contains(thread->wait->object, " listening ");
 	/* A Netty server waits in this way for as long as it runs. */
 	return waits_in(thread, IDIOM_AWAITS_RESULT) && !ends_with(thread->wait->object, "$CloseFuture");

@@ -26,7 +26,7 @@ DEFINE_NAMES(progress,
 	[PROGRESS_STARVED] = "starved");
 DEFINE_NAMES(report_source,
 	[SOURCE_LIVE] = "live", [SOURCE_CORE] = "core", [SOURCE_HS_ERR] = "hs_err", [SOURCE_TOMBSTONE] = "tombstone",
-	[SOURCE_EXIT] = "exit");
+	[SOURCE_EXIT] = "exit", [SOURCE_THREAD_DUMP] = "thread_dump");
 DEFINE_NAMES(oom_scope, [OOM_SCOPE_CGROUP] = "cgroup", [OOM_SCOPE_MACHINE] = "machine");
 DEFINE_NAMES(pool_kind,
 	[POOL_EXECUTOR] = "executor", [POOL_CARRIERS] = "carriers", [POOL_RESOURCES] = "resources",

@@ -51,3 +51,14 @@ enum code_origin java_origin(const char *name)
 {
 	return starts_with_any(name, STRINGS("java.", "jdk.", "sun.")) ? ORIGIN_JDK : ORIGIN_APPLICATION;
 }
+
+bool function_looks_like_libc(const char *function, const char *file)
+{
+	return starts_with_any(file, STRINGS("../sysdeps/", "./nptl/", "../csu/")) ||
+	       starts_with_any(function, STRINGS("__", "_IO_", "_dl_", "pthread_", "sem_", "lll_", "futex_",
+	                                         "do_futex_", "epoll_")) ||
+	       equals_any(function, STRINGS("start_thread", "clone", "clone3", "syscall", "nanosleep",
+	                                    "clock_nanosleep", "usleep", "sleep", "poll", "ppoll", "select",
+	                                    "accept", "connect", "read", "write", "recv", "recvfrom",
+	                                    "recvmsg", "send", "waitpid", "wait4", "flock"));
+}

@@ -58,6 +58,18 @@ struct thread *report_thread(const struct report *report, pid_t tid)
 	return NULL;
 }
 
+struct tid_set report_threads_in_findings(const struct report *report)
+{
+	struct tid_set tids = {0};
+	FOREACH (finding, report->findings) {
+		FOREACH (tid, finding->threads)
+			tid_set_add(&tids, *tid);
+		FOREACH (tid, finding->blocked)
+			tid_set_add(&tids, *tid);
+	}
+	return tids;
+}
+
 bool frame_equal(const struct frame *a, const struct frame *b)
 {
 	return a == b || (a->kind == b->kind && a->offset == b->offset && a->address == b->address &&

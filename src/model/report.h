@@ -70,6 +70,9 @@ struct thread {
 	const char *java_state; /* as jstack prints it: "RUNNABLE", "WAITING (parking)" */
 	uint64_t java_id;
 	uint64_t cpu_us; /* all that it has had so far */
+	/* Of a history of saved dumps: through how many of the latest it did not move. 0 if it is only in the
+	 * last. */
+	unsigned still_dumps;
 	int priority;
 	bool daemon;
 	const struct wait *wait; /* NULL while it runs */
@@ -210,6 +213,7 @@ enum report_source {
 	SOURCE_HS_ERR,
 	SOURCE_TOMBSTONE,
 	SOURCE_EXIT, /* only the way that the process ended */
+	SOURCE_THREAD_DUMP,
 };
 
 struct capture_info {
@@ -220,6 +224,8 @@ struct capture_info {
 	unsigned threads_omitted; /* dropped to fit a size limit */
 	bool partial;             /* something was not understood, so "nothing found" is no clean bill */
 	VECTOR(const char *) warnings;
+	unsigned dumps;      /* how many saved thread dumps it is made from */
+	const char *history; /* what stood still over those, and what moved */
 };
 
 struct report {
@@ -250,6 +256,8 @@ void report_warn(struct report *report, const char *format, ...) _printf_(2, 3);
 #define report_warn_partial(report, ...) ((report)->capture.partial = true, report_warn(report, __VA_ARGS__))
 
 struct thread *report_thread(const struct report *report, pid_t tid);
+/* Those at fault and those that are blocked. The caller frees it. */
+struct tid_set report_threads_in_findings(const struct report *report);
 bool frame_equal(const struct frame *a, const struct frame *b);
 /* The function, else "module+0xoffset", else the address. The text may lie in `buffer`. */
 const char *frame_label(const struct frame *frame, char buffer[static 320]);

@@ -1,17 +1,17 @@
 #include "postmortem/explain.h"
 
-#include <elf.h>
-
 #include "analysis/crash.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "postmortem/dumps/read/json.h"
+#include "postmortem/dumps/read/text.h"
 #include "postmortem/hs-err.h"
 #include "postmortem/log-reader.h"
 #include "postmortem/symbolise.h"
 #include "report/json-read.h"
 
-#define KNOWN_INPUTS "an hs_err log, an Android tombstone, a core dump or a JSON report from jhang"
+#define KNOWN_INPUTS \
+	"a thread dump, an hs_err log, an Android tombstone, a core dump or a JSON report from jhang"
 
 int explain_hs_err(const char *bytes, size_t size, const struct symbol_options *options,
                    const struct view *view, struct report **ret, struct error *error)
@@ -113,19 +113,24 @@ static int explain_saved_reports(const struct explain_input *input, const char *
 	return count;
 }
 
-static int explain_text(const struct explain_input *input, char *text, size_t size, struct error *error)
+static int explain_text(const struct explain_input *input, char *text, size_t size, struct dump_set *dumps,
+                        struct error *error)
 {
 	struct error damage = {""};
 	int count = contains(text, "\"schema\"") ? explain_saved_reports(input, text, size, &damage) : 0;
 	bool has_banner = contains(text, "the Java Runtime Environment");
+	const char *why_no_dump = dumps_why_none(text);
 	if (!count) {
+		dumps_read_json(dumps, text, size);
 		_cleanup_(vector_done) struct lines lines = {0};
 		if (text_split(text, size, &lines) < 0)
-			return error_set(error, -E2BIG, "%s has more than %zu lines; cut the crash out of it",
+			return error_set(error, -E2BIG,
+			                 "%s has more than %zu lines; cut the crash or the dumps out of it",
 			                 input->name, LINE_COUNT_MAX);
 		if (!lines.count)
 			return error_set(error, -ENODATA, "%s is empty", input->name);
-		if (explain_logs(input, &lines))
+		dumps_read_text(dumps, &lines);
+		if (explain_logs(input, &lines) || dumps->dumps.count)
 			return 0;
 	}
 	if (*damage.message)
@@ -140,7 +145,7 @@ static int explain_text(const struct explain_input *input, char *text, size_t si
 	if (contains(text, "jhang: watching "))
 		return error_set(error, -ENODATA, "%s is a log of jhang's, and holds no JSON report",
 		                 input->name);
-	return error_set(error, -EINVAL, "%s is not " KNOWN_INPUTS, input->name);
+	return error_set(error, -EINVAL, "%s %s", input->name, why_no_dump ?: "is not " KNOWN_INPUTS);
 }
 
 static int explain_core(const struct explain_input *input, struct error *error)
@@ -157,50 +162,28 @@ static int explain_core(const struct explain_input *input, struct error *error)
 	return 0;
 }
 
-/* The command that writes the contents of such a file to its standard output. */
-static const char *unpacker(const char *head)
+int explain_file(const struct explain_input *input, enum dump_handling dumps, struct error *error)
 {
-	static const struct {
-		const char *magic, *command;
-	} formats[] = {
-		{"\x1f\x8b", "zcat"}, {"\x28\xb5\x2f\xfd", "zstdcat"}, {"\3757zXZ", "xzcat"},
-		{"BZh9", "bzcat"},    {"\x04\x22\x4d\x18", "lz4cat"},  {"PK\3\4", "unzip -p"},
-	};
-	for (size_t i = 0; i < ELEMENTS(formats); i++)
-		if (starts_with(head, formats[i].magic))
-			return formats[i].command;
-	return NULL;
+	if (input_is_core(input))
+		return explain_core(input, error);
+	_cleanup_(dump_set_done) struct dump_set set = {0};
+	_cleanup_(freep) char *text = NULL;
+	size_t size;
+	int r = input_read_text(input, &text, &size, error);
+	if (r >= 0)
+		r = explain_text(input, text, size, &set, error);
+	free(TAKE_PTR(text));
+	return r < 0 || dumps == DUMPS_LEFT ? r : dumps_explain(&set, input->emit, input->context, error);
 }
 
-int explain_file(const struct explain_input *input, struct error *error)
+void explain_gather_dumps(const struct explain_input *input, struct dump_set *set)
 {
-	char head[sizeof(Elf32_Ehdr)] = "";
-	int r = pread_text(input->fd, head, sizeof(head));
-	if (r > EI_NIDENT && starts_with(head, ELFMAG) &&
-	    head[EI_NIDENT + (head[EI_DATA] == ELFDATA2MSB)] != ET_CORE)
-		return error_set(
-			error, -EINVAL,
-			"%s is a program or a library, not a core dump; --debug-dir takes a directory of those",
-			input->name);
-	if (starts_with(head, ELFMAG))
-		return explain_core(input, error);
-	if (unpacker(head))
-		return error_set(error, -EINVAL, "%s is compressed; unpack it with: %s %s | jhang explain -",
-		                 input->name, unpacker(head), input->path ?: "FILE");
-
-	_cleanup_(freep) char *bytes = NULL;
-	size_t size = 0;
-	if (r >= 0)
-		r = lseek(input->fd, 0, SEEK_SET) < 0 ? negative_errno()
-		                                      : read_all(input->fd, EXPLAIN_SIZE_MAX, &bytes, &size);
-	if (r == -EFBIG)
-		return error_set(
-			error, r,
-			"%s is not a core dump, and is over the limit of %zu MiB for text; cut the crash out of it",
-			input->name, EXPLAIN_SIZE_MAX / MIB);
-	if (r < 0)
-		return error_set(error, r, "cannot read %s: %s", input->name, strerror(-r));
-	_cleanup_(freep) char *text = text_decode(bytes, size, &size);
-	free(TAKE_PTR(bytes));
-	return explain_text(input, text, size, error);
+	_cleanup_(freep) char *text = NULL;
+	_cleanup_(vector_done) struct lines lines = {0};
+	size_t size;
+	if (input_read_text(input, &text, &size, &(struct error){0}) < 0)
+		return;
+	dumps_read_json(set, text, size);
+	if (text_split(text, size, &lines) >= 0)
+		dumps_read_text(set, &lines);
 }

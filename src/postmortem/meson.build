@@ -1,4 +1,5 @@
 sources += files(
+  'android-frame.c',
   'callers.c',
   'crash-log.c',
   'evidence.c',
@@ -8,6 +9,7 @@ sources += files(
   'hs-err-stack.c',
   'hs-err-threads.c',
   'hs-err.c',
+  'input.c',
   'lines.c',
   'log-reader.c',
   'scan.c',
@@ -18,3 +20,4 @@ sources += files(
   'unwrap/quoted-printable.c',
   'unwrap/unwrap.c',
 )
+subdir('dumps')

@@ -78,3 +78,11 @@ char *copy_until(struct arena *arena, const char *text, const char *stops)
 	text = skip_spaces(text);
 	return text ? copy_span(arena, text, text + strcspn(text, stops)) : NULL;
 }
+
+const char *closing_parenthesis(const char *open)
+{
+	for (size_t depth = 0; *open; open++)
+		if (!(depth += (*open == '(') - (*open == ')')))
+			return open;
+	return NULL;
+}

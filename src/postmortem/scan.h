@@ -10,6 +10,8 @@ const char *scan_literal(const char *text, const char *literal);
 /* Skips to just after the first, or the last, occurrence. */
 const char *scan_past(const char *text, const char *part);
 const char *scan_past_last(const char *text, const char *part);
+/* Where the parenthesis at `open` closes, or NULL. */
+const char *closing_parenthesis(const char *open);
 
 /* These skip spaces first, and leave *ret alone on failure. A hex number may start with 0x. */
 const char *scan_hex(const char *text, uint64_t *ret);

@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
-#include "model/origin.h"
+#include "postmortem/android-frame.h"
 #include "postmortem/scan.h"
 
 #define FIRST_LINE "*** *** *** *** ***"
@@ -113,61 +113,6 @@ static void parse_registers(struct parser *parser, const char *line)
 	}
 }
 
-/* Where the parenthesis at `open` closes, or NULL. */
-static const char *closing_parenthesis(const char *open)
-{
-	for (size_t depth = 0; *open; open++)
-		if (!(depth += (*open == '(') - (*open == ')')))
-			return open;
-	return NULL;
-}
-
-/* "Foo::bar(int)+12", or "com.acme.Engine.query+12" in a dex file or in compiled Java code */
-static void parse_function(struct parser *parser, const char *text, struct frame *frame)
-{
-	uint64_t distance = 0;
-	const char *number = scan_past_last(text, "+"), *end = scan_decimal(number, &distance);
-	const char *name = streq(end, "") ? copy_span(parser->arena, text, number - 1) : text;
-	if (contains(name, ".") && !contains(name, "::") &&
-	    (contains_any(frame->module, STRINGS("dalvik", "jit-", ".oat", "dex")) ||
-	     ends_with(frame->module, ".jar") || ends_with(frame->module, ".apk")) &&
-	    !contains(frame->module, ".so")) {
-		frame->kind = FRAME_JAVA;
-		frame->function = copy_until(parser->arena, name, " ");
-	} else {
-		crash_log_name_frame(parser->log, frame, name, streq(end, "") ? distance : DISTANCE_UNKNOWN);
-	}
-}
-
-/* "(offset 0x1000) (Foo::bar(int)+12) (BuildId: a4f781ac)" */
-static void parse_details(struct parser *parser, const char *text, struct frame *frame)
-{
-	for (const char *end; *(text = skip_spaces(text)) == '(' && (end = closing_parenthesis(text));
-	     text = end + 1) {
-		char *detail = copy_span(parser->arena, text + 1, end);
-		const char *id = starts_with(detail, "BuildId: ");
-		if (id)
-			frame->build_id = id[strspn(id, "0123456789abcdef")] ? NULL : id;
-		else if (detail && !streq(detail, "deleted") &&
-		         !starts_with_any(detail, STRINGS("offset 0x", "???")))
-			parse_function(parser, detail, frame);
-	}
-}
-
-static enum code_origin android_origin(const struct frame *frame)
-{
-	if (frame->kind == FRAME_JAVA)
-		return starts_with_any(frame->function, STRINGS("android.", "com.android.", "dalvik."))
-		               ? ORIGIN_JDK
-		               : java_origin(frame->function);
-	if (starts_with(path_basename(frame->module), "libart.so"))
-		return ORIGIN_VM;
-	if (starts_with_any(frame->module,
-	                    STRINGS("/apex/", "/system/lib", "/system/framework/", "/system/bin/app_")))
-		return ORIGIN_SYSTEM;
-	return module_origin(frame->module);
-}
-
 /* "#01 pc 00007891  /system/lib/libfoo.so (...)". Android has already moved each caller's pc back into its
  * call, so none is a return address. */
 static bool parse_frame(struct parser *parser, const char *line)
@@ -188,19 +133,9 @@ static bool parse_frame(struct parser *parser, const char *line)
 	parser->next_frame = number + 1;
 
 	struct frame *frame = ARENA_NEW(parser->arena, struct frame);
-	const char *details = strstr(rest, " (") ?: strchr(rest, '\0');
-	const char *module = copy_span(parser->arena, rest, details);
-	if (module && *module != '<') {
-		*frame = (struct frame){.module = module, .offset = pc, .has_offset = true};
-	} else {
-		uint64_t base = 0;
-		scan_hex(starts_with(module, "<anonymous:"), &base);
-		frame->address = base + pc;
-	}
-	parse_details(parser, details, frame);
-	if (frame->kind == FRAME_JAVA)
-		*frame = (struct frame){.kind = FRAME_JAVA, .function = frame->function};
-	frame->origin = android_origin(frame);
+	struct android_symbol symbol = android_frame_parse(parser->arena, pc, rest, frame);
+	crash_log_name_frame(parser->log, frame, symbol.name,
+	                     symbol.has_distance ? symbol.distance : DISTANCE_UNKNOWN);
 	VECTOR_ADD(&parser->frames, frame);
 	return true;
 }

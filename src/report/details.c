@@ -36,6 +36,8 @@ static const char *describe_capture(struct arena *arena, const struct capture_in
 		[SOURCE_TOMBSTONE] = "from a tombstone",
 		[SOURCE_EXIT] = "after the process had ended",
 	};
+	if (capture->source == SOURCE_THREAD_DUMP)
+		return arena_printf(arena, "from %s", text_count(arena, capture->dumps, "thread dump"));
 	if (capture->source != SOURCE_LIVE)
 		return files[capture->source];
 	const char *sampled = NULL, *stopped = "no thread was stopped";

@@ -47,6 +47,8 @@ const struct field capture_fields[] = {
 	FIELD(threads_sampled, INT),
 	FIELD(threads_omitted, INT),
 	FIELD(partial, BOOL, .always = true),
+	FIELD(dumps, INT),
+	FIELD(history, STRING),
 	{0},
 };
 #undef RECORD
@@ -103,6 +105,9 @@ const struct field crash_fields[] = {
 	FIELD(reason, STRING),
 	FIELD(log_file, STRING),
 	FIELD(core_file, STRING),
+	FIELD(compiled_method, STRING),
+	FIELD(emulator, STRING),
+	FIELD(other_system, STRING),
 	{0},
 };
 #undef RECORD
@@ -138,6 +143,7 @@ const struct field thread_fields[] = {
 	FIELD(java_id, U64),
 	FIELD(cpu_us, U64),
 	FIELD(pool, STRING),
+	FIELD(still_dumps, INT),
 	FIELD(priority, INT),
 	FIELD(daemon, BOOL),
 	FIELD(stack_note, STRING),

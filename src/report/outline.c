@@ -47,7 +47,7 @@ struct outline outline_of(const struct report *report, const struct render_optio
 			map_put(&outline.places, thread->tid, place);
 
 		/* Only a tid tells namesakes apart, and these are shown without one. */
-		if (thread->tid < 0)
+		if (streq(thread->state, STATE_UNMOUNTED))
 			continue;
 		size_t *bearers;
 		MAP_RECALL(&outline.names, name_hash(thread), bearers);
@@ -122,6 +122,8 @@ enum standing outline_standing(const struct outline *outline, const struct threa
 		return place.at_fault ? STANDING_AT_FAULT : STANDING_BLOCKED;
 	if (place.is_noted || is_active(thread))
 		return STANDING_ACTIVE;
+	if (!thread->wait && thread->role == ROLE_VM && outline->report->capture.source == SOURCE_THREAD_DUMP)
+		return STANDING_HOUSEKEEPING;
 	/* A crash log only lists the other threads, so nothing says what they do. */
 	if (!thread->wait)
 		return STANDING_WAITING_RUNTIME;
@@ -187,6 +189,9 @@ static uint64_t group_hash(struct map *known_frames, const struct thread *thread
 	uint64_t hash = hash_number(wait_hash(thread->wait), group->standing);
 	hash = hash_string(hash_number(hash, (uintptr_t)group->finding), thread->stack_note);
 	hash = hash_string(hash, thread->state);
+	/* Which of a pool's workers has had a task between two dumps is no reason to tell them apart. */
+	if (thread->still_dumps && !thread_is_idle(thread))
+		hash = hash_number(hash, thread->still_dumps);
 	FOREACH (held, thread->holds)
 		hash = hash_number(hash, held->address);
 	FOREACH (index, group->shown)

@@ -33,9 +33,12 @@ const char *phrase_thread(struct outline *outline, const struct thread *thread, 
 			*thread->virtual_thread ? quote(outline, thread->virtual_thread) : "thread", text);
 	if (streq(thread->state, STATE_UNMOUNTED))
 		return arena_printf(arena, "virtual %s", text);
-	if (thread->tid && (with_tid || outline_name_is_shared(outline, thread)))
-		text = arena_printf(arena, "%s (%d)", text, thread->tid);
-	return text;
+	if (!with_tid && !outline_name_is_shared(outline, thread))
+		return text;
+	/* Some kinds of saved dump have only Java's ids. */
+	if (thread->tid < 0 && thread->java_id)
+		return arena_printf(arena, "%s (#%" PRIu64 ")", text, thread->java_id);
+	return thread->tid > 0 ? arena_printf(arena, "%s (%d)", text, thread->tid) : text;
 }
 
 /* Names that are the same but for their digits. */
@@ -155,15 +158,35 @@ static const char *detail_of(struct outline *outline, struct thread_set threads)
 	                    is_shared ? "" : "the first: ", clip(outline, detail, OBJECT_LENGTH_MAX));
 }
 
+/* Of a thread that is not known to wait. A saved dump lacks the kernel's state. */
+static const char *state_in_dump(const struct outline *outline, const struct thread *thread)
+{
+	if (outline->report->capture.source != SOURCE_THREAD_DUMP || !thread->frames.count)
+		return NULL;
+	const struct frame *top = thread->frames.items[0];
+	return top->kind == FRAME_NATIVE || top->native_method ? "in native code" : "in Java code";
+}
+
+const char *phrase_motion(struct outline *outline, const struct thread *thread)
+{
+	unsigned dumps = outline->report->capture.dumps;
+	if (dumps < 2)
+		return NULL;
+	if (thread->still_dumps < 2)
+		return thread->still_dumps ? "moved" : "only in the last dump";
+	return arena_printf(&outline->arena, "still in %s %u dumps",
+	                    thread->still_dumps < dumps ? "the last" : "all", thread->still_dumps);
+}
+
 const char *phrase_activity(struct outline *outline, struct thread_set threads)
 {
 	const struct thread *thread = threads.items[0];
 	const struct wait *wait = thread->wait;
 	bool one = threads.count == 1;
-	if (!wait)
-		return thread->state
-		               ? arena_printf(&outline->arena, "%s %s", one ? "is" : "are", thread->state)
-		               : NULL;
+	if (!wait) {
+		const char *state = thread->state ?: state_in_dump(outline, thread);
+		return state ? arena_printf(&outline->arena, "%s %s", one ? "is" : "are", state) : NULL;
+	}
 	if (wait->kind == WAIT_SLEEP)
 		return one ? "sleeps" : "sleep";
 	return arena_printf(&outline->arena, "%s%s%s%s%s%s", one ? "waits" : "wait",
@@ -297,7 +320,11 @@ static const char *nothing_found(struct outline *outline)
 	struct arena *arena = &outline->arena;
 	const char *text =
 		text_count(arena, outline->report->threads.count + capture->threads_omitted, "thread");
-	if (capture->window_us)
+	if (capture->source == SOURCE_THREAD_DUMP)
+		text = arena_printf(arena, "%s in %s%s%s", text, text_count(arena, capture->dumps, "dump"),
+		                    capture->window_us ? " over " : "",
+		                    capture->window_us ? timespan_format(capture->window_us).text : "");
+	else if (capture->window_us)
 		text = arena_printf(arena, "%s watched for %s", text,
 		                    timespan_format(capture->window_us).text);
 	else
@@ -307,7 +334,10 @@ static const char *nothing_found(struct outline *outline)
 		text = arena_printf(arena, "%s; see %s below", text,
 		                    text_count(arena, outline->report->notes.count, "note"));
 	if (capture->partial)
-		text = arena_printf(arena, "no hang found, but not everything could be read; %s", text);
+		text = arena_printf(arena, "no hang found, but %s; %s",
+		                    capture->source == SOURCE_THREAD_DUMP ? "the dump may hide one"
+		                                                          : "not everything could be read",
+		                    text);
 	return text;
 }
 

@@ -19,6 +19,8 @@ const char *phrase_awaited(struct outline *outline, const struct wait *wait);
 /* What threads with equal wait_hash do: "waits for mutex engine_lock (libengine.so)", "are running". NULL if
  * nothing is known. */
 const char *phrase_activity(struct outline *outline, struct thread_set threads);
+/* In a history of saved dumps: such as "moved" or "still in all 3 dumps". Else NULL. */
+const char *phrase_motion(struct outline *outline, const struct thread *thread);
 
 /* "held by", or "" for a join; "\"reporter\"", or NULL if there is no owner to tell of; and both as the end
  * of a sentence, or "". */

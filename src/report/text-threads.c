@@ -198,6 +198,9 @@ void print_group_title(struct page *page, const struct thread_group *group)
 	page_put(page, STYLE_PLAIN, phrase_ownership(outline, wait));
 	if (wait && streq(threads.items[0]->state, "stopped"))
 		page_put(page, STYLE_CAUTION, " [stopped]");
+	const char *motion = group->is_idle ? NULL : phrase_motion(outline, threads.items[0]);
+	if (motion)
+		page_printf(page, STYLE_FAINT, " [%s]", motion);
 	page_end_line(page);
 }
 

@@ -241,6 +241,14 @@ static void add_notes(struct verdict *verdict)
 	add_rest_count(verdict, report->notes.count - shown, "notes");
 }
 
+static void add_history(struct verdict *verdict)
+{
+	const char *history = verdict->outline->report->capture.history;
+	if (history)
+		add_gap(verdict);
+	say(verdict, PASSAGE_NOTICE, "History", history);
+}
+
 static void add_warnings(struct verdict *verdict)
 {
 	const struct capture_info *capture = &verdict->outline->report->capture;
@@ -260,6 +268,7 @@ struct passages verdict_passages(struct outline *outline, const struct verdict_r
 	else
 		add_headline(&verdict, NULL);
 	add_notes(&verdict);
+	add_history(&verdict);
 	add_warnings(&verdict);
 	return verdict.passages;
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "hotspot/containers.h"
 #include "hotspot/identity.h"
+#include "model/idioms.h"
 
 #define ARRAY_QUEUE CONCURRENT "ArrayBlockingQueue"
 #define LINKED_QUEUE CONCURRENT "LinkedBlockingQueue"
@@ -10,14 +11,6 @@
 
 /* How far the queue's method can be from the call that parks. */
 #define CALLS_MAX 12
-
-static bool adds_item(const char *function)
-{
-	const char *name = starts_with(function, CONCURRENT);
-	return starts_with_any(name, STRINGS("ArrayBlockingQueue.put", "ArrayBlockingQueue.offer",
-	                                     "LinkedBlockingQueue.put", "LinkedBlockingQueue.offer",
-	                                     "LinkedBlockingDeque.put", "LinkedBlockingDeque.offer"));
-}
 
 static struct offer bounded_offer(struct vm *vm, const struct java_call *call)
 {
@@ -34,13 +27,6 @@ uint64_t blocking_queue_core(struct vm *vm, uint64_t queue)
 	return object_reference(vm, queue, CONCURRENT "SynchronousQueue", "transferer") ?: queue;
 }
 
-/* One with a time limit is left out, since a hand-off and a timeout leave the same trace. */
-static bool hands_off(const char *function)
-{
-	return equals_any(function, STRINGS(CONCURRENT "SynchronousQueue.put",
-	                                    CONCURRENT "LinkedTransferQueue.transfer"));
-}
-
 static struct offer hand_off(const struct snapshot *snapshot, const struct snapshot_thread *thread)
 {
 	uint64_t self = snapshot_thread_object(snapshot, thread);
@@ -55,9 +41,10 @@ struct offer blocking_queue_offer(const struct snapshot *snapshot, const struct 
 		if (++depth > CALLS_MAX || call.model->origin == ORIGIN_APPLICATION)
 			break;
 		/* A producer that only wants the queue's lock may be about to give up. */
-		if (awaits && adds_item(call.model->function))
+		if (awaits && frame_is(call.model, IDIOM_ADDS_ITEM))
 			return bounded_offer(snapshot->vm, &call);
-		if (hands_off(call.model->function))
+		/* One with a time limit is left out, since a hand-off and a timeout leave the same trace. */
+		if (frame_is(call.model, IDIOM_HANDS_OFF))
 			return hand_off(snapshot, thread);
 		awaits = contains(call.model->function, "$ConditionObject.await");
 	}

@@ -146,6 +146,7 @@ const struct lender http_client_4_lender = {
 const struct lender http_client_5_lender = {
 	.type = "HttpClient",
 	.waits_in = STRINGS("core5.concurrent.BasicFuture.get"),
+	.waits_under = LEASE_5,
 	.wrappers = STRINGS("$InternalConnectionEndpoint", "classic.InternalExecRuntime",
                             "classic.CloseableHttpResponse", "classic.ResponseEntityProxy",
                             ".EofSensorInputStream", "atomic.AtomicReference"),

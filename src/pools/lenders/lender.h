@@ -19,6 +19,7 @@ struct stock {
 struct lender {
 	const char *type;
 	const char *const *waits_in; /* the innermost function of a waiter, the JDK's aside */
+	const char *waits_under;     /* if `waits_in` has other callers too: a function further out */
 	const char *const *makes_in; /* functions that make a new object, and have the stock at hand */
 	const char *const *wrappers; /* classes whose objects lead to a lent one for as long as it is lent */
 

@@ -9,14 +9,35 @@ static const struct lender *const lenders[] = {
 	&c3p0_lender,   &http_client_4_lender, &http_client_5_lender,
 };
 
+static const struct lender *lender_waiting_in(const char *function)
+{
+	for (size_t i = 0; i < ELEMENTS(lenders); i++)
+		if (contains_any(function, lenders[i]->waits_in))
+			return lenders[i];
+	return NULL;
+}
+
+const char *lender_type_awaited(const struct thread *thread)
+{
+	const struct lender *lender = NULL;
+	FOREACH (frame, thread->frames) {
+		if ((*frame)->origin != ORIGIN_APPLICATION)
+			continue;
+		lender = lender ?: lender_waiting_in((*frame)->function);
+		if (!lender)
+			return NULL;
+		if (!lender->waits_under || contains((*frame)->function, lender->waits_under))
+			return lender->type;
+	}
+	return NULL;
+}
+
 static const struct lender *lender_awaited(struct wait_context *context, const struct snapshot_thread *thread)
 {
 	const char *function = innermost_library_call(thread);
 	const struct lender **found;
 	if (!RECALL(context, "lenders", (uintptr_t)function, found))
-		for (size_t i = 0; i < ELEMENTS(lenders); i++)
-			if (contains_any(function, lenders[i]->waits_in))
-				*found = lenders[i];
+		*found = lender_waiting_in(function);
 	return *found;
 }
 

@@ -1,0 +1,13 @@
+sources += files(
+  'header.c',
+  'java-frame.c',
+  'json-thread.c',
+  'json.c',
+  'jvm-section.c',
+  'landmarks.c',
+  'lock-line.c',
+  'mend.c',
+  'native-frame.c',
+  'stack.c',
+  'text.c',
+)
