@@ -2,7 +2,7 @@ jhang-explain(1)
 
 # NAME
 
-jhang-explain - turn a crash log, a core dump or a saved report into a report with source lines
+jhang-explain - report on a thread dump, a crash log, a core dump or a saved report
 
 # SYNOPSIS
 
@@ -19,6 +19,11 @@ that crashed, the Java call that led there, and a line of advice. It holds none
 of the environment, program arguments or system properties in the input.
 
 # INPUTS
+
+*Thread dumps*
+	From jstack, jcmd, SIGQUIT, ThreadMXBean, Spring's actuator, Android, gdb and
+	eu-stack. Those of one process, in any of the files, make one report, which
+	comes after the others. See *jhang-dumps*(7).
 
 *hs_err logs*
 	From HotSpot 8 to 27 on x86-64 and AArch64, whole or cut short, or only the
@@ -59,9 +64,9 @@ of the environment, program arguments or system properties in the input.
 	whole, as *kubectl logs* prints it: other lines are passed over, and the end of a hang
 	is one line.
 
-Logs and tombstones may stand in the middle of other text, indented or quoted
+Dumps, logs and tombstones may stand in the middle of other text, indented or quoted
 with *>*, behind the prefixes of a logger, with colour codes, CRLF or a byte
-order mark, in UTF-8 or UTF-16. Each one in a file gets its own report.
+order mark, in UTF-8 or UTF-16. Each crash in a file gets its own report.
 
 They are also taken out of these:
 
@@ -72,7 +77,7 @@ They are also taken out of these:
 - quoted-printable mail
 
 Lines that a container runtime has split are joined. So are those that mail has
-wrapped at spaces, with a warning. An hs_err log that is wrapped in the middle of
+wrapped at spaces, in a crash log with a warning. An hs_err log that is wrapped in the middle of
 words, or stands in other JSON, gets a warning that names the cure.
 
 An input that is cut short gives what can be read, and a warning. If the first
@@ -165,7 +170,7 @@ zlib or zstd. Split DWARF (_.dwo_ and _.dwp_ files) is not.
 Text and JSON files may have 256 MiB and 16 million lines. A line of a log is
 read up to 1 MiB. A log's stacks are read up to 4,096 frames each, for 100,000
 threads, and symbols are looked up in 256 modules a report. A core may have any
-size. Reading one file may take 2 GiB of memory and 30 seconds, or 10 minutes
+size. Reading one file, or all thread dumps together, may take 2 GiB of memory and 30 seconds, or 10 minutes
 with *--debuginfod*.
 
 # EXIT STATUS
@@ -180,7 +185,7 @@ with *--debuginfod*.
 	Bad usage.
 
 *3*
-	A saved report has a stall.
+	A stall, in a saved report or a history of thread dumps.
 
 *4*
 	A crash, a deadlock or an abandoned lock.
@@ -228,4 +233,4 @@ jhang explain --debug-dir=build/ hang.json
 
 # SEE ALSO
 
-*jhang*(1), *jhang-report*(5), *coredumpctl*(1), *debuginfod*(8)
+*jhang*(1), *jhang-dumps*(7), *jhang-report*(5), *coredumpctl*(1), *debuginfod*(8)

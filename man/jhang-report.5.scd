@@ -58,8 +58,12 @@ jhang reads such a report, and refuses one of a higher schema.
 ## capture
 
 *source*
-	"live", "core", "hs_err" or "tombstone"; or "exit" for a death that left no log,
-	whose report has no threads.
+	"live", "core", "hs_err", "tombstone" or "thread_dump"; or "exit" for a death
+	that left no log, whose report has no threads.
+
+*dumps*, *history*
+	How many saved thread dumps it is made from, and a line on what stood still and
+	what moved over them. See *jhang-dumps*(7).
 
 *window_us*, *duration_us*
 	How long the process was observed, and how long the whole inspection took.
@@ -140,6 +144,10 @@ A crash adds:
 *log_file*, *core_file*
 	Where the hs_err log and the core are.
 
+*compiled_method*, *emulator*, *other_system*
+	From an hs_err log: the method on which a compiler crashed, the emulator that the
+	JVM ran under, and the operating system if it is not Linux.
+
 ## oom
 
 The kernel killed the process for memory. The report has one finding, a crash with
@@ -166,8 +174,8 @@ the signal "SIGKILL", which holds the *summary*, *advice*, *fingerprint* and
 ## A note
 
 *cause*, *summary*, *threads*
-	One of the notes in *jhang-causes*(7), a line for a person, and the tids that it
-	is about.
+	One of the notes in *jhang-causes*(7) or *jhang-dumps*(7), a line for a person,
+	and the tids that it is about.
 
 ## A pool
 
@@ -196,8 +204,8 @@ a thread that waits for it.
 ## A thread
 
 *tid*, *name*
-	The name is the full Java name, or else the kernel's. An unmounted virtual thread
-	has a negative tid.
+	The name is the full Java name, or else the kernel's. The tid is negative for
+	an unmounted virtual thread, and for a thread of a saved dump that gives none.
 
 *virtual_thread*
 	The name of the virtual thread that it carries.
@@ -211,6 +219,10 @@ a thread that waits for it.
 
 *cpu_us*, *pool*
 	Its CPU time so far, and the name of the executor that it works for.
+
+*still_dumps*
+	In a history of saved dumps: through how many of the latest it did not move. 1 if
+	it moved before the last, and absent if it is only in the last.
 
 *java_state*, *java_id*, *priority*, *daemon*
 	As jstack prints them.

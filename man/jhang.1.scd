@@ -54,8 +54,8 @@ sampled and how many stopped, and gives the longest pause. See *RUNNING THREADS*
 	has ended since.
 
 *explain* _FILE_...
-	Gives the same report from a core dump, an hs_err log, an Android tombstone
-	or a saved JSON report: see *jhang-explain*(1).
+	Gives the same report from thread dumps, a core dump, an hs_err log, an Android
+	tombstone or a saved JSON report: see *jhang-explain*(1).
 
 A _MATCH_ is a pid, a unit, a main class, a container, a pod, a namespace,
 *host=*_NAME_, or at least the first 4 characters of a report's id or fingerprint. A
@@ -533,6 +533,6 @@ jhang info --merge 9d2f4e6a1c9e7a5b
 
 # SEE ALSO
 
-*jhang-causes*(7), *jhang-native*(7), *jhang-platforms*(7), *jhang-explain*(1), *jhang-report*(5),
-*jhang.conf*(5), *jhang.service*(8), *jhang-containers*(7), *jhang-metrics*(5),
+*jhang-causes*(7), *jhang-native*(7), *jhang-platforms*(7), *jhang-explain*(1), *jhang-dumps*(7),
+*jhang-report*(5), *jhang.conf*(5), *jhang.service*(8), *jhang-containers*(7), *jhang-metrics*(5),
 *journalctl*(1), *coredumpctl*(1), *jstack*(1)
