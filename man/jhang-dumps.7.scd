@@ -38,11 +38,13 @@ for i in 1 2 3; do jcmd PID Thread.print -l; sleep 5; done >threads.txt
 	the owners of java.util.concurrent locks in 27.
 
 *ThreadMXBean*
-	ThreadInfo's own text, and that of VisualVM, JConsole and Spring's actuator;
-	and the actuator's JSON, with or without HTTP headers.
+	ThreadInfo's own text, and that of Spring's actuator, VisualVM, JConsole,
+	IntelliJ, Hadoop and Ignite; and the actuator's JSON, with or without HTTP
+	headers. These do not show who waits for a class's initialiser.
 
 *Android ANR traces*
-	From ART and Dalvik. Each process in the file gets a report.
+	From ART and Dalvik, also as the Play Console and Crashlytics show them. Each
+	process in the file gets a report.
 
 *gdb*'s "thread apply all bt", *pstack*, *eu-stack*
 	These show who waits for a native lock, but not who holds it. A pstack that is
@@ -52,7 +54,8 @@ A dump may be saved or pasted in any of the ways that *jhang-explain*(1) lists, 
 a program's log lines around it and within it, wrapped at spaces, or with curled
 quotes. An excerpt will do, even the JVM's section on deadlocks alone. A dump that
 is cut short, or has lines that cannot be read, gets a warning. So do names that are
-not in UTF-8 or UTF-16. OpenJ9's javacore files are refused.
+not in UTF-8 or UTF-16. JRockit's dumps and OpenJ9's javacore files are refused. Where
+the lines of two JVMs are mixed, pick out those of one.
 
 # VERDICTS
 
@@ -62,8 +65,10 @@ not in UTF-8 or UTF-16. OpenJ9's javacore files are refused.
 	The JVM's own section only adds owners: it misses some cycles, and lists
 	threads that are only behind one, or that will time out.
 
-	Thread.dump_to_file reads one thread after another. A cycle through a
-	java.util.concurrent lock counts there only if two dumps show it.
+	A cycle through a java.util.concurrent lock does not count if the section lists
+	it without stacks, which would show a timeout. Nor does it in a single
+	Thread.dump_to_file, which reads one thread after another. A cycle of monitors
+	counts there, with a warning.
 
 *STALL*
 	Only from a history, as below.
@@ -117,6 +122,10 @@ A thread has moved if its stack, its name, its CPU time or its count of waits ha
 changed. A wait is a stall if the waiter stood still behind one owner through the
 last three dumps, and for at least 2 seconds. Two dumps will do if they have CPU
 times or counts of waits, and there are no more.
+
+With neither, as up to JDK 8, threads that take turns can be in the same places by
+chance. A stall then needs odds of 100 to 1 against that: three dumps for nine
+waiters, or eight for one. With less, the verdict is INCONCLUSIVE.
 
 Dumps that give no time are taken in the order given, and show no stall. For
 ThreadInfo's text, a line such as "2025-01-31 12:00:00" above each gives the time;

@@ -61,9 +61,9 @@ jhang reads such a report, and refuses one of a higher schema.
 	"live", "core", "hs_err", "tombstone" or "thread_dump"; or "exit" for a death
 	that left no log, whose report has no threads.
 
-*dumps*, *history*
-	How many saved thread dumps it is made from, and a line on what stood still and
-	what moved over them. See *jhang-dumps*(7).
+*dumps*, *file*, *history*
+	How many saved thread dumps it is made from, the file of the last, and a line on
+	what stood still and what moved over them. See *jhang-dumps*(7).
 
 *window_us*, *duration_us*
 	How long the process was observed, and how long the whole inspection took.

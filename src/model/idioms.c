@@ -68,7 +68,8 @@ static const struct row *const idioms[] = {
 			STRINGS("java.util.concurrent.ThreadPoolExecutor$Worker.run",
 				"java.util.concurrent.ForkJoinWorkerThread.run",
 				"org.apache.tomcat.util.threads.ThreadPoolExecutor$Worker.run")},
-		{FRAME_JAVA, NAME_HAS, STRINGS(".thread.QueuedThreadPool$")}),
+		{FRAME_JAVA, NAME_HAS, STRINGS(".QueuedThreadPool$Runner.")},
+		{FRAME_JAVA, NAME_HAS_NUMBERED, STRINGS(".QueuedThreadPool$")}),
 	[IDIOM_EVENT_LOOP] = ROWS(
 		{FRAME_JAVA, NAME_HAS, STRINGS(".SingleThreadEventExecutor$")}),
 	[IDIOM_CARRIES] = ROWS(
@@ -119,6 +120,8 @@ static const struct row *const idioms[] = {
 	[IDIOM_JAVA_INPUT] = ROWS(
 		{FRAME_JAVA, METHOD_STARTS, STRINGS("read", "implRead"), JAVA_IO_PACKAGES},
 		{FRAME_JAVA, METHOD_HAS, STRINGS("accept", "Accept", "receive", "Receive"), JAVA_IO_PACKAGES}),
+	[IDIOM_OBJECT_WAIT] = ROWS(
+		{FRAME_JAVA, NAME_STARTS, STRINGS("java.lang.Object.wait")}),
 	[IDIOM_JAVA_JOIN] = ROWS(
 		{FRAME_JAVA, NAME_IS, STRINGS("java.lang.Thread.join")}),
 	[IDIOM_JAVA_EXIT] = ROWS(

@@ -36,6 +36,7 @@ enum idiom {
 	IDIOM_HANDS_OFF,     /* an item, with no time limit, to whoever comes to take it */
 	IDIOM_LIBRARY_WAIT,  /* a library's own code inside one of those waits */
 	IDIOM_JAVA_INPUT,    /* it reads a stream or a socket, or accepts a connection */
+	IDIOM_OBJECT_WAIT,
 	IDIOM_JAVA_JOIN,
 	IDIOM_JAVA_EXIT,
 	IDIOM_PYTHON_INTERPRETER,

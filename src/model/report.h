@@ -225,6 +225,7 @@ struct capture_info {
 	bool partial;             /* something was not understood, so "nothing found" is no clean bill */
 	VECTOR(const char *) warnings;
 	unsigned dumps;      /* how many saved thread dumps it is made from */
+	const char *file;    /* that held the last of them; NULL for standard input */
 	const char *history; /* what stood still over those, and what moved */
 };
 

@@ -3,8 +3,6 @@
 #include "analysis/crash.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "postmortem/dumps/read/json.h"
-#include "postmortem/dumps/read/text.h"
 #include "postmortem/hs-err.h"
 #include "postmortem/log-reader.h"
 #include "postmortem/symbolise.h"
@@ -120,19 +118,15 @@ static int explain_text(const struct explain_input *input, char *text, size_t si
 	int count = contains(text, "\"schema\"") ? explain_saved_reports(input, text, size, &damage) : 0;
 	bool has_banner = contains(text, "the Java Runtime Environment");
 	const char *why_no_dump = dumps_why_none(text);
-	if (!count) {
-		dumps_read_json(dumps, text, size);
-		_cleanup_(vector_done) struct lines lines = {0};
-		if (text_split(text, size, &lines) < 0)
-			return error_set(error, -E2BIG,
-			                 "%s has more than %zu lines; cut the crash or the dumps out of it",
-			                 input->name, LINE_COUNT_MAX);
-		if (!lines.count)
-			return error_set(error, -ENODATA, "%s is empty", input->name);
-		dumps_read_text(dumps, &lines);
-		if (explain_logs(input, &lines) || dumps->dumps.count)
-			return 0;
-	}
+	_cleanup_(vector_done) struct lines lines = {0};
+	if (dumps_read(dumps, input->path, text, size, &lines) < 0 && !count)
+		return error_set(error, -E2BIG,
+		                 "%s has more than %zu lines; cut the crash or the dumps out of it",
+		                 input->name, LINE_COUNT_MAX);
+	if (!lines.count)
+		return error_set(error, -ENODATA, "%s is empty", input->name);
+	if (!count && (explain_logs(input, &lines) || dumps->dumps.count))
+		return 0;
 	if (*damage.message)
 		return error_set(error, -EINVAL, "%s: %s", input->name, damage.message);
 	if (count)
@@ -173,7 +167,9 @@ int explain_file(const struct explain_input *input, enum dump_handling dumps, st
 	if (r >= 0)
 		r = explain_text(input, text, size, &set, error);
 	free(TAKE_PTR(text));
-	return r < 0 || dumps == DUMPS_LEFT ? r : dumps_explain(&set, input->emit, input->context, error);
+	/* A damaged report is no reason to lose the dumps beside it. */
+	int explained = dumps == DUMPS_LEFT ? 0 : dumps_explain(&set, input->emit, input->context, error);
+	return MIN(r, explained);
 }
 
 void explain_gather_dumps(const struct explain_input *input, struct dump_set *set)
@@ -181,9 +177,6 @@ void explain_gather_dumps(const struct explain_input *input, struct dump_set *se
 	_cleanup_(freep) char *text = NULL;
 	_cleanup_(vector_done) struct lines lines = {0};
 	size_t size;
-	if (input_read_text(input, &text, &size, &(struct error){0}) < 0)
-		return;
-	dumps_read_json(set, text, size);
-	if (text_split(text, size, &lines) >= 0)
-		dumps_read_text(set, &lines);
+	if (input_read_text(input, &text, &size, &(struct error){0}) >= 0)
+		dumps_read(set, input->path, text, size, &lines);
 }

@@ -12,27 +12,10 @@
 
 /* Each of these takes a value of any type, or NULL, and treats the wrong type as absent. */
 
-json_object *json_member(json_object *object, const char *key, json_type type)
-{
-	json_object *value;
-	return json_object_object_get_ex(object, key, &value) && json_object_is_type(value, type) ? value
-	                                                                                          : NULL;
-}
-
-static size_t length_of(json_object *array)
-{
-	return array ? json_object_array_length(array) : 0;
-}
-
-static const char *raw_string(json_object *value)
-{
-	return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
-}
-
 static const char *keep_string(struct arena *arena, json_object *value)
 {
-	return raw_string(value) ? utf8_repair(arena, raw_string(value), json_object_get_string_len(value))
-	                         : NULL;
+	return json_string(value) ? utf8_repair(arena, json_string(value), json_object_get_string_len(value))
+	                          : NULL;
 }
 
 static bool read_number(json_object *value, uint64_t limit, uint64_t *ret)
@@ -53,13 +36,13 @@ static pid_t read_tid(json_object *value)
 
 static bool read_address(json_object *value, uint64_t *ret)
 {
-	return parse_u64(starts_with(raw_string(value), "0x"), 16, ret) >= 0;
+	return parse_u64(starts_with(json_string(value), "0x"), 16, ret) >= 0;
 }
 
 static uint64_t read_time(json_object *value)
 {
 	struct tm parts = {0};
-	const char *rest = strptime(raw_string(value) ?: "", "%Y-%m-%dT%H:%M:%S", &parts);
+	const char *rest = strptime(json_string(value) ?: "", "%Y-%m-%dT%H:%M:%S", &parts);
 	time_t seconds = rest ? timegm(&parts) : -1;
 	if (seconds < 0)
 		return 0;
@@ -103,7 +86,7 @@ static bool read_field(struct arena *arena, const struct field *field, json_obje
 		*(uint64_t *)target = read_time(value);
 		break;
 	case FIELD_ENUM: {
-		int known = value_of(field->names, raw_string(value));
+		int known = value_of(field->names, json_string(value));
 		*(int *)target = MAX(known, 0);
 		return known >= 0 || !field->always;
 	}
@@ -146,8 +129,8 @@ static const struct frame *read_frame(struct record_reader *reader, json_object 
 
 static struct tid_list read_tids(struct arena *arena, json_object *array)
 {
-	struct tid_list tids = {arena_alloc(arena, length_of(array), sizeof(pid_t))};
-	for (size_t i = 0; i < length_of(array); i++) {
+	struct tid_list tids = {arena_alloc(arena, json_length(array), sizeof(pid_t))};
+	for (size_t i = 0; i < json_length(array); i++) {
 		json_object *value = json_object_array_get_idx(array, i);
 		/* A crash log may give no tid, which is stored as 0. */
 		if (json_object_is_type(value, json_type_int) &&
@@ -165,7 +148,7 @@ static const struct wait *read_wait(struct report *report, json_object *object)
 	if (!read_record(&report->arena, wait_fields, object, wait)) {
 		report_warn(report,
 		            "waits of the unknown kind '%.60s' are left out: a newer jhang may know it",
-		            raw_string(json_object_object_get(object, "kind")) ?: "");
+		            json_string(json_object_object_get(object, "kind")) ?: "");
 		return NULL;
 	}
 	if (wait->owner && wait->owner_state == OWNER_UNKNOWN)
@@ -185,16 +168,16 @@ void records_read_thread(struct record_reader *reader, json_object *object)
 	thread->same_wait = thread->same_stack_as && !json_object_object_get_ex(object, "wait", NULL);
 
 	json_object *frames = json_member(object, "frames", json_type_array);
-	thread->frames.items = arena_alloc(arena, length_of(frames), sizeof(*thread->frames.items));
-	for (size_t i = 0; i < length_of(frames); i++) {
+	thread->frames.items = arena_alloc(arena, json_length(frames), sizeof(*thread->frames.items));
+	for (size_t i = 0; i < json_length(frames); i++) {
 		const struct frame *frame = read_frame(reader, json_object_array_get_idx(frames, i));
 		if (frame)
 			thread->frames.items[thread->frames.count++] = frame;
 	}
 
 	json_object *holds = json_member(object, "holds", json_type_array);
-	thread->holds.items = arena_alloc(arena, length_of(holds), sizeof(*thread->holds.items));
-	for (size_t i = 0; i < length_of(holds); i++) {
+	thread->holds.items = arena_alloc(arena, json_length(holds), sizeof(*thread->holds.items));
+	for (size_t i = 0; i < json_length(holds); i++) {
 		struct held_monitor *held = &thread->holds.items[thread->holds.count++];
 		read_record(arena, held_monitor_fields, json_object_array_get_idx(holds, i), held);
 	}
@@ -231,8 +214,8 @@ static struct crash *read_crash(struct record_reader *reader, json_object *findi
 
 static void read_leads(struct arena *arena, json_object *leads, struct finding *finding)
 {
-	finding->leads.items = arena_alloc(arena, length_of(leads), sizeof(*finding->leads.items));
-	for (size_t i = 0; i < length_of(leads); i++) {
+	finding->leads.items = arena_alloc(arena, json_length(leads), sizeof(*finding->leads.items));
+	for (size_t i = 0; i < json_length(leads); i++) {
 		json_object *object = json_object_array_get_idx(leads, i);
 		struct lead *lead = &finding->leads.items[finding->leads.count++];
 		read_record(arena, lead_fields, object, lead);
@@ -272,8 +255,8 @@ static void read_note(struct report *report, json_object *object)
 
 static void read_pools(struct report *report, json_object *pools)
 {
-	report->pools.items = arena_alloc(&report->arena, length_of(pools), sizeof(*report->pools.items));
-	for (size_t i = 0; i < length_of(pools); i++) {
+	report->pools.items = arena_alloc(&report->arena, json_length(pools), sizeof(*report->pools.items));
+	for (size_t i = 0; i < json_length(pools); i++) {
 		struct pool_figures pool = {0};
 		if (read_record(&report->arena, pool_fields, json_object_array_get_idx(pools, i), &pool))
 			report->pools.items[report->pools.count++] = pool;
@@ -300,16 +283,16 @@ void records_read_rest(struct record_reader *reader, json_object *head)
 	}
 
 	json_object *warnings = json_member(capture, "warnings", json_type_array);
-	for (size_t i = 0; i < length_of(warnings); i++) {
+	for (size_t i = 0; i < json_length(warnings); i++) {
 		const char *warning = keep_string(&report->arena, json_object_array_get_idx(warnings, i));
 		if (warning)
 			VECTOR_ADD(&report->capture.warnings, warning);
 	}
 	json_object *findings = json_member(head, "findings", json_type_array);
-	for (size_t i = 0; i < length_of(findings); i++)
+	for (size_t i = 0; i < json_length(findings); i++)
 		read_finding(reader, json_object_array_get_idx(findings, i));
 	json_object *notes = json_member(head, "notes", json_type_array);
-	for (size_t i = 0; i < length_of(notes); i++)
+	for (size_t i = 0; i < json_length(notes); i++)
 		read_note(report, json_object_array_get_idx(notes, i));
 	read_pools(report, json_member(head, "pools", json_type_array));
 	report_expand_shared_stacks(report);

@@ -9,9 +9,6 @@ struct record_reader {
 	struct map frames; /* by a hash of the frame, so that threads share them again */
 };
 
-/* NULL if the object lacks it, or has it with another type. */
-json_object *json_member(json_object *object, const char *key, json_type type);
-
 void records_read_thread(struct record_reader *reader, json_object *object);
 /* `head` is the report without its threads, which must all have been read. */
 void records_read_rest(struct record_reader *reader, json_object *head);

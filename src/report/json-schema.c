@@ -48,6 +48,7 @@ const struct field capture_fields[] = {
 	FIELD(threads_omitted, INT),
 	FIELD(partial, BOOL, .always = true),
 	FIELD(dumps, INT),
+	FIELD(file, STRING),
 	FIELD(history, STRING),
 	{0},
 };

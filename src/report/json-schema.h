@@ -2,8 +2,7 @@
  * writes the other reads; lists and nested objects are their own business. */
 #pragma once
 
-#include <json-c/json.h>
-
+#include "base/json.h"
 #include "model/names.h"
 
 enum field_type {
@@ -32,5 +31,3 @@ extern const struct field report_fields[], process_fields[], capture_fields[], f
 	thread_fields[], wait_fields[], held_monitor_fields[], frame_fields[];
 /* All that is written of a thread that has another's stack and wait. */
 extern const struct field bare_thread_fields[];
-
-DEFINE_CLEANUP(json_object *, json_object_put)

@@ -273,7 +273,9 @@ const char *phrase_location(struct outline *outline, const struct frame *frame)
 	return clip(outline, module, NAME_LENGTH_MAX);
 }
 
-const char *phrase_process(struct arena *arena, const struct process_info *process)
+/* `title` stands for a pid that is not known. */
+static const char *process_with_title(struct arena *arena, const struct process_info *process,
+                                      const char *title)
 {
 	const struct placement *place = &process->place;
 	const char *facts[] = {
@@ -283,13 +285,18 @@ const char *phrase_process(struct arena *arena, const struct process_info *proce
 		place->pod ? arena_printf(arena, "pod %s/%s", place->namespace ?: "", place->pod) : NULL,
 		place->container ? arena_printf(arena, "container %s", place->container) : NULL,
 	};
-	const char *text = process->pid ? arena_printf(arena, "%d", process->pid) : "a process",
+	const char *text = process->pid ? arena_printf(arena, "%d", process->pid) : title ?: "a process",
 		   *opening = " (";
 	for (size_t i = 0; i < ELEMENTS(facts); i++)
 		if (facts[i])
 			text = arena_printf(arena, "%s%s%s", text, TAKE(opening, ", "),
 			                    text_clip(arena, facts[i], NAME_LENGTH_MAX));
 	return *opening == ',' ? arena_printf(arena, "%s)", text) : text;
+}
+
+const char *phrase_process(struct arena *arena, const struct process_info *process)
+{
+	return process_with_title(arena, process, NULL);
 }
 
 const char *phrase_recovery(struct arena *arena, const struct process_info *process, const char *summary)
@@ -372,8 +379,12 @@ static const char *culprits(struct outline *outline, const struct finding *findi
 const char *phrase_verdict_rest(struct outline *outline, const struct finding *finding)
 {
 	struct arena *arena = &outline->arena;
-	const char *text = arena_printf(arena, " in %s: %s", phrase_process(arena, &outline->report->process),
-	                                finding ? culprits(outline, finding) : nothing_found(outline));
+	const char *file = path_basename(outline->report->capture.file);
+	const char *text =
+		arena_printf(arena, " in %s: %s",
+	                     process_with_title(arena, &outline->report->process,
+	                                        file ? clip(outline, file, NAME_LENGTH_MAX) : NULL),
+	                     finding ? culprits(outline, finding) : nothing_found(outline));
 	if (finding && finding->blocked.count)
 		text = arena_printf(arena, "%s, %zu more blocked", text, finding->blocked.count);
 	if (finding && finding->duration_us)

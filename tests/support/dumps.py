@@ -18,10 +18,10 @@ def jstack(jvm, jdk, *options):
     return tool_output(jdk, "jstack", *options, jvm.pid)
 
 
-def three_jstacks(jvm, jdk):
+def jstack_history(jvm, jdk, count):
     """Far enough apart to show a stall, even by a clock that counts whole seconds."""
     dumps = [jstack(jvm, jdk, "-l")]
-    for _ in range(2):
+    for _ in range(count - 1):
         time.sleep(1.1)
         dumps.append(jstack(jvm, jdk, "-l"))
     return dumps

@@ -25,6 +25,7 @@ SAVED_AS = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "journalctl": each_line(lambda number, line: f"Jan 31 12:00:{number % 60:02} shop java[4242]: {line}"),
+    "rsyslog": each_line(lambda _, line: "Jan 31 12:00:00 shop java[4242]: " + line.replace("\t", "#011")),
     "kubectl --timestamps": each_line(lambda number, line: f"2025-01-31T12:00:00.{number:09}Z {line}"),
     "a service wrapper": each_line(lambda _, line: f"INFO   | jvm 1    | 2025/01/31 12:00:00 | {line}"),
     "Docker's JSON": each_line(lambda _, line: json.dumps({"log": line + "\n", "stream": "stdout", "time": "0"})),
@@ -87,14 +88,17 @@ class AsSaved(unittest.TestCase):
 
     def test_the_jvms_section_alone(self):
         section = self.plain[self.plain.index("Found one"):]
-        for text in section, section.partition("Java stack information")[0]:
-            self.assertEqual(verdict(explain(text)), self.deadlock)
+        self.assertEqual(verdict(explain(section)), self.deadlock)
+        without_stacks = explain(section.partition("Java stack information")[0])
+        self.assertEqual((verdict(without_stacks), without_stacks["capture"]["partial"]), ([], True))
+        self.assertIn("whether a timeout ends it", without_stacks["notes"][0]["summary"])
 
     def test_no_cut_invents_a_cycle_or_passes_for_whole(self):
-        end = self.listed.index('"VM Thread"')
-        for size in range(self.listed.index('"Finalizer"'), end, 131):
-            report = explain(self.listed[:size])
-            self.assertIn(verdict(report), ([], self.deadlock))
+        with Scenario("java-lock-timed-cycle").start() as jvm:
+            text = jstack(jvm, default_jdk(), "-l")
+        for size in range(text.index('"Finalizer"'), text.index('"VM Thread"'), 61):
+            report = explain(text[:size])
+            self.assertEqual(verdict(report), [])
             self.assertIn("cut short", warnings(report))
 
     def test_names_in_another_encoding(self):
@@ -161,6 +165,19 @@ MAIN_BLOCKED = """  at com.acme.Db.open(Db.java:3)
   - waiting to lock <0x0a> (a com.acme.Cache) {}
   - locked <0x0b> (a com.acme.Db)"""
 
+# Thread {0} waits for a monitor of thread {1}.
+LAYOUTS = {
+    "Hadoop": "Thread {0} (t{0}):\n  State: BLOCKED\n  Blocked on L@{0}\n  Blocked by {1} (t{1})\n  Stack:",
+    "Ignite": 'Thread [name="t{0}", id={0}, state=BLOCKED, blockCnt=1]\n Lock [object=L@{0}, ownerName=t{1}, ownerId={1}]',
+    "IntelliJ": '"t{0}" prio=0 tid=0x0 nid=0x0 blocked\n java.lang.Thread.State: BLOCKED\n on L@{0} owned by "t{1}" Id={1}',
+    "its debugger": '"t{0}" prio=5 tid=0x{0} nid=NA waiting for monitor entry\n java.lang.Thread.State: BLOCKED\n'
+                    " blocks t{1}\n waiting for t{1} to release lock on <0x{0}> (a L)",
+    "Crashlytics": "t{0} (blocked):tid={0} systid=7{0} | waiting to lock <0x{0}> (L) held by thread {1}",
+    "Play Console": '"t{0}" tid={0} Blocked\n - waiting to lock <0x{0}> (a L) held by thread {1}',
+    "HP-UX": '"t{0}" prio=10 tid=600{0} nid={0} lwp_id=9{0} waiting for monitor entry\n'
+             " - waiting to lock <9ff{0}> (a L)\n - locked <9ff{1}> (a L)",
+}
+
 
 class MadeUp(unittest.TestCase):
     def test_android_goes_by_its_own_thread_ids(self):
@@ -224,8 +241,54 @@ class MadeUp(unittest.TestCase):
         report = explain(text * 3)
         self.assertEqual(verdict(report), [])
         self.assertIn("the same in every dump", report["notes"][0]["summary"])
-        timed = explain(*(f"2025-01-31 12:00:{second}0\n{text}" for second in range(3)))
-        self.assertEqual(verdict(timed), [("stall", ["owner"], ["late"])])
+
+    def test_without_cpu_times_a_short_queue_may_be_chance(self):
+        def history(waiters, dumps):
+            owner = thread("owner", 2, "RUNNABLE", "\tat A.put(A.java:2)", "\t- locked <0xa> (a L)")
+            text = whole(owner, *(blocked("late", 3 + n, 10, 11 + n) for n in range(waiters)))
+            return explain(*(f"2025-01-31 12:0{minute}:00\n{text}" for minute in range(dumps)))
+
+        self.assertEqual((verdict(history(1, 3)), notes(history(1, 3), "contended")), ([], [["owner", "late"]]))
+        self.assertIn("unless it is chance", warnings(history(1, 3)))
+        self.assertEqual(verdict(history(1, 8)), [("stall", ["owner"], ["late"])])
+        self.assertEqual(verdict(history(9, 3)), [("stall", ["owner"], ["late"] * 9)])
+
+    def test_excerpts_of_other_times_or_jvms_are_not_merged(self):
+        excerpt = '"{0}" Id={0} BLOCKED on L@{0} owned by "{1}" Id={1}\n\tat A.run(A.java:1)\n'.format
+        self.assertEqual(verdict(explain(excerpt(1, 2) + excerpt(2, 1))), [("deadlock", ["1", "2"], [])])
+        for stamp in "2025-01-31 {}:00:00\n", "2025-01-31 {}:00:00 WARN stuck: ":
+            reports = explain_all(stamp.format(12) + excerpt(1, 2) + stamp.format(13) + excerpt(2, 1))
+            self.assertEqual([verdict(report) for report in reports], [[], []])
+        reports = explain_all(excerpt(1, 2) + excerpt(2, 1), excerpt(3, 4))
+        self.assertEqual([len(report["findings"]) for report in reports], [1, 0])
+
+    def test_a_log_line_is_no_header(self):
+        line = 'WARN request "GET /x" prio=1 tid=77 done\n'
+        report = explain(whole(blocked("a", 1, 10, 11), line, blocked("b", 2, 11, 10)))
+        self.assertEqual((verdict(report), len(report["threads"])), ([("deadlock", ["a", "b"], [])], 2))
+        self.assertIn("is not a thread dump", run_explain(line).stderr)
+
+    def test_locks_under_an_unknown_header_are_nobodys(self):
+        idle = thread("idle", 1, "RUNNABLE", "\tat java.lang.Thread.run(Thread.java:1)")
+        unknown = "?? a header\n\tat A.put(A.java:2)\n\t- locked <0xa> (a L)\n"
+        report = explain(whole(idle, unknown, blocked("late", 3, 10, 11)))
+        self.assertEqual(notes(report, "contended"), [["late"]])
+        self.assertIn("1 line of the dump could not be read", warnings(report))
+
+    def test_the_layouts_of_other_programs(self):
+        for program, layout in LAYOUTS.items():
+            with self.subTest(program):
+                text = "".join(layout.format(own, 3 - own) + "\n  at A.run(A.java:1)\n" for own in (1, 2))
+                self.assertEqual(verdict(explain(text)), [("deadlock", ["t1", "t2"], [])])
+        self.assertIn("JRockit", run_explain('===== FULL THREAD DUMP =====\n"a" id=1 idx=0x4 tid=2 prio=5 alive').stderr)
+
+    def test_an_initialiser_may_hide_waiters(self):
+        text = '"a" Id=1 RUNNABLE\n\tat A.{}(A.java:1)\n'.format
+        self.assertEqual([explain(text(name))["capture"]["partial"] for name in ("<clinit>", "run")], [True, False])
+
+    def test_a_dump_beside_a_saved_report(self):
+        text = whole(blocked("a", 1, 10, 11), blocked("b", 2, 11, 10))
+        self.assertEqual([len(r["findings"]) for r in explain_all(json.dumps(explain(text)) + "\n" + text)], [1, 1])
 
     def test_a_cycle_that_has_ended_is_told(self):
         report = explain(whole(blocked("a", 1, 10, 11), blocked("b", 2, 11, 10)), whole(thread("a", 1, "RUNNABLE")))
@@ -251,7 +314,7 @@ class Growth(unittest.TestCase):
             (folder / "dump").write_text(text)
             counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
             result = run(*counter, JHANG, "explain", folder / "dump", timeout=300)
-        self.assertIn(" in a process", result.stdout)
+        self.assertIn(" in dump (JDK 17)", result.stdout)
         return max(int(count.replace(",", "")) for count in re.findall(r"I +refs: +([\d,]+)", result.stderr))
 
     def test_ten_times_the_text_costs_ten_times_the_work(self):

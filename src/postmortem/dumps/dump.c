@@ -42,12 +42,22 @@ uint64_t dump_thread_identity(const struct dump_thread *thread)
 	return hash_number(hash_number(HASH_START, thread->model.java_id), thread->os_tid);
 }
 
+uint64_t dump_thread_key(const struct dump_thread *thread)
+{
+	return dump_thread_identity(thread) ?: hash_string(HASH_START, thread->model.name);
+}
+
 const struct frame *dump_thread_top_java_frame(const struct dump_thread *thread)
 {
 	FOREACH (frame, thread->model.frames)
 		if ((*frame)->kind == FRAME_JAVA)
 			return *frame;
 	return NULL;
+}
+
+bool dump_thread_hides_timeout(const struct dump_thread *thread)
+{
+	return !thread->state && !thread->model.frames.count && thread->wait.kind == WAIT_JAVA_LOCK;
 }
 
 /* Equal frames and equal texts are kept once, so their addresses tell. A server may rename a thread for each

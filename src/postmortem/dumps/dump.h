@@ -7,6 +7,8 @@
 #define DUMP_THREADS_MAX 1000000
 #define DUMP_FRAMES_MAX 65536 /* of one thread */
 
+#define CLASS_INITIALISER ".<clinit>"
+
 /* Stacks are compared only within one format, since each hides other frames. */
 enum dump_format {
 	DUMP_HOTSPOT, /* jstack, jcmd Thread.print, SIGQUIT */
@@ -66,18 +68,24 @@ struct dump_thread {
 	size_t joined_frames; /* how many of the innermost are from a native dump */
 	struct dump_thread *owner;
 	struct dump_thread *earlier; /* the same thread in the dump before */
+	bool is_unchanged;           /* since then */
 };
 VECTOR_TYPE(dump_threads, struct dump_thread *);
+
+struct dump_time {
+	uint64_t us; /* as if in UTC, where it has no zone; 0 if unknown */
+	bool has_zone;
+};
 
 struct dump {
 	enum dump_format format;
 	struct dump_threads threads;
+	const char *file;
 	pid_t pid;
 	const char *jvm_name, *jvm_version, *program;
 	const char *fatal_signal; /* that a debugger reported */
 
-	uint64_t time_us; /* as if in UTC, where it has no zone; 0 if unknown */
-	bool time_has_zone;
+	struct dump_time time;
 
 	bool has_start, has_end; /* the lines that the format puts there */
 	bool lists_synchronizers;
@@ -111,8 +119,13 @@ const char *dump_set_text(struct dump_set *set, const char *start, const char *e
 
 /* Tells a thread from the others of its process, in every dump of one format. 0 if nothing does. */
 uint64_t dump_thread_identity(const struct dump_thread *thread);
+/* The same, or else its name. */
+uint64_t dump_thread_key(const struct dump_thread *thread);
 /* NULL if it has none. */
 const struct frame *dump_thread_top_java_frame(const struct dump_thread *thread);
+/* Whether it is known only from the JVM's list of a cycle, and waits for a lock that can be tried for a time.
+ */
+bool dump_thread_hides_timeout(const struct dump_thread *thread);
 /* These compare one thread in two dumps. Frames from a native dump are left out. */
 bool dump_thread_has_same_stack(const struct dump_thread *a, const struct dump_thread *b);
 bool dump_thread_is_unchanged(const struct dump_thread *a, const struct dump_thread *b);

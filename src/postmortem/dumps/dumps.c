@@ -1,9 +1,29 @@
 #include "postmortem/dumps/dumps.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "postmortem/dumps/judge/join.h"
 #include "postmortem/dumps/judge/owners.h"
 #include "postmortem/dumps/judge/verdict.h"
+#include "postmortem/dumps/read/json.h"
+#include "postmortem/dumps/read/text.h"
+
+#define JROCKIT_BANNER "===== FULL THREAD DUMP ====="
+
+int dumps_read(struct dump_set *set, const char *file, char *text, size_t size, struct lines *lines)
+{
+	/* Enough of it is like HotSpot's to be misread. */
+	bool is_jrockit = contains(text, JROCKIT_BANNER);
+	size_t first = set->dumps.count;
+	dumps_read_json(set, text, size);
+	int r = text_split(text, size, lines);
+	if (r >= 0 && !is_jrockit)
+		dumps_read_text(set, lines);
+	file = utf8_repair_string(&set->arena, file);
+	for (size_t i = first; i < set->dumps.count; i++)
+		set->dumps.items[i]->file = file;
+	return r;
+}
 
 int dumps_explain(struct dump_set *set, void (*emit)(void *context, struct report *report), void *context,
                   struct error *error)
@@ -31,6 +51,8 @@ int dumps_explain(struct dump_set *set, void (*emit)(void *context, struct repor
 
 const char *dumps_why_none(const char *text)
 {
+	if (contains(text, JROCKIT_BANNER))
+		return "is a dump from JRockit, which jhang does not read";
 	if (contains(text, "3XMTHREADINFO"))
 		return "is a javacore from OpenJ9, which jhang does not read; take a dump with \"jcmd PID Thread.print\"";
 	if (contains_any(text, STRINGS("\"threadContainers\"", "\"threadState\"", "\"threads\":[{")))

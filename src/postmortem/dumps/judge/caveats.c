@@ -9,7 +9,7 @@
 /* What the last dump's threads show of the gaps in it. */
 struct gaps {
 	size_t ownerless_monitors, ownerless_locks, ownerless_classes, native_locks;
-	bool has_states, has_virtual_threads, has_holder_in_native_code;
+	bool has_frames, has_initialiser, has_states, has_virtual_threads, has_holder_in_native_code;
 };
 
 static bool is_in_own_native_method(const struct dump_thread *thread)
@@ -39,6 +39,9 @@ static struct gaps find_gaps(const struct dump *dump)
 	FOREACH (each, dump->threads) {
 		const struct dump_thread *thread = *each;
 		count_ownerless(&gaps, thread);
+		gaps.has_frames |= thread->model.frames.count > 0;
+		FOREACH (frame, thread->model.frames)
+			gaps.has_initialiser |= ends_with((*frame)->function, CLASS_INITIALISER);
 		gaps.has_states |= thread->state != DUMP_STATE_UNKNOWN;
 		gaps.has_virtual_threads |=
 			thread->is_carrier || starts_with(thread->model.name, "VirtualThread-un");
@@ -57,8 +60,8 @@ static void warn_of_damage(struct report *report, const struct history *history)
 	if (last->damaged_lines)
 		report_warn_partial(
 			report,
-			"%s of the dump's stacks could not be read, as when a terminal or a web page has "
-			"changed them; give the file as the JVM wrote it",
+			"%s of the dump could not be read, as when a terminal or a web page has changed them, or another "
+			"process's lines are mixed in; give the dump as the JVM wrote it",
 			text_count(&report->arena, last->damaged_lines, "line"));
 	if (history->dropped_last)
 		report_warn(
@@ -71,6 +74,18 @@ static void warn_of_damage(struct report *report, const struct history *history)
 		report_warn(report,
 		            "some names are not in UTF-8; to see them whole, convert the file, as with "
 		            "\"iconv -f latin1 -t utf-8\"");
+}
+
+static bool has_cycle_seen_once(const struct report *report)
+{
+	_cleanup_(tid_set_done) struct tid_set members = {0};
+	FOREACH (finding, report->findings)
+		for (size_t i = 0; finding->kind == FINDING_DEADLOCK && i < finding->threads.count; i++)
+			tid_set_add(&members, finding->threads.items[i]);
+	FOREACH (thread, report->threads)
+		if (thread->still_dumps < 2 && tid_set_has(&members, thread->tid))
+			return true;
+	return false;
 }
 
 static void warn_of_format(struct report *report, const struct dump *dump, const struct gaps *gaps)
@@ -87,16 +102,23 @@ static void warn_of_format(struct report *report, const struct dump *dump, const
 		report_warn_partial(
 			report, "native stacks show neither Java's locks nor who holds a native one; give "
 				"a dump from " BETTER_DUMP " with them, or run " LIVE_DUMP);
-	else if (dump->format == DUMP_TO_FILE && report_exit_status(report) == EXIT_GRAVE &&
-	         report->capture.dumps == 1)
+	else if (!dump_is_of_one_instant(dump) && has_cycle_seen_once(report))
 		report_warn(report,
-		            "Thread.dump_to_file reads one thread after another; a second dump would confirm "
+		            "Thread.dump_to_file reads one thread after another; a later dump would confirm "
 		            "that the cycle lasts");
 	if (gaps->has_virtual_threads && dump->format != DUMP_TO_FILE)
 		report_warn_partial(
 			report,
 			"the JVM has virtual threads, and this kind of dump leaves out all that have "
 			"no carrier; \"jcmd PID Thread.dump_to_file FILE\" and " LIVE_DUMP " show them");
+	if (gaps->has_initialiser && (dump->format == DUMP_MXBEAN || dump->format == DUMP_TO_FILE))
+		report_warn_partial(
+			report,
+			"a class's initialiser is running, and this kind of dump does not show who waits "
+			"for one; take " BETTER_DUMP " too, or run " LIVE_DUMP);
+	if (!gaps->has_frames)
+		report_warn_partial(
+			report, "no thread has a stack; if the dump has stacks, give it as the JVM wrote it");
 	if (dump->fatal_signal)
 		report_warn(
 			report,

@@ -52,6 +52,8 @@ static const char *describe_cycle(struct arena *arena, const struct waiters *wai
 		const struct wait *wait = waiters->threads[at]->thread->wait;
 		if (wait->timed)
 			doubt = "a timeout ends the wait";
+		else if (dump_thread_hides_timeout(dump_thread_of(waiters->threads[at])))
+			doubt = "without their stacks, nothing shows whether a timeout ends it; if not, it is a deadlock";
 		else if (wait->anyone_may_release)
 			doubt = "another thread may release the lock";
 		VECTOR_ADD(&members, waiters->threads[at]);

@@ -31,17 +31,27 @@ static uint64_t process_mark(const struct dump *dump)
 	return dump->pid;
 }
 
-/* A dump with no mark goes with the latest one of its format. */
+static bool may_be_of_one_process(const struct dump *a, const struct dump *b)
+{
+	if (a->jvm_version && b->jvm_version && !streq(a->jvm_version, b->jvm_version))
+		return false;
+	_cleanup_(map_done) struct map threads = {0};
+	FOREACH (thread, a->threads)
+		map_put(&threads, dump_thread_key(*thread), *thread);
+	FOREACH (thread, b->threads)
+		if (map_get(&threads, dump_thread_key(*thread)))
+			return true;
+	return false;
+}
+
+/* A dump with no mark goes with the latest one of its format, if they have a thread in common. */
 static struct history *history_for(struct histories *histories, struct map *places, const struct dump *dump)
 {
 	uint64_t format = hash_number(HASH_START, dump->format), mark = process_mark(dump);
 	size_t *latest, *own;
 	bool has_latest = MAP_RECALL(places, format, latest);
-	if (!mark && has_latest) {
-		const char *version = histories->items[*latest].dumps.items[0]->jvm_version;
-		if (!version || !dump->jvm_version || streq(version, dump->jvm_version))
-			return &histories->items[*latest];
-	}
+	if (!mark && has_latest && may_be_of_one_process(history_last(&histories->items[*latest]), dump))
+		return &histories->items[*latest];
 	if (!MAP_RECALL(places, hash_number(format, mark), own) || !mark) {
 		*own = histories->count;
 		VECTOR_ADD(histories, (struct history){0});
@@ -64,11 +74,11 @@ static bool set_clocks(struct history *history)
 		const struct dump_thread *lasting = lasting_thread(*dump);
 		(*dump)->clock_us = lasting ? lasting->age_us : 0;
 		all_have_uptime &= (*dump)->clock_us != 0;
-		all_have_time &= (*dump)->time_us != 0;
+		all_have_time &= (*dump)->time.us != 0;
 	}
 	FOREACH (dump, history->dumps)
 		if (!all_have_uptime)
-			(*dump)->clock_us = all_have_time ? (*dump)->time_us : 0;
+			(*dump)->clock_us = all_have_time ? (*dump)->time.us : 0;
 	return all_have_uptime || all_have_time;
 }
 

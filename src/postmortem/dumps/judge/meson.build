@@ -1,10 +1,12 @@
 sources += files(
   'caveats.c',
+  'chance.c',
   'changes.c',
   'contention.c',
   'executors.c',
   'history.c',
   'join.c',
+  'main-thread.c',
   'motion.c',
   'owners.c',
   'shortage.c',

@@ -11,19 +11,16 @@
 /* The first sample's time, since the analysis takes 0 for none. */
 #define CLOCK_START_US (100 * 365 * DAY)
 
-static uint64_t thread_key(const struct dump_thread *thread)
-{
-	return dump_thread_identity(thread) ?: hash_string(HASH_START, thread->model.name);
-}
-
 static void link_threads(const struct dump *earlier, const struct dump *later)
 {
 	_cleanup_(map_done) struct map known = {0};
 	FOREACH (thread, earlier->threads)
-		map_put(&known, thread_key(*thread), *thread);
+		map_put(&known, dump_thread_key(*thread), *thread);
 	FOREACH (thread, later->threads) {
-		(*thread)->earlier = map_get(&known, thread_key(*thread));
-		map_put(&known, thread_key(*thread), NULL);
+		(*thread)->earlier = map_get(&known, dump_thread_key(*thread));
+		(*thread)->is_unchanged =
+			(*thread)->earlier && dump_thread_is_unchanged(*thread, (*thread)->earlier);
+		map_put(&known, dump_thread_key(*thread), NULL);
 	}
 }
 
@@ -37,8 +34,7 @@ static bool only_checked_monitor(const struct dump_thread *thread, uint64_t gap_
 	const struct dump_thread *owner = thread->owner;
 	if (!wait_has(thread->model.wait, TRAIT_RECHECKS))
 		return false;
-	bool owner_slept = owner && owner->earlier && dump_thread_is_unchanged(owner, owner->earlier);
-	return owner_slept ||
+	return (owner && owner->is_unchanged) ||
 	       thread->model.cpu_us - thread->earlier->model.cpu_us <= RECHECK_CPU_US * gap_us / SEC;
 }
 
@@ -151,7 +147,8 @@ static void add_samples(struct followed *followed, const struct history *history
 		}
 		activity_add(activity, &sample);
 	}
-	/* RUNNABLE is also said of a thread that sleeps in the kernel, so only its CPU time shows that it is.
+	/* RUNNABLE is also said of a thread that sleeps in the kernel, so only its CPU time shows that it
+	 * runs.
 	 */
 	if (!followed->last->model.wait && activity_cpu_percent(activity) >= STARVED_PERCENT)
 		activity->runnable_samples = activity->samples;
@@ -173,6 +170,8 @@ static bool is_in_foreign_call(const struct thread *thread)
  * owner's own wait. A monitor is among the owner's locks as of that wait. */
 static bool wait_is_certain(const struct history *history, const struct dump_thread *thread)
 {
+	if (dump_thread_hides_timeout(thread))
+		return false;
 	if (dump_is_of_one_instant(history_last(history)) || thread->wait.kind == WAIT_MONITOR)
 		return true;
 	return still_since(history, thread, true) < history->dumps.count - 1;

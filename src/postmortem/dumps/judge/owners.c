@@ -3,6 +3,7 @@
 #include "analysis/stuck.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "model/idioms.h"
 #include "postmortem/dumps/judge/waits.h"
 
 /* A made-up tid is minus the thread's Java id if that is below this, and else lies beyond. */
@@ -64,7 +65,7 @@ static uint64_t text_key(const char *text)
 static uint64_t released_monitor(const struct dump_thread *thread)
 {
 	const struct frame *top = dump_thread_top_java_frame(thread);
-	bool is_unnamed = top && starts_with(top->function, "java.lang.Object.wait") && !thread->wanted.id;
+	bool is_unnamed = top && frame_is(top, IDIOM_OBJECT_WAIT) && !thread->wanted.id;
 	return is_unnamed && thread->holds.count ? thread->holds.items[0].lock.id : thread->wanted.id;
 }
 
@@ -79,12 +80,11 @@ static void claim_locks(struct map *claims, struct dump_thread *thread)
 
 static void claim_initialisers(struct map *claims, struct dump_thread *thread)
 {
-	static const char method[] = ".<clinit>";
 	FOREACH (frame, thread->model.frames) {
-		if (!ends_with((*frame)->function, method))
+		if (!ends_with((*frame)->function, CLASS_INITIALISER))
 			continue;
 		uint64_t key = hash_bytes(HASH_START, (*frame)->function,
-		                          strlen((*frame)->function) - strlen(method));
+		                          strlen((*frame)->function) - strlen(CLASS_INITIALISER));
 		claim(claims, KEY_INITIALISER, hash_byte(key, '\0'), thread, NULL);
 	}
 }
@@ -97,7 +97,8 @@ static struct dump_thread *holder_of(const struct map *claims, const struct wait
 
 static struct dump_thread *named_owner(const struct map *claims, const struct dump_thread *thread)
 {
-	if (thread->owner_id)
+	/* Some layouts give the owner's id, and none in their headers. */
+	if (thread->owner_id && thread->model.java_id)
 		return claimant(claims, KEY_JAVA_ID, number_key(thread->owner_id), NULL);
 	return claimant(claims, KEY_NAME, text_key(thread->owner_name), NULL);
 }

@@ -2,13 +2,13 @@
 
 #include "analysis/detectors/each.h"
 #include "analysis/findings.h"
-#include "analysis/words.h"
 #include "base/text.h"
-#include "model/idle.h"
 #include "postmortem/dumps/judge/caveats.h"
+#include "postmortem/dumps/judge/chance.h"
 #include "postmortem/dumps/judge/changes.h"
 #include "postmortem/dumps/judge/contention.h"
 #include "postmortem/dumps/judge/executors.h"
+#include "postmortem/dumps/judge/main-thread.h"
 #include "postmortem/dumps/judge/motion.h"
 #include "postmortem/dumps/judge/shortage.h"
 
@@ -31,33 +31,13 @@ static const char *main_class_of(struct report *report)
 static void describe_process(struct report *report, const struct history *history)
 {
 	const struct dump *last = history_last(history);
-	report->time_us = last->time_has_zone ? last->time_us : 0;
+	report->time_us = last->time.has_zone ? last->time.us : 0;
+	report->capture.file = last->file;
 	report->process.pid = last->pid;
 	report->process.exe = last->program;
 	report->process.jvm_name = last->jvm_name;
 	report->process.jvm_version = last->jvm_version;
 	report->process.main_class = last->format == DUMP_ANDROID ? NULL : main_class_of(report);
-}
-
-/* An ANR is about the main thread, whatever that is doing. */
-static void note_main_thread(const struct analysis *analysis, const struct tid_set *told)
-{
-	struct report *report = analysis->report;
-	struct arena *arena = &report->arena;
-	FOREACH (thread, report->threads) {
-		if (!streq(thread->name, "main") || thread->role != ROLE_JAVA || thread_is_idle(thread) ||
-		    tid_set_has(told, thread->tid))
-			continue;
-		const char *summary = arena_printf(
-			arena, "\"main\" is out of its event loop%s%s", word_place(arena, thread, 0),
-			thread->wait ? arena_printf(arena, ", and waits (%s)", word_wait(arena, thread->wait))
-				     : "");
-		VECTOR_ADD(&report->notes,
-		           (struct note){CAUSE_MAIN_THREAD,
-		                         summary,
-		                         {arena_copy(arena, &thread->tid, 1, sizeof(pid_t)), 1}});
-		return;
-	}
 }
 
 /* These say more than the notes that any analysis makes, so they go first, and stand for those. */
@@ -75,7 +55,7 @@ static void add_notes(const struct analysis *analysis, const struct history *his
 		FOREACH (tid, note->threads)
 			tid_set_add(&told, *tid);
 	if (history_last(history)->format == DUMP_ANDROID)
-		note_main_thread(analysis, &told);
+		main_thread_add_note(analysis, &told);
 	FOREACH (note, general)
 		if (note->cause == CAUSE_BUSY || !tid_set_has(&told, note->threads.items[0]))
 			VECTOR_ADD(&report->notes, *note);
@@ -93,6 +73,7 @@ struct report *history_report(const struct history *history, bool has_java_besid
 	if (analysis.window_start_us)
 		report->capture.window_us = history_time_since(history, 0);
 	analysis_conclude(&analysis);
+	chance_drop_stalls(&analysis);
 	/* No daemon is there to be told. */
 	FOREACH (finding, report->findings)
 		finding->ignore_rule = NULL;

@@ -66,15 +66,15 @@ static bool decode_park(struct dump_thread *thread)
 	return true;
 }
 
-static bool decode_java_wait(struct dump_thread *thread, const char *top)
+static bool decode_java_wait(struct dump_thread *thread, const struct frame *top)
 {
 	if (is_inside(thread, STRINGS("java.lang.Thread.sleep", "java.lang.VMThread.sleep"))) {
 		set_plain_wait(thread, WAIT_SLEEP, NULL);
 		return true;
 	}
-	if (parks(top))
+	if (top && parks(top->function))
 		return decode_park(thread);
-	if (starts_with(top, "java.lang.Object.wait")) {
+	if (top && frame_is(top, IDIOM_OBJECT_WAIT)) {
 		/* Older Android parks in this way, on an object that is none of the program's. */
 		if (is_inside(thread, STRINGS("java.lang.Thread.parkFor"))) {
 			thread->wanted = (struct dump_lock){0};
@@ -121,19 +121,21 @@ static bool has_just_entered(const struct dump_thread *thread)
 static bool decode(struct dump_thread *thread)
 {
 	const struct frame *top = dump_thread_top_java_frame(thread);
-	const char *method = top ? top->function : NULL;
 	bool runs = thread->state == DUMP_RUNNABLE;
 	bool awaits_unnamed_class =
-		runs && top && thread->says_object_wait && !starts_with(method, "java.lang.Object.wait");
+		runs && top && thread->says_object_wait && !frame_is(top, IDIOM_OBJECT_WAIT);
 	if (thread->wanted_class || awaits_unnamed_class) {
 		set_plain_wait(thread, WAIT_CLASS_INIT, thread->wanted_class);
 		return true;
 	}
 	if (thread->state == DUMP_BLOCKED) {
+		/* Thread.dump_to_file does not say which monitor a notified thread wants back. */
+		if (top && frame_is(top, IDIOM_OBJECT_WAIT) && !thread->wanted.id && thread->holds.count)
+			thread->wanted = thread->holds.items[0].lock;
 		set_wait(thread, WAIT_MONITOR, false);
 		return !has_just_entered(thread);
 	}
-	if (!runs && (top || thread->wanted.id) && decode_java_wait(thread, method))
+	if (!runs && (top || thread->wanted.id) && decode_java_wait(thread, top))
 		return true;
 	if (streq(thread->model.name, EXIT_WAITER_NAME) && !top) {
 		set_plain_wait(thread, WAIT_CONDVAR, NULL);
@@ -154,7 +156,7 @@ static enum thread_role role_of(const struct dump_thread *thread)
 	}
 	if (has_own_code)
 		return ROLE_NATIVE;
-	return thread->wanted.id ? ROLE_JAVA : ROLE_VM;
+	return thread->wanted.id || thread->state == DUMP_BLOCKED ? ROLE_JAVA : ROLE_VM;
 }
 
 void dump_thread_decode(struct dump_thread *thread)

@@ -94,7 +94,7 @@ static void parse_hotspot_words(const char *words, struct dump_thread *thread)
 	const char *after_id = scan_decimal(scan_literal(words, "#"), &thread->model.java_id);
 	parse_os_tid(scan_literal(after_id, "["), thread);
 	parse_os_tid(scan_past(words, "nid="), thread);
-	scan_hex(scan_past(words, "tid=0x"), &thread->handle);
+	scan_hex(scan_past(words, " tid="), &thread->handle);
 	thread->has_cpu |= parse_time(scan_past(words, "cpu="), "ms", MSEC, &thread->model.cpu_us);
 	parse_time(scan_past(words, "elapsed="), "s", SEC, &thread->age_us);
 	thread->says_object_wait |= contains(words, "in Object.wait()");
@@ -128,13 +128,14 @@ static bool parse_android_words(const char *words, struct dump_thread *thread)
 {
 	parse_os_tid(scan_past(words, "sysTid="), thread);
 	const char *state = scan_decimal(scan_past(words, " tid="), &thread->model.java_id);
-	state_parse(state, thread);
-	return (state && contains(words, "prio=")) || thread->os_tid || contains(words, "(not attached)");
+	return state_parse(state, thread) || (state && contains(words, "prio=")) || thread->os_tid ||
+	       contains(words, "(not attached)");
 }
 
 static bool has_hotspot_words(const char *words)
 {
-	return contains(words, " tid=0x") || (contains(words, "prio=") && scan_literal(words, "#"));
+	return contains_any(words, STRINGS(" tid=0x", " nid=")) ||
+	       (contains(words, "prio=") && scan_literal(words, "#"));
 }
 
 /* A name can hold quotes, but what follows it has none, except around the name of a lock's owner. */
@@ -150,8 +151,9 @@ static bool parse_quoted(struct dump_set *set, const char *line, struct header *
 	struct dump_thread *thread = &ret->thread;
 	ret->is_bare = !*words;
 	if (has_hotspot_words(words)) {
-		ret->format = DUMP_HOTSPOT;
 		parse_hotspot_words(words, thread);
+		/* Programs that imitate jstack do not know the kernel's ids. */
+		ret->format = contains(words, " nid=") && !thread->os_tid ? DUMP_MXBEAN : DUMP_HOTSPOT;
 	} else if (ret->is_bare || parse_mxbean_words(set, words, thread)) {
 		ret->format = DUMP_MXBEAN;
 		lock_owner_parse(set, words, thread);
@@ -187,7 +189,8 @@ static bool parse_to_file(struct dump_set *set, const char *line, struct header 
 static bool parse_gdb(struct dump_set *set, const char *rest, struct header *ret)
 {
 	struct dump_thread *thread = &ret->thread;
-	const char *id = scan_past(rest, "LWP ") ?: scan_past(rest, "process ") ?: scan_past(rest, ".");
+	const char *remote = starts_with(scan_decimal(starts_with(rest, " (Thread "), &(uint64_t){0}), ".");
+	const char *id = scan_past(rest, "(LWP ") ?: starts_with(rest, " (process ") ?: remote;
 	const char *name = scan_past(scan_id(id, &thread->os_tid), " \"");
 	if (!thread->os_tid || !ends_with(rest, "):"))
 		return false;
@@ -225,10 +228,17 @@ bool header_goes_on_with(const char *line)
 	                               "defined_classes=", "tid=", "nid=", "Id=", "t@", "on ", "owned "));
 }
 
+static bool ends_in_owned_by(const char *start, const char *end)
+{
+	const size_t length = strlen("owned by ");
+	return (size_t)(end - start) >= length && starts_with(end - length, "owned by ");
+}
+
 const char *header_find(const char *line)
 {
 	const char *quote = strchr(line, '"');
-	if (quote && contains_any(quote, STRINGS(" tid=", " Id=", "\" id=", "\" - Thread t@")))
+	if (quote && !ends_in_owned_by(line, quote) &&
+	    contains_any(quote, STRINGS(" tid=", " Id=", "\" id=", "\" - Thread t@")))
 		return quote;
 	return contains(line, "(LWP ") ? strstr(line, "Thread ") : NULL;
 }

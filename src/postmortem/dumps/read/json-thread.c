@@ -19,16 +19,6 @@ static json_object *member(json_object *object, const char *key)
 	return json_object_object_get(object, key);
 }
 
-static size_t length_of(json_object *array)
-{
-	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
-static const char *string_of(json_object *value)
-{
-	return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
-}
-
 /* Up to JDK 26 the ids are strings, which json-c converts. */
 static uint64_t number_of(json_object *value)
 {
@@ -37,7 +27,7 @@ static uint64_t number_of(json_object *value)
 
 static const char *keep(struct parts *parts, json_object *value)
 {
-	const char *text = string_of(value);
+	const char *text = json_string(value);
 	return text ? dump_set_text(parts->set, text, strchr(text, '\0')) : NULL;
 }
 
@@ -60,7 +50,7 @@ static void add_hold(struct parts *parts, struct dump_lock lock, json_object *de
 static struct dump_lock lock_of_string(struct parts *parts, json_object *value)
 {
 	struct dump_lock lock = {0};
-	lock_parse(parts->set, string_of(value), &lock);
+	lock_parse(parts->set, json_string(value), &lock);
 	return lock;
 }
 
@@ -76,20 +66,20 @@ static void read_dump_to_file(struct parts *parts, json_object *object)
 	thread->model.name = keep(parts, member(object, "name"));
 	thread->model.java_id = number_of(member(object, "tid"));
 	thread->is_virtual = json_object_get_boolean(member(object, "virtual"));
-	state_parse(string_of(member(object, "state")), thread);
+	state_parse(json_string(member(object, "state")), thread);
 
 	json_object *blocker = member(object, "parkBlocker"), *stack = member(object, "stack");
 	thread->wanted = lock_of_string(
 		parts, member(object, "blockedOn") ?: member(object, "waitingOn") ?: member(blocker, "object"));
 	thread->owner_id = number_of(member(blocker, "owner"));
-	for (size_t i = 0; i < length_of(stack); i++)
-		add_frame(parts, string_of(json_object_array_get_idx(stack, i)));
+	for (size_t i = 0; i < json_length(stack); i++)
+		add_frame(parts, json_string(json_object_array_get_idx(stack, i)));
 
 	json_object *owned = member(object, "monitorsOwned");
-	for (size_t i = 0; i < length_of(owned); i++) {
+	for (size_t i = 0; i < json_length(owned); i++) {
 		json_object *in_frame = json_object_array_get_idx(owned, i),
 			    *locks = member(in_frame, "locks");
-		for (size_t j = 0; j < length_of(locks); j++)
+		for (size_t j = 0; j < json_length(locks); j++)
 			add_hold(parts, lock_of_string(parts, json_object_array_get_idx(locks, j)),
 			         member(in_frame, "depth"), false);
 	}
@@ -97,18 +87,19 @@ static void read_dump_to_file(struct parts *parts, json_object *object)
 
 static void add_element(struct parts *parts, json_object *element)
 {
-	const char *file = string_of(member(element, "fileName")) ?: "Unknown Source";
+	const char *file = json_string(member(element, "fileName")) ?: "Unknown Source";
 	if (json_object_get_boolean(member(element, "nativeMethod")))
 		file = "Native Method";
-	_cleanup_(freep) char *text = xasprintf("%s.%s(%s:%d)", string_of(member(element, "className")) ?: "",
-	                                        string_of(member(element, "methodName")) ?: "", file,
-	                                        json_object_get_int(member(element, "lineNumber")));
+	_cleanup_(freep) char *text =
+		xasprintf("%s.%s(%s:%d)", json_string(member(element, "className")) ?: "",
+	                  json_string(member(element, "methodName")) ?: "", file,
+	                  json_object_get_int(member(element, "lineNumber")));
 	add_frame(parts, text);
 }
 
 static void add_locks(struct parts *parts, json_object *infos, bool are_synchronizers)
 {
-	for (size_t i = 0; i < length_of(infos); i++) {
+	for (size_t i = 0; i < json_length(infos); i++) {
 		json_object *info = json_object_array_get_idx(infos, i);
 		add_hold(parts, lock_of_info(parts, info), member(info, "lockedStackDepth"),
 		         are_synchronizers);
@@ -122,7 +113,7 @@ static void read_thread_info(struct parts *parts, json_object *object)
 	thread->model.java_id = number_of(member(object, "threadId"));
 	thread->model.daemon = json_object_get_boolean(member(object, "daemon"));
 	thread->model.priority = json_object_get_int(member(object, "priority"));
-	state_parse(string_of(member(object, "threadState")), thread);
+	state_parse(json_string(member(object, "threadState")), thread);
 	thread->has_turns = member(object, "waitedCount");
 	thread->turns = number_of(member(object, "waitedCount")) + number_of(member(object, "blockedCount"));
 
@@ -133,7 +124,7 @@ static void read_thread_info(struct parts *parts, json_object *object)
 	thread->owner_name = keep(parts, member(object, "lockOwnerName"));
 
 	json_object *stack = member(object, "stackTrace");
-	for (size_t i = 0; i < length_of(stack); i++)
+	for (size_t i = 0; i < json_length(stack); i++)
 		add_element(parts, json_object_array_get_idx(stack, i));
 	add_locks(parts, member(object, "lockedMonitors"), false);
 	add_locks(parts, member(object, "lockedSynchronizers"), true);

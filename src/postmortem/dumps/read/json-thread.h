@@ -1,8 +1,7 @@
 /* One thread of a dump in JSON. */
 #pragma once
 
-#include <json-c/json.h>
-
+#include "base/json.h"
 #include "postmortem/dumps/dump.h"
 
 /* Returns false if the object is no thread. */

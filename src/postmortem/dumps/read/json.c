@@ -2,11 +2,11 @@
  * take twenty times its size, and a dump that is cut short would give nothing. */
 #include "postmortem/dumps/read/json.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "postmortem/dumps/read/json-thread.h"
 #include "postmortem/dumps/read/landmarks.h"
 #include "postmortem/scan.h"
-#include "report/json-records.h"
 
 #define BLANKS " \t\r\n"
 
@@ -86,7 +86,7 @@ static void take_key(struct reader *reader)
 		take_threads(reader);
 	} else {
 		scan_id(without_quote(value_of_key(key, "\"processId\"")), &dump->pid);
-		dump_time_parse(without_quote(value_of_key(key, "\"time\"")), dump);
+		dump_time_parse(without_quote(value_of_key(key, "\"time\"")), &dump->time);
 		dump_version_parse(reader->set, without_quote(value_of_key(key, "\"runtimeVersion\"")), dump);
 	}
 }
@@ -117,7 +117,7 @@ void dumps_read_json(struct dump_set *set, const char *text, size_t size)
 		else if (*reader.at != '\n')
 			take_bracket(&reader);
 		else if (!strncasecmp(++reader.at, "Date: ", strlen("Date: ")))
-			dump_http_time_parse(reader.at + strlen("Date: "), &reader.heading);
+			dump_http_time_parse(reader.at + strlen("Date: "), &reader.heading.time);
 	}
 	json_tokener_free(reader.tokener);
 }

@@ -15,7 +15,7 @@ static const char *scan_fraction(const char *text, uint64_t *ret_us)
 	return text;
 }
 
-const char *dump_time_parse(const char *text, struct dump *dump)
+const char *dump_time_parse(const char *text, struct dump_time *ret)
 {
 	struct tm parts = {0}, zone = {0};
 	if (!text || strspn(text, "0123456789") != 4)
@@ -27,18 +27,18 @@ const char *dump_time_parse(const char *text, struct dump *dump)
 	rest = scan_fraction(rest, &fraction_us);
 	const char *after_zone = *rest && strchr("Z+-", *rest) ? strptime(rest, "%z", &zone) : NULL;
 	time_t seconds = timegm(&parts) - zone.tm_gmtoff;
-	dump->time_us = seconds > 0 ? seconds * SEC + fraction_us : 0;
-	dump->time_has_zone = after_zone;
+	ret->us = seconds > 0 ? seconds * SEC + fraction_us : 0;
+	ret->has_zone = after_zone;
 	return after_zone ?: rest;
 }
 
-void dump_http_time_parse(const char *text, struct dump *dump)
+void dump_http_time_parse(const char *text, struct dump_time *ret)
 {
 	struct tm parts = {0};
 	if (!text || !strptime(text, "%a, %d %b %Y %T GMT", &parts) || timegm(&parts) <= 0)
 		return;
-	dump->time_us = timegm(&parts) * SEC;
-	dump->time_has_zone = true;
+	ret->us = timegm(&parts) * SEC;
+	ret->has_zone = true;
 }
 
 void dump_version_parse(struct dump_set *set, const char *text, struct dump *dump)
@@ -69,8 +69,8 @@ static void parse_banner(struct dump_set *set, const char *text, struct dump *du
 /* Thread.dump_to_file starts with a line that has the pid, and then one that has the time. */
 static bool parse_pid_and_time(const char *before, const char *line, struct dump *ret)
 {
-	return streq(scan_id(before, &ret->pid), "") && streq(dump_time_parse(line, ret), "") &&
-	       ret->time_has_zone;
+	return streq(scan_id(before, &ret->pid), "") && streq(dump_time_parse(line, &ret->time), "") &&
+	       ret->time.has_zone;
 }
 
 const char *landmark_parse_start(struct dump_set *set, const char *before, const char *line, struct dump *ret)
@@ -82,12 +82,12 @@ const char *landmark_parse_start(struct dump_set *set, const char *before, const
 		parse_banner(set, start + strlen(banner), ret);
 		/* The JVM's own time is the last on the line before, where a logger's may come first. */
 		size_t length = strlen(before), stamp = strlen("2025-09-16 10:00:00");
-		if (length < stamp || !dump_time_parse(before + length - stamp, ret))
-			dump_time_parse(line, ret);
+		if (length < stamp || !dump_time_parse(before + length - stamp, &ret->time))
+			dump_time_parse(line, &ret->time);
 		return start;
 	}
 	if ((start = strstr(line, android)) && (rest = scan_id(start + strlen(android), &ret->pid))) {
-		dump_time_parse(starts_with(rest, " at "), ret);
+		dump_time_parse(starts_with(rest, " at "), &ret->time);
 		ret->has_start = true;
 		return start;
 	}
@@ -109,7 +109,7 @@ void landmark_parse_fact(struct dump_set *set, const char *line, struct dump *du
 		parse_banner_version(set, rest, dump);
 	else if ((rest = starts_with(line, "Program terminated with signal ")))
 		dump->fatal_signal = dump_set_text(set, rest, rest + strcspn(rest, ","));
-	else if (dump->pid && dump->time_has_zone && !dump->has_start && !dump->jvm_version)
+	else if (dump->pid && dump->time.has_zone && !dump->has_start && !dump->jvm_version)
 		dump_version_parse(set, line, dump);
 }
 

@@ -4,9 +4,9 @@
 #include "postmortem/dumps/dump.h"
 
 /* Takes "2025-09-16 10:00:00" or ISO 8601 at the start of the text. Returns what follows, or NULL. */
-const char *dump_time_parse(const char *text, struct dump *dump);
+const char *dump_time_parse(const char *text, struct dump_time *ret);
 /* Takes "Wed, 15 Sep 2021 01:03:52 GMT". */
-void dump_http_time_parse(const char *text, struct dump *dump);
+void dump_http_time_parse(const char *text, struct dump_time *ret);
 
 /* Takes a version as the JVM gives it, such as "17.0.1+12-LTS mixed mode". */
 void dump_version_parse(struct dump_set *set, const char *text, struct dump *dump);

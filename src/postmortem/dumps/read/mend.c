@@ -4,6 +4,7 @@
 #include "postmortem/dumps/read/header.h"
 #include "postmortem/dumps/read/lock-line.h"
 #include "postmortem/dumps/read/native-frame.h"
+#include "postmortem/scan.h"
 
 /* This keeps the time linear. */
 #define CONTINUATIONS_MAX 16
@@ -14,7 +15,13 @@ const char *line_ahead(const struct line_cursor *cursor, size_t distance)
 	if (index >= cursor->lines->count)
 		return "";
 	const char *line = cursor->lines->items[index];
-	return cursor->prefix.length ? skip_prefix(&cursor->prefix, line) : line;
+	if (!cursor->prefix.length)
+		return line;
+	line = skip_prefix(&cursor->prefix, line);
+	/* This is how rsyslog writes a tab. */
+	while (starts_with(line, "#011"))
+		line = skip_spaces(line + strlen("#011"));
+	return line;
 }
 
 static bool has_open_parenthesis(const char *line)

@@ -8,6 +8,7 @@ sources += files(
   'lock-line.c',
   'mend.c',
   'native-frame.c',
+  'other-layouts.c',
   'stack.c',
   'text.c',
 )

@@ -5,6 +5,7 @@
 #include "postmortem/dumps/read/java-frame.h"
 #include "postmortem/dumps/read/lock-line.h"
 #include "postmortem/dumps/read/native-frame.h"
+#include "postmortem/dumps/read/other-layouts.h"
 #include "postmortem/scan.h"
 
 #define STACK_IS_CUT "the dump leaves out its outer frames"
@@ -39,10 +40,20 @@ void stack_reader_switch(struct stack_reader *reader, struct dump_set *set, stru
 	*reader = (struct stack_reader){next, .frames = reader->frames, .holds = reader->holds};
 }
 
+static bool has_outermost_frame(const struct stack_reader *reader)
+{
+	const struct frame *last =
+		reader->frames.count ? reader->frames.items[reader->frames.count - 1] : NULL;
+	return reader->thread->model.stack_note ||
+	       (last && (ends_with(last->function, "Thread.run") || ends_with(last->function, ".main")));
+}
+
 static void add_frame(struct stack_reader *reader, const struct frame *frame)
 {
-	if (reader->skips_frames || reader->in_synchronizers)
+	if (reader->skips_frames || reader->in_synchronizers) {
+		reader->is_over = reader->in_synchronizers || has_outermost_frame(reader);
 		return;
+	}
 	if (reader->frames.count < DUMP_FRAMES_MAX)
 		VECTOR_ADD(&reader->frames, frame);
 	else
@@ -78,6 +89,12 @@ static const struct frame *parse_frame(struct dump_set *set, struct dump_thread 
 static bool parse_lock(struct stack_reader *reader, struct dump_set *set, struct dump *dump, const char *line)
 {
 	struct dump_lock held = {0};
+	/* They belong to a thread whose header was not understood. */
+	if (reader->is_over) {
+		bool is_lock_line = lock_line_parse(set, line, &(struct dump_thread){0}, &held);
+		dump->damaged_lines += is_lock_line;
+		return is_lock_line;
+	}
 	enum lock_line kind = lock_line_parse(set, line, reader->thread, &held);
 	if (!kind && reader->in_synchronizers && lock_parse(set, skip_bullet(line) ?: line, &held))
 		kind = LOCK_LINE_HOLD;
@@ -85,7 +102,7 @@ static bool parse_lock(struct stack_reader *reader, struct dump_set *set, struct
 		add_hold(reader, held);
 	dump->damaged_lines += kind == LOCK_LINE_DAMAGED;
 	/* An exception's trace has no such lines, so this is the thread's own stack again. */
-	reader->skips_frames &= !kind;
+	reader->skips_frames &= !kind || has_outermost_frame(reader);
 	return kind;
 }
 
@@ -100,6 +117,7 @@ bool stack_reader_parse(struct stack_reader *reader, struct dump_set *set, struc
 			add_frame(reader, frame);
 	} else if (starts_with_any(line, STRINGS("Locked ownable synchronizers", "Locked synchronizers",
 	                                         "Number of locked synchronizers"))) {
+		reader->is_over &= reader->in_synchronizers;
 		reader->in_synchronizers = dump->lists_synchronizers = true;
 	} else if (starts_with(line, "Mounted virtual thread")) {
 		reader->carrier_frames = reader->frames.count;
@@ -110,18 +128,11 @@ bool stack_reader_parse(struct stack_reader *reader, struct dump_set *set, struc
 	} else {
 		reader->has_state |= starts_with(line, STATE_LINE) != NULL;
 		return parse_lock(reader, set, dump, line) ||
-		       (!reader->frames.count && header_parse_addition(set, line, thread)) ||
+		       (!reader->frames.count && (header_parse_addition(set, line, thread) ||
+		                                  other_addition_parse(set, line, thread))) ||
 		       starts_with_any(line, STRINGS("- None", "- eliminated ", "- lock is eliminated"));
 	}
 	return true;
-}
-
-static bool has_outermost_frame(const struct stack_reader *reader)
-{
-	const struct frame *last =
-		reader->frames.count ? reader->frames.items[reader->frames.count - 1] : NULL;
-	return reader->thread->model.stack_note ||
-	       (last && (ends_with(last->function, "Thread.run") || ends_with(last->function, ".main")));
 }
 
 void stack_reader_pass_over(struct stack_reader *reader, const char *line)
@@ -134,5 +145,14 @@ void stack_reader_pass_over(struct stack_reader *reader, const char *line)
 
 bool line_starts_stack(const char *line)
 {
-	return starts_with(line, STATE_LINE) || (starts_with(line, "at ") && ends_with(line, ")"));
+	return starts_with_any(line, STRINGS(STATE_LINE, "| group=", "| sysTid=", "#0 ", "#00 ")) ||
+	       (starts_with(line, "at ") && ends_with(line, ")")) || is_bare_java_frame(line);
+}
+
+const char *line_find_stack(const char *line)
+{
+	const char *frame = strstr(line, " at ");
+	return strstr(line, STATE_LINE)
+	               ?: frame && is_bare_java_frame(frame + strlen(" at ")) ? frame + 1
+	                                                                      : NULL;
 }

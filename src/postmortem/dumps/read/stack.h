@@ -11,6 +11,7 @@ struct stack_reader {
 	size_t carrier_frames; /* how many came before those of the virtual thread that it carries */
 	bool has_state;        /* on a line of its own */
 	bool in_synchronizers; /* the list that follows the frames */
+	bool is_over;          /* frames have followed its last, and any locks among them are not its own */
 	bool skips_frames;     /* they are those of an exception that the program has logged */
 };
 
@@ -27,3 +28,5 @@ void stack_reader_pass_over(struct stack_reader *reader, const char *line);
 
 /* Whether the line is one with which a stack can start. */
 bool line_starts_stack(const char *line);
+/* Where such a line of a Java stack starts behind a logger's prefix, or NULL. */
+const char *line_find_stack(const char *line);
