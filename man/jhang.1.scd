@@ -377,6 +377,8 @@ threads that a note or a lead names, and waits that have an owner.
 
 One page for all reports of the run, to attach to a ticket. It loads nothing, and
 its Content-Security-Policy allows only its own style and script. It is never paged.
+With *dump* and *explain*, its title is the gravest verdict, and it begins with the
+errors of inputs that could not be read; if none could, there is no page.
 Each report has, in this order:
 
 . The verdict and the advice, with the notes and warnings.

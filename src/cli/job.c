@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/pager.h"
+#include "cli/printout.h"
 #include "journal/send.h"
 
 /* Most of a dump is spent waiting out its window, so several overlap well. */
@@ -13,7 +13,7 @@ struct job_result {
 	int status;
 	unsigned reports;
 	bool logging;           /* the output is complete, and the child is waiting for journald */
-	struct run_title title; /* of its first report */
+	struct run_title title; /* of its gravest report */
 	struct error error;
 };
 
@@ -49,8 +49,9 @@ void job_emit(struct job *job, struct report *report)
 		render->report_number = result->reports++;
 		if (render->report_number)
 			render_separator(render, job->rendered);
-		else
-			result->title = render_title(report, render);
+		struct run_title title = render_title(report, render);
+		if (!render->report_number || title.gravity > result->title.gravity)
+			result->title = title;
 		report_render(report, render, job->rendered);
 		result->status = MAX(result->status, (int)report_exit_status(report));
 	} else {
@@ -116,38 +117,23 @@ static int wait_for_child(struct job *job)
 	return 0;
 }
 
-static void log_failure(const struct job *job, int cause)
+static void describe_failure(const struct job *job, int cause, struct error *error)
 {
 	if (job->start_error)
-		log_error("cannot start a process to inspect %s: %s", job->subject, strerror(-cause));
+		error_describe(error, "cannot start a process to inspect %s: %s", job->subject, strerror(-cause));
 	else if (cause == -ETIMEDOUT)
-		log_error("gave up on %s after %s: it may be stuck in the kernel or on a dead file system",
+		error_describe(error, "gave up on %s after %s: it may be stuck in the kernel or on a dead file system",
 		          job->subject, timespan_format(inspect_deadline_us(&job->inspect)).text);
 	else if (cause == EXIT_OUT_OF_MEMORY)
-		log_error("inspecting %s takes more than the limit of %zu MiB of memory", job->subject,
+		error_describe(error, "inspecting %s takes more than the limit of %zu MiB of memory", job->subject,
 		          INSPECT_MEMORY_CAP / MIB);
 	else
-		log_error(
+		error_describe(error, 
 			"the inspector of %s crashed or was killed, twice; if nothing killed it, that is a bug in jhang",
 			job->subject);
 }
 
-static void print_rendered(struct job *job, bool separate)
-{
-	pager_open(&job->output);
-	TERMINATE(job->result->title.text);
-	if (separate)
-		render_separator(&job->output.render, stdout);
-	else
-		render_opening(&job->result->title, &job->output.render, stdout);
-	char buffer[64 * KIB];
-	rewind(job->rendered);
-	for (size_t size; !ferror(stdout) && (size = fread(buffer, 1, sizeof(buffer), job->rendered));)
-		fwrite(buffer, 1, size, stdout);
-	fflush(stdout);
-}
-
-static int finish(struct job *job, bool *printed)
+static int finish(struct job *job, struct printout *printout)
 {
 	int r = wait_for_child(job);
 	if (r != 0 && !job->start_error) {
@@ -159,13 +145,16 @@ static int finish(struct job *job, bool *printed)
 
 	int status = EXIT_CANNOT_INSPECT;
 	if (r != 0) {
-		log_failure(job, r);
+		struct error error;
+		describe_failure(job, r, &error);
+		printout_error(printout, error.message);
 	} else {
 		status = job->result->status;
+		TERMINATE(job->result->title.text);
 		if (job->result->reports)
-			print_rendered(job, TAKE(*printed, true));
+			printout_add(printout, job->rendered, &job->result->title);
 		if (job->result->error.message[0])
-			log_error("%s", job->result->error.message);
+			printout_error(printout, job->result->error.message);
 	}
 	release(job);
 	return status;
@@ -174,16 +163,18 @@ static int finish(struct job *job, bool *printed)
 int jobs_run(struct job *jobs, size_t count)
 {
 	int highest = EXIT_NOTHING_FOUND;
-	bool printed = false;
+	if (!count)
+		return highest;
+	struct printout printout;
+	if (!printout_begin(&printout, &jobs[0].output))
+		return EXIT_CANNOT_INSPECT;
 	for (size_t i = 0; i < count; i++)
 		jobs[i].output.render.input_number = i;
 	for (size_t started = 0, finished = 0; finished < count; finished++) {
 		while (started < MIN(count, finished + JOBS_AT_ONCE))
 			start(&jobs[started++]);
-		int status = finish(&jobs[finished], &printed);
+		int status = finish(&jobs[finished], &printout);
 		highest = MAX(highest, status);
 	}
-	if (printed)
-		render_closing(&jobs[0].output.render, stdout);
-	return highest;
+	return printout_end(&printout) ? highest : MAX(highest, EXIT_CANNOT_INSPECT);
 }

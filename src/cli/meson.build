@@ -7,6 +7,7 @@ sources += files(
   'list.c',
   'options.c',
   'pager.c',
+  'printout.c',
   'ps.c',
   'query.c',
   'table.c',

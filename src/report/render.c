@@ -27,11 +27,25 @@ void report_render(const struct report *report, const struct render_options *opt
 		renderers[options->format](report, options, out);
 }
 
-struct run_title render_title(const struct report *first, const struct render_options *options)
+static unsigned gravity_of(const struct report *report)
 {
-	struct run_title title = {""};
+	enum {
+		HEALTHY,
+		INCONCLUSIVE,
+		FOUND
+	};
+	if (report->recovered)
+		return HEALTHY;
+	if (report->findings.count)
+		return FOUND + report->findings.items[0].kind;
+	return report->capture.partial ? INCONCLUSIVE : HEALTHY;
+}
+
+struct run_title render_title(const struct report *report, const struct render_options *options)
+{
+	struct run_title title = {.gravity = gravity_of(report)};
 	if (options->format == FORMAT_HTML) {
-		_cleanup_(outline_done) struct outline outline = outline_of(first, options);
+		_cleanup_(outline_done) struct outline outline = outline_of(report, options);
 		COPY_TEXT(title.text, phrase_headline(&outline));
 	}
 	return title;
@@ -41,6 +55,17 @@ void render_opening(const struct run_title *title, const struct render_options *
 {
 	if (options->format == FORMAT_HTML)
 		html_begin_document(title->text, out);
+}
+
+bool render_sums_up(const struct render_options *options)
+{
+	return options->format == FORMAT_HTML;
+}
+
+void render_errors(const char *const *messages, size_t count, const struct render_options *options, FILE *out)
+{
+	if (options->format == FORMAT_HTML && count)
+		html_list_errors(messages, count, out);
 }
 
 void render_separator(const struct render_options *options, FILE *out)

@@ -400,6 +400,29 @@ class Runs(InBrowser):
         statuses = self.browser.texts("[role=status]")
         self.assertEqual(["match" in status for status in statuses], [True, False, False, False])
 
+    def test_what_could_not_be_read_is_listed_first_and_as_text(self):
+        with scratch_folder() as folder:
+            (folder / "junk").write_text("junk\n")
+            result = jhang("explain", "--format=html", SAVED, "junk", "<img src=x>", cwd=folder)
+        self.browser.open(result.stdout, scripts=False)
+        self.assertEqual([f"jhang: {text}" for text in self.browser.texts(".errors li")], result.stderr.splitlines())
+        self.assertRegex(self.browser.texts("main > :first-child")[0], "^2 errors")
+        self.assertNotIn("<aside", explain(crowd()))
+
+    def test_the_title_is_the_gravest_verdict_and_the_index_has_their_colours(self):
+        healthy = {**waiting_for([None]), "findings": []}
+        reports = [healthy, waiting_for([None, 0], kind="stall"), waiting_for([1, 0]), healthy]
+        with scratch_folder() as folder:
+            for number, report in enumerate(reports):
+                (folder / str(number)).write_text(json.dumps(report))
+            of_files = jhang("explain", "--format=html", *"0123", cwd=folder).stdout
+        for page in of_files, explain(*reports):
+            self.assertIn("<title>DEADLOCK", page)
+            self.browser.open(page)
+            colour = "getComputedStyle(each).color"
+            self.assertEqual(self.browser.each("nav strong", colour), self.browser.each("h1 strong", colour))
+            self.assertEqual(len(set(self.browser.each("nav strong", colour))), 3)
+
     def test_dump_and_info_of_two_jvms(self):
         deadlock = Scenario("java-monitor-abba")
         with Sandbox(journal=True) as box, deadlock.start() as first, deadlock.start() as second:

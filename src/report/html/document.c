@@ -20,6 +20,17 @@ void html_begin_document(const char *title, FILE *out)
 	fprintf(out, "<style>%s</style>\n</head>\n<body>\n<main>\n", page_css.text);
 }
 
+void html_list_errors(const char *const *messages, size_t count, FILE *out)
+{
+	html_write(
+		out,
+		"<aside class=\"card notice errors\">\n<h2>%zu %s, so this page may be incomplete</h2>\n<ul>\n",
+		count, count == 1 ? "error" : "errors");
+	for (size_t i = 0; i < count; i++)
+		html_write(out, "<li>%s</li>\n", messages[i]);
+	fputs("</ul>\n</aside>\n", out);
+}
+
 void html_end_document(FILE *out)
 {
 	fprintf(out, "</main>\n<script>%s</script>\n</body>\n</html>\n", page_js.text);

@@ -175,7 +175,9 @@ function listReports() {
   for (const article of articles) {
     const link = nav.appendChild(document.createElement("a"));
     link.href = `#${article.id}`;
-    link.textContent = article.querySelector("h1").textContent;
+    const headline = article.querySelector("h1");
+    link.className = ["grave", "caution", "good"].find((tone) => headline.parentElement.classList.contains(tone));
+    link.append(...headline.cloneNode(true).childNodes);
   }
   articles[0].before(nav);
 }
