@@ -390,8 +390,11 @@ Each report has, in this order:
 . The stacks, folded as in the text, and with the JVM's own threads.
 
 The search looks for one phrase, in any case, in names, tids, frames, locks and
-pools. The key */* goes to it. The buttons beside it filter by state. Only these need
-JavaScript. The page follows the system's light or dark scheme, and prints the stacks
+pools. It also takes a thread's header, a nid in hex, an address, a lock's line or a
+frame as a thread dump has them. Frames that only *--all* shows are not searched.
+The key */* goes to it. The buttons beside it filter by state. Only these and the
+index of several reports need JavaScript.
+The page follows the system's light or dark scheme, and prints the stacks
 that the filters let through, unfolded.
 
 # EXIT STATUS

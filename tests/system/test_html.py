@@ -251,6 +251,32 @@ class Finding(InBrowser):
         self.search("")
         self.assertEqual((self.browser.texts(f"{TITLES}, .stack"), self.status()), before)
 
+    def test_search_finds_long_names_and_what_is_pasted_from_a_dump(self):
+        def thread(number, method):
+            return (
+                f'"{"long-" * 30}{number}-end" #{number} prio=5 tid=0x00007f00 nid=0x1a0{number} waiting on condition\n'
+                "   java.lang.Thread.State: WAITING (parking)\n"
+                "\tat jdk.internal.misc.Unsafe.park(java.base@17.0.9/Native Method)\n"
+                f"\t- parking to wait for  <0x00000007100000{number}0> (a java.util.concurrent.FutureTask)\n"
+                f"\tat demo.W.{method}(W.java:3)\n"
+                "\tat demo.Outer.call(shop@1.2/Outer.java:77)\n\n"
+            )
+
+        threads = [thread(1, "go"), thread(2, "go"), thread(3, "alone")]
+        text = "Full thread dump OpenJDK 64-Bit Server VM (17.0.9+9 mixed mode):\n\n" + "".join(threads)
+        self.browser.open(jhang("explain", "--format=html", "-", input=text).stdout)
+        matches = {"demo.W.go(W.java:3)": 2, "go(W.ja": 2, "demo.W.go(W.java:30)": 0, "0x1a09": 0, "[(*\\": 0}
+        matches |= {"at app//demo.W.go(W.java:3)": 2, threads[0].splitlines()[5]: 3}
+        for number in 2, 3:
+            header, _, _, lock, *_ = threads[number - 1].splitlines()
+            pieces = f"long-{number}-end", f"0x1A0{number}", f"0x00000007100000{number}0", header, lock
+            matches |= dict.fromkeys(pieces, 1)
+        for query, count in matches.items():
+            with self.subTest(query):
+                self.browser.each("input", f"(each.value = {json.dumps(query)}, each.dispatchEvent(new Event('input')))")
+                self.assertEqual(self.status(), f"{count} of 3 threads match")
+                self.assertEqual(bool(self.browser.texts(".no-match")), count == 0)
+
     def test_filters_add_up_and_narrow_a_search(self):
         self.browser.open(explain(crowd()))
         self.assertEqual(self.browser.texts(".filters button")[:2], ["At fault 2", "Blocked 30"])

@@ -6,6 +6,32 @@ const UNFOLDED_MATCHES_MAX = 10;
 
 const lowerText = (element) => element.textContent.toLowerCase();
 
+const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, " +");
+
+// Patterns for how the page words a piece of a thread dump.
+function translations(text) {
+  const tid = (number) => `\\(${Number(number)}\\)`;
+  let found;
+  if ((found = text.match(/\bnid=(0x[\da-f]+|\d+)/))) return [tid(found[1])];
+  if ((found = text.match(/^(".*") (#\d|daemon |prio=|id=)/))) return [literal(found[1])];
+  if ((found = text.match(/^0x0*([\da-f]+)$/))) return [`0x${found[1]}\\b`, tid(text)];
+  if ((found = text.match(/<0x0*([\da-f]+)>/))) return [`0x${found[1]}\\b`];
+  // A module or a class loader may precede the method or its file.
+  if ((found = text.match(/^(?:at\s+)?(?:[^\s($]*\/)?([^\s(]+)(?:\((?:[^)]*\/)?([^)]*)(\))?.*)?$/))) {
+    const [, method, place, isClosed] = found;
+    if (place === undefined) return text.startsWith("at ") ? [literal(method)] : [];
+    if (place === "unknown source") return [`${literal(method)}\\s`];
+    return [`${literal(method)} +${literal(place)}${isClosed ? "\\b" : ""}`];
+  }
+  return [];
+}
+
+// For text in lower case. Null if nothing was typed.
+function queryOf(typed) {
+  const text = typed.trim().toLowerCase();
+  return text ? new RegExp([literal(text), ...translations(text)].join("|")) : null;
+}
+
 // Threads with one stack.
 class Group {
   constructor(element) {
@@ -31,25 +57,25 @@ class Group {
 
   // Returns how many of its threads match, and lists only those.
   search(query) {
-    const isInStack = !query || this.text.stack.includes(query);
-    const matches = isInStack ? [] : this.text.members.map((member) => member.includes(query));
+    const isInStack = !query || query.test(this.text.stack);
+    const matches = isInStack ? [] : this.text.members.map((member) => query.test(member));
     const named = matches.filter(Boolean).length;
     if (named || this.isNarrowed) {
       this.members.forEach((member, index) => setHidden(member, named > 0 && !matches[index]));
     }
     this.isNarrowed = named > 0;
-    return named || (isInStack || this.text.title.includes(query) ? this.size : 0);
+    return named || (isInStack || query.test(this.text.title) ? this.size : 0);
   }
 
-  // Unfolds it and marks the frames that match. An empty query undoes that.
+  // Unfolds it and marks the frames that match. A null query undoes that.
   mark(query) {
     if (!query && !this.isMarked) return;
     if (!this.isMarked) this.wasOpen = this.element.open;
-    this.isMarked = query !== "";
+    this.isMarked = query !== null;
     this.element.open = this.isMarked || this.wasOpen;
     if (this.members.length) this.footer.open = this.isMarked && this.isNarrowed;
     for (const line of this.stack.children) {
-      line.classList.toggle("match", this.isMarked && lowerText(line).includes(query));
+      line.classList.toggle("match", this.isMarked && query.test(lowerText(line)));
     }
   }
 }
@@ -66,6 +92,7 @@ class ThreadList {
     this.filters = [...section.querySelectorAll(".filters button")];
     this.status = section.querySelector("[role=status]");
     this.unfilteredStatus = this.status.textContent;
+    this.noMatch = section.querySelector(".no-match");
     this.unfold = section.querySelector(".unfold");
     this.batches = [...section.querySelectorAll(":scope > .batch")];
     this.groups = this.batches.flatMap((batch) => [...batch.children].map((element) => new Group(element)));
@@ -85,7 +112,7 @@ class ThreadList {
   }
 
   update() {
-    const query = this.input.value.trim().toLowerCase();
+    const query = queryOf(this.input.value);
     const pressed = this.filters.filter((filter) => filter.getAttribute("aria-pressed") === "true");
     const states = new Set(pressed.map((filter) => filter.dataset.state));
     const shown = new Set();
@@ -97,10 +124,11 @@ class ThreadList {
       threads += matching;
     }
     const areFew = shown.size <= UNFOLDED_MATCHES_MAX;
-    for (const group of this.groups) group.mark(areFew && shown.has(group) ? query : "");
+    for (const group of this.groups) group.mark(areFew && shown.has(group) ? query : null);
 
     const batchesInUse = new Set([...shown].map((group) => group.element.parentElement));
     for (const batch of this.batches) setHidden(batch, !batchesInUse.has(batch));
+    if (this.noMatch) setHidden(this.noMatch, !query || threads > 0);
     const isFiltered = query || states.size;
     this.status.textContent = isFiltered ? `${threads} of ${this.total} threads match` : this.unfilteredStatus;
   }

@@ -1,4 +1,6 @@
 /* The stacks, one for each group of threads, under the controls that page.js brings to life. */
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "base/timespan.h"
 #include "report/html/ink.h"
@@ -34,6 +36,10 @@ static void write_controls(struct article *article)
 	           "<button type=\"button\" class=\"unfold\" hidden>Unfold all</button></p>\n",
 	           text_count(&outline->arena, total, "thread"),
 	           text_count(&outline->arena, outline->groups.count, "stack"));
+	if (!outline->options->all)
+		fputs("<p class=\"aside no-match\" hidden>This page leaves out some frames of the JDK and the "
+		      "system. One made with <code>--all</code> has them.</p>\n",
+		      article->out);
 }
 
 static void write_fact(FILE *out, const char **separator, const char *label, const char *value)
@@ -44,15 +50,41 @@ static void write_fact(FILE *out, const char **separator, const char *label, con
 	*separator = ", ";
 }
 
-/* What the threads of one group may differ in. */
-static void write_thread_facts(FILE *out, const struct thread *thread)
+/* Waits that have no owner fold whatever they are for, so the group's title does not tell. */
+static const char *own_awaited(struct outline *outline, const struct thread_group *group,
+                               const struct wait *wait)
 {
+	if (!wait || wait->owner_state != OWNER_UNKNOWN)
+		return NULL;
+	bool is_in_title = streq(wait->object, group->members.items[0]->wait->object) || !wait->object;
+	if (!wait->address)
+		return is_in_title ? NULL : wait->object;
+	return arena_printf(&outline->arena, "%s%s<0x%" PRIx64 ">", is_in_title ? "" : wait->object,
+	                    is_in_title ? "" : " ", wait->address);
+}
+
+/* What the threads of one group may differ in. */
+static void write_thread_facts(struct article *article, const struct thread_group *group,
+                               const struct thread *thread)
+{
+	FILE *out = article->out;
 	const char *separator = "";
 	struct timespan_text cpu = timespan_format(thread->cpu_us);
 	write_fact(out, &separator, "", thread->java_state);
 	write_fact(out, &separator, "", thread->daemon ? "daemon" : NULL);
 	write_fact(out, &separator, "pool ", thread->pool);
 	write_fact(out, &separator, "CPU time ", thread->cpu_us ? cpu.text : NULL);
+	write_fact(out, &separator, "waits on ", own_awaited(&article->page.outline, group, thread->wait));
+}
+
+/* Long names often differ only at their ends. */
+static const char *whole_name(struct outline *outline, const struct thread *thread)
+{
+	static const struct render_options unabridged = {.all = true};
+	const struct render_options *options = TAKE(outline->options, &unabridged);
+	const char *name = phrase_thread(outline, thread, true);
+	outline->options = options;
+	return name;
 }
 
 static void write_members(struct article *article, const struct thread_group *group)
@@ -60,9 +92,8 @@ static void write_members(struct article *article, const struct thread_group *gr
 	html_write(article->out, "<details class=\"members\"><summary>List the %zu threads</summary><ul>",
 	           group->members.count);
 	FOREACH (member, group->members) {
-		html_write(article->out, "<li><b>%s</b> ",
-		           phrase_thread(&article->page.outline, *member, true));
-		write_thread_facts(article->out, *member);
+		html_write(article->out, "<li><b>%s</b> ", whole_name(&article->page.outline, *member));
+		write_thread_facts(article, group, *member);
 		fputs("\n</li>", article->out);
 	}
 	fputs("</ul></details>", article->out);
@@ -79,7 +110,10 @@ static void write_footer(struct article *article, const struct thread_group *gro
 		write_members(article, group);
 	} else {
 		fputs("<p class=\"facts\">", article->out);
-		write_thread_facts(article->out, first);
+		const char *name = whole_name(&article->page.outline, first);
+		if (!streq(name, phrase_thread(&article->page.outline, first, true)))
+			html_write(article->out, "<b>%s</b> ", name);
+		write_thread_facts(article, group, first);
 		fputs("</p>", article->out);
 	}
 }
