@@ -371,7 +371,8 @@ thread id, and os_prio is always 0.
 
 The wait graph for *dot*(1). Threads at fault are red, blocked ones yellow, and
 the arrow to an inferred owner is dashed. It has the threads of findings, the waiting
-threads that a note or a lead names, and waits that have an owner.
+threads that a note or a lead names, and waits that have an owner. With *--thread*
+it has the selected threads and all that they wait for.
 
 ## html
 

@@ -121,6 +121,16 @@ static void add_group(struct builder *builder, const struct thread_group *group)
 		add_waiters(builder, (struct thread_set){rest.items, rest.count});
 }
 
+/* An owner that --thread leaves out would seem to wait for nothing. The graph grows as this goes. */
+static void follow_owners(struct builder *builder)
+{
+	for (size_t i = 0; i < builder->graph.count; i++) {
+		struct graph_node *node = builder->graph.items[i];
+		if (node->kind == NODE_THREADS && !render_selects(node->thread, builder->outline->options))
+			add_waiters(builder, (struct thread_set){&node->thread, 1});
+	}
+}
+
 struct wait_graph wait_graph_of(struct outline *outline)
 {
 	const struct render_options *options = outline->options;
@@ -131,6 +141,7 @@ struct wait_graph wait_graph_of(struct outline *outline)
 			map_put(&builder.owners, thread->wait->owner, &builder);
 	FOREACH (group, outline->groups)
 		add_group(&builder, *group);
+	follow_owners(&builder);
 	map_done(&builder.owners);
 	map_done(&builder.known);
 	return builder.graph;

@@ -348,6 +348,17 @@ class Graph(InBrowser):
                 self.assertCountEqual(self.browser.evaluate(EDGES), dot_edges(report))
                 self.assertEqual(self.browser.evaluate(MISPLACED), [])
 
+    def test_a_filter_is_named_and_leaves_the_cycle_whole(self):
+        self.browser.open(explain(waiting_for([1, 2, 0])))
+        cycle = self.browser.evaluate(EDGES)
+        self.assertEqual(self.browser.texts(".selection"), [])
+        self.browser.open(explain(waiting_for([1, 2, 0, 4, 3]), options=["--thread=t1"]))
+        self.assertCountEqual(self.browser.evaluate(EDGES), cycle)
+        self.assertRegex(self.browser.texts(".selection")[0], "^--thread=t1 selects 1 of 5 threads")
+        self.assertIn("Only the selected threads", self.browser.texts(".graph .aside")[0])
+        self.assertEqual(len(self.browser.texts(".picture a")), 1)
+        self.assert_sound_links()
+
     def test_a_note_draws_a_wait_that_has_no_owner(self):
         report = waiting_for([None], kind="note")
         report["threads"][0]["wait"] = {"kind": "park", "object": "Latch"}

@@ -144,5 +144,8 @@ void write_graph(struct article *article)
 		           text_count(&outline->arena, pictures.left_out, "more chain"));
 	if (outline->report->findings.count)
 		fputs("Threads at fault are red, and those blocked behind them yellow. ", article->out);
-	fputs("Each thread leads to its stack.</p>\n</section>\n", article->out);
+	fputs(outline->options->thread ? "Only the selected threads lead to a stack."
+	                               : "Each thread leads to its stack.",
+	      article->out);
+	fputs("</p>\n</section>\n", article->out);
 }

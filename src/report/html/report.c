@@ -35,6 +35,19 @@ static void write_recovery(struct article *article)
 	           arena_strndup(&article->page.outline.arena, headline, word), headline + word);
 }
 
+static void write_filter(struct article *article)
+{
+	const struct outline *outline = &article->page.outline;
+	size_t selected = 0;
+	FOREACH (group, outline->groups)
+		selected += (*group)->members.count;
+	html_write(
+		article->out,
+		"<p class=\"aside selection\"><code>--thread=%s</code> selects %zu of %zu threads. The verdict and the pools "
+		"cover all; the graph has the selected ones and all that they wait for.</p>\n",
+		outline->options->thread, selected, outline->report->threads.count);
+}
+
 void render_html(const struct report *report, const struct render_options *options, FILE *out)
 {
 	_cleanup_(article_done) struct article article;
@@ -47,6 +60,8 @@ void render_html(const struct report *report, const struct render_options *optio
 	if (options->note)
 		html_write(out, "<p class=\"aside\">%s</p>\n", options->note);
 	if (!report->recovered) {
+		if (options->thread)
+			write_filter(&article);
 		write_graph(&article);
 		write_pools(&article);
 		write_threads(&article);
