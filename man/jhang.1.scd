@@ -386,8 +386,8 @@ Each report has, in this order:
 . The graph of *dot*, in which a thread leads to its stack. Beyond 4 waiters in one
   place, or 12 threads in a cycle, one box stands for the rest. At most 8 separate
   chains are drawn.
-. The pools: their size and limit, how many workers are idle, busy or blocked, and
-  what is queued. A saved report without *pools* gives only the workers.
+. The pools: their size and limit, how many workers are idle or busy, how many of the
+  busy are blocked, and what is queued. A saved report without *pools* gives only the workers.
 . The stacks, folded as in the text, and with the JVM's own threads.
 
 The search looks for one phrase, in any case, in names, tids, frames, locks and

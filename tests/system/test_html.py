@@ -174,6 +174,14 @@ class Reading(InBrowser):
         clipped = self.browser.each(".stack, summary, .card", "each.scrollWidth > each.clientWidth && each.textContent")
         self.assertEqual([text for text in clipped if text], [])
 
+    def test_an_option_in_the_advice_stays_on_one_line(self):
+        report = waiting_for([1, 0])
+        report["findings"][0]["advice"] = " ".join(f"{'i' * length} -XX:+Use-It" for length in range(1, 40))
+        self.browser.open(explain(report), size=PHONE)
+        heights = self.browser.each(".advice .option", "each.getClientRects().length * each.offsetHeight")
+        self.assertEqual(len(heights), 39)
+        self.assertLess(max(heights), 30)
+
     def test_text_has_contrast_in_light_and_dark(self):
         def luminance(colour):
             channels = [int(value) / 255 for value in re.findall(r"\d+", colour)[:3]]
@@ -391,20 +399,21 @@ class Pools(InBrowser):
         return [dict(zip(columns, row)) for row in cells]
 
     def figures(self, row):
-        return [row[column] for column in ("Size", "Limit", "Idle", "Busy", "Blocked", "Queued", "Waiters")]
+        return [row[column] for column in ("Size", "Limit", "Idle", "Busy", "Of these blocked", "Queued", "Waiters")]
 
     def test_an_executor_has_its_figures_and_without_them_its_workers(self):
         with Scenario("work-tomcat-saturated").start() as jvm:
             report = dump(jvm.pid)
         self.assert_says_what_the_text_does(report)
         self.assertRegex(self.rows()[0]["Pool"], r"^http-nio-.* Tomcat executor$")
-        self.assertEqual(self.figures(self.rows()[0]), ["6", "6", "0", "0", "6", "6", "0"])
+        self.assertEqual(self.figures(self.rows()[0]), ["6", "6", "0", "6", "6", "6", "0"])
+        self.assertIn("6 busy workers", self.browser.texts(".finding")[0])
         self.assertEqual(json.loads(explain(report, form="json"))["pools"], report["pools"])
 
         del report["pools"]
         self.browser.open(explain(report))
         (row,) = (row for row in self.rows() if row["Pool"].startswith("http-nio"))
-        self.assertEqual(self.figures(row), ["6", "–", "0", "0", "6", "–", "–"])
+        self.assertEqual(self.figures(row), ["6", "–", "0", "6", "6", "–", "–"])
 
     def test_a_pool_that_lends_has_its_waiters(self):
         with Scenario("work-lent-nested").start() as jvm:

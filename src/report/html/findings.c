@@ -53,9 +53,10 @@ static const char *stack_of(struct article *article, const struct passage *passa
 
 static void write_labelled(struct article *article, const struct passage *passage, const char *class)
 {
-	html_write(article->out,
-	           "<p class=\"labelled %s\"><span class=\"label\">%s</span> <span><bdi>%s</bdi>", class,
-	           passage->label, passage->text);
+	html_write(article->out, "<p class=\"labelled %s\"><span class=\"label\">%s</span> <span><bdi>",
+	           class, passage->label);
+	html_prose(article->out, passage->text);
+	fputs("</bdi>", article->out);
 	const char *stack = stack_of(article, passage);
 	if (stack)
 		html_write(article->out, " <a class=\"jump\" href=\"#%s\">Show the stack</a>", stack);
@@ -73,7 +74,9 @@ static void write_passage(struct article *article, const struct passage *passage
 		           passage->text, level);
 		break;
 	case PASSAGE_SUMMARY:
-		html_write(article->out, "<p class=\"summary\">%s</p>\n", passage->text);
+		fputs("<p class=\"summary\">", article->out);
+		html_prose(article->out, passage->text);
+		fputs("</p>\n", article->out);
 		break;
 	case PASSAGE_CULPRITS:
 		write_waits(article, passage, "fault");

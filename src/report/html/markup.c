@@ -1,5 +1,6 @@
 #include "report/html/markup.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 
 #include "base/alloc.h"
@@ -36,6 +37,26 @@ void html_text(FILE *out, const char *text)
 		at += plain;
 		if (*at)
 			fputs(entity_of(*at++), out);
+	}
+}
+
+static bool is_option(const char *word)
+{
+	word += strspn(word, "(\"'");
+	return word[0] == '-' && (word[1] == '-' || isalpha((unsigned char)word[1]));
+}
+
+void html_prose(FILE *out, const char *text)
+{
+	_cleanup_(freep) char *words = xstrdup(text);
+	for (char *rest = words; rest;) {
+		const char *word = strsep(&rest, " ");
+		if (is_option(word))
+			html_write(out, "<span class=\"option\">%s</span>", word);
+		else
+			html_text(out, word);
+		if (rest)
+			fputc(' ', out);
 	}
 }
 

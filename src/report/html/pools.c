@@ -109,12 +109,13 @@ static void write_row(struct article *article, const struct pool_row *row)
 	const struct pool_figures *sum = &row->sum;
 	bool runs_tasks = has_workers(sum->kind), is_queue = sum->kind == POOL_QUEUE;
 	uint64_t size = MAX(sum->size, row->idle + row->busy + row->blocked);
-	uint64_t busy = row->example ? row->busy : sum->busy;
+	uint64_t busy = row->example ? row->busy + row->blocked : sum->busy;
 	uint64_t idle = row->example ? row->idle : size - MIN(size, busy);
 
 	fputs("<tr>", out);
 	write_name(article, row);
-	write_bar(out, row->blocked, is_queue ? size : busy, is_queue ? MAX(sum->limit, size) : size);
+	write_bar(out, row->blocked, is_queue ? size : busy - row->blocked,
+	          is_queue ? MAX(sum->limit, size) : size);
 	write_figure(out, "Size", true, size, "plain");
 	write_figure(out, "Limit", sum->limit, sum->limit, "plain");
 	write_figure(out, "Idle", !is_queue, idle, "plain");
@@ -131,14 +132,15 @@ static void write_table(struct article *article, const struct pool_table *table)
 	size_t shown = outline_quota(outline, table->rows.count, ROWS_MAX);
 	article_begin_section(article, "pools", "Pools");
 	fputs("<div class=\"card\"><table>\n<thead><tr><th>Pool</th><th>Use</th><th>Size</th><th>Limit</th><th>Idle</th>"
-	      "<th>Busy</th><th>Blocked</th><th>Queued</th><th>Waiters</th></tr></thead>\n<tbody>\n",
+	      "<th>Busy</th><th>Of these blocked</th><th>Queued</th><th>Waiters</th></tr></thead>\n<tbody>\n",
 	      article->out);
 	for (size_t i = 0; i < shown; i++)
 		write_row(article, table->rows.items[i]);
 	fputs("</tbody>\n</table></div>\n<p class=\"aside\">", article->out);
 	if (shown < table->rows.count)
 		html_write(article->out, "--all lists %zu more. ", table->rows.count - shown);
-	fputs("Blocked workers are in a finding or wait for a lock. What a pool has lent counts as busy. "
+	fputs("Busy workers have a task; the blocked among them are in a finding or wait for a lock. "
+	      "What a pool has lent counts as busy. "
 	      "Tasks are queued; waiters are threads that want an object or room.</p>\n</section>\n",
 	      article->out);
 }
