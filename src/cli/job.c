@@ -120,15 +120,19 @@ static int wait_for_child(struct job *job)
 static void describe_failure(const struct job *job, int cause, struct error *error)
 {
 	if (job->start_error)
-		error_describe(error, "cannot start a process to inspect %s: %s", job->subject, strerror(-cause));
+		error_describe(error, "cannot start a process to inspect %s: %s", job->subject,
+		               strerror(-cause));
 	else if (cause == -ETIMEDOUT)
-		error_describe(error, "gave up on %s after %s: it may be stuck in the kernel or on a dead file system",
-		          job->subject, timespan_format(inspect_deadline_us(&job->inspect)).text);
+		error_describe(
+			error,
+			"gave up on %s after %s: it may be stuck in the kernel or on a dead file system",
+			job->subject, timespan_format(inspect_deadline_us(&job->inspect)).text);
 	else if (cause == EXIT_OUT_OF_MEMORY)
-		error_describe(error, "inspecting %s takes more than the limit of %zu MiB of memory", job->subject,
-		          INSPECT_MEMORY_CAP / MIB);
+		error_describe(error, "inspecting %s takes more than the limit of %zu MiB of memory",
+		               job->subject, INSPECT_MEMORY_CAP / MIB);
 	else
-		error_describe(error, 
+		error_describe(
+			error,
 			"the inspector of %s crashed or was killed, twice; if nothing killed it, that is a bug in jhang",
 			job->subject);
 }
