@@ -37,8 +37,8 @@ static void write_controls(struct article *article)
 	           text_count(&outline->arena, total, "thread"),
 	           text_count(&outline->arena, outline->groups.count, "stack"));
 	if (!outline->options->all)
-		fputs("<p class=\"aside no-match\" hidden>This page leaves out some frames of the JDK and the "
-		      "system. One made with <code>--all</code> has them.</p>\n",
+		fputs("<p class=\"aside no-match\" hidden>A lock that no thread waits for may not be listed. "
+		      "Some frames of the JDK and the system are only on a page made with <code>--all</code>.</p>\n",
 		      article->out);
 }
 
