@@ -18,6 +18,7 @@ sources += files(
   'unwrap/html.c',
   'unwrap/log-records.c',
   'unwrap/quoted-printable.c',
+  'unwrap/record-order.c',
   'unwrap/unwrap.c',
 )
 subdir('dumps')

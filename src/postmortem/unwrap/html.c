@@ -102,6 +102,9 @@ static bool is_escaped(const char *text)
 			escaped[which - special]++;
 	}
 	for (size_t i = 0; special[i]; i++) {
+		/* Most text has no plain "&" to outweigh one "&amp;", and no escaper stops at that. */
+		if (special[i] == '&' && strpbrk(text, "<>\""))
+			continue;
 		size_t plain = 0;
 		for (const char *at = text; plain < escaped[i] && (at = strchr(at, special[i])); at++)
 			plain += *at != '&' || !scan_entity(at, &(uint32_t){0});

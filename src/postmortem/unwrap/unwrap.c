@@ -16,6 +16,7 @@ static bool is_or_holds_json(const char *text)
 
 size_t text_unwrap(char *text, size_t size)
 {
+	put_oldest_record_first(text, size);
 	for (int layer = 0; layer < LAYERS_MAX; layer++) {
 		size_t before = size;
 		size = unwrap_log_records(text, size);
