@@ -8,6 +8,8 @@
 #include "postmortem/unwrap/unwrap.h"
 
 #define BRACKETED_MAX 80
+/* No logger writes more, and the sample is scanned anew for every line. */
+#define PREFIX_MAX 512
 
 char *text_decode(const char *bytes, size_t size, size_t *ret_size)
 {
@@ -105,6 +107,8 @@ static const char *skip_joined_word(const char *word, const char *end, const cha
 /* Times, levels and process ids vary, so words are compared by their first and last characters only. */
 const char *skip_prefix(const struct line_prefix *prefix, const char *line)
 {
+	if (prefix->length > PREFIX_MAX)
+		return line;
 	if (strncmp(line, prefix->sample, prefix->length) == 0)
 		return skip_spaces(line + prefix->length);
 

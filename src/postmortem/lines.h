@@ -22,5 +22,6 @@ struct line_prefix {
 	size_t length;
 };
 
-/* The line after a prefix of the same shape as the sample, or all of it if it has none. */
+/* The line after a prefix of the same shape as the sample, or all of it if it has none. A huge sample
+ * counts as none. */
 const char *skip_prefix(const struct line_prefix *prefix, const char *line);
