@@ -87,6 +87,12 @@ static uint64_t hash_crash(const struct crash *crash, const struct crashed_stack
 	return hash;
 }
 
+const char *crash_fingerprint(struct report *report, const struct finding *finding)
+{
+	struct crashed_stack stack = crashed_stack(report, finding);
+	return fingerprint_text(&report->arena, hash_crash(finding->crash, &stack));
+}
+
 void crash_describe(struct report *report, struct finding *finding)
 {
 	struct crash *crash = finding->crash;
@@ -94,5 +100,5 @@ void crash_describe(struct report *report, struct finding *finding)
 	crash->java_frame = crashed_java_caller(&stack, NULL) ?: crash->java_frame;
 	finding->summary = summarise(&report->arena, crash, &stack);
 	finding->advice = utf8_repair_string(&report->arena, crash_advice(report, crash, &stack));
-	finding->fingerprint = fingerprint_text(&report->arena, hash_crash(crash, &stack));
+	finding->fingerprint = crash_fingerprint(report, finding);
 }

@@ -92,21 +92,33 @@ static bool is_same_place(const struct frame *a, const struct frame *b)
 	return a->offset == b->offset && streq(a->module, b->module);
 }
 
-/* HotSpot goes on from the frame pointer, and so skips the function that called nowhere. */
-static void recover_from_link_register(const struct crash_log *log)
+static bool starts_at_fault(const struct crash_log *log)
 {
+	return log->crash && log->crash->frame &&
+	       log->crash->frame == log->report->threads.items[0].frames.items[0];
+}
+
+bool can_unwind_log(const struct crash_log *log)
+{
+	return log->machine->elf_machine == CPU_ELF_MACHINE && log->stack.size;
+}
+
+bool recover_from_link_register(const struct crash_log *log)
+{
+	if (!starts_at_fault(log))
+		return false;
 	const struct crash *crash = log->crash;
 	struct thread *thread = &log->report->threads.items[0];
 	if (crash->frame->module || crash->frame->function || !crash->has_fault_address ||
 	    crash->frame->address != crash->fault_address || log->report->capture.source != SOURCE_HS_ERR)
-		return;
+		return false;
 	const struct frame *caller = NULL;
 	FOREACH (named, crash->registers)
 		if (streq(named->name, log->machine->link))
 			caller = caller_at(log, named->value);
 	const struct frame *logged = thread->frames.count > 1 ? thread->frames.items[1] : NULL;
 	if (!caller || (logged && is_same_place(logged, caller)))
-		return;
+		return false;
 	_cleanup_(vector_done) struct frame_vector frames = {0};
 	FOREACH (frame, thread->frames) {
 		VECTOR_ADD(&frames, *frame);
@@ -114,15 +126,14 @@ static void recover_from_link_register(const struct crash_log *log)
 			VECTOR_ADD(&frames, caller);
 	}
 	ARENA_KEEP(&log->report->arena, thread->frames, frames);
+	return true;
 }
 
 void recover_callers(const struct crash_log *log, file_finder *find_file, void *context)
 {
-	if (!log->crash || !log->crash->frame ||
-	    log->crash->frame != log->report->threads.items[0].frames.items[0])
+	if (!starts_at_fault(log))
 		return;
-	recover_from_link_register(log);
-	if (log->machine->elf_machine != CPU_ELF_MACHINE || !log->stack.size) {
+	if (!can_unwind_log(log)) {
 		give_up(log->crash->frame, "it is from another CPU, or has no \"Top of Stack\"");
 		return;
 	}

@@ -12,3 +12,8 @@ typedef const struct elf_file *file_finder(void *context, const struct frame *fr
 /* Adds them to the first thread's stack. For a log from another CPU than jhang's own, that is at most the
  * one that a link register names. */
 void recover_callers(const struct crash_log *log, file_finder *find_file, void *context);
+bool can_unwind_log(const struct crash_log *log);
+
+/* HotSpot goes on from the frame pointer, and so skips a function that called nowhere. Returns whether that
+ * was added, as the second frame. */
+bool recover_from_link_register(const struct crash_log *log);

@@ -30,6 +30,7 @@ void crash_log_done(struct crash_log *log)
 	report_freep(&log->report);
 	maps_done(&log->maps);
 	free(log->names.items);
+	map_done(&log->wrong_names);
 	*log = (struct crash_log){0};
 }
 
@@ -69,7 +70,7 @@ void crash_log_name_frame(struct crash_log *log, struct frame *frame, const char
 		            ", so far from that symbol that it is probably another function",
 		            frame->function, distance);
 	if (distance >= IMPOSSIBLE_DISTANCE)
-		frame->function = NULL;
+		map_put(&log->wrong_names, (uintptr_t)frame->function, log);
 }
 
 void crash_log_lacks_top(struct crash_log *log)

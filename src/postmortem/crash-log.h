@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/machines.h"
+#include "base/map.h"
 #include "native/binary.h"
 #include "postmortem/lines.h"
 #include "proc/maps.h"
@@ -35,6 +36,7 @@ struct crash_log {
 	const char *code_module;
 	uint64_t code_offset;
 	bool has_far_name;
+	struct map wrong_names; /* by their addresses; dropped once the fingerprint is taken */
 };
 
 /* Whether a log of another format starts at that line. */
