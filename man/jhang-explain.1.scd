@@ -76,6 +76,10 @@ They are also taken out of these:
 - HTML pages, and text that was escaped for one
 - quoted-printable mail
 
+JSON lines that are newest first, as from *journalctl -r*, are turned round if
+each has a time in *\_\_REALTIME\_TIMESTAMP*, _@timestamp_, _timestamp_ or _time_.
+Any other reversed hs_err log gets a warning that names the cure.
+
 Lines that a container runtime has split are joined. So are those that mail has
 wrapped at spaces, in a crash log with a warning. An hs_err log that is wrapped in the middle of
 words, or stands in other JSON, gets a warning that names the cure.
@@ -93,19 +97,26 @@ recognised:
 *A library that failed while it was loaded*
 	The dynamic linker's constructors, *dlopen*(3), JNI_OnLoad or Java's loading
 	of a library is on the stack, with no Java code inside it. The advice names
-	the library if one of its frames shows.
+	the library whose constructor or JNI_OnLoad was running, with "probably" if
+	the log has lost the linker's frames. An allocator that the linker called is
+	not blamed. An abort message, or other specific evidence, comes first.
+
+*A JNI lookup that failed*
+	Android aborted with an exception pending for a missing class, method or field.
 
 *An object that was released twice*
 	The fault, or the allocator's abort for a double free, is in a destructor, or
 	in a function or native method whose name has a word such as free, destroy,
-	release or close. The advice names the Java caller.
+	release or close. Event handlers such as onKeyRelease do not count. The advice
+	names the Java caller, and says so if the name is the only evidence.
 
 *No threads left*
 	The JVM could not start one of its own. The advice names the limits on tasks.
 
 *A compiler crash*
 	The thread is a JIT compiler's. From an hs_err log, the advice has the flag
-	that excludes the method.
+	that excludes the method, with a wildcard for a lambda's number, a hidden
+	class's address, and characters that the JVM does not take, such as spaces.
 
 *A jar that was replaced while open*
 	The fault is in the native code that reads a jar's directory, as on JDK 8.
@@ -136,7 +147,8 @@ warning says that too. It is not used if its architecture, its size, the
 instructions around the fault or the addresses of its functions contradict the
 log. Where no file is found, function names are the log's own, and may be those
 of the nearest exported symbol. A name that is 64 KiB or more from its frame
-gets a warning, and from 256 KiB it is dropped.
+gets a warning, and from 256 KiB it is dropped, though it still counts for the
+fingerprint.
 
 Names in _.gnu_debugdata_ are read, and so are sections that are compressed with
 zlib or zstd. Split DWARF (_.dwo_ and _.dwp_ files) is not.

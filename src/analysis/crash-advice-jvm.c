@@ -1,5 +1,7 @@
 #include "analysis/crash-advice-jvm.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 
 static bool is_failed_check(const struct crash_evidence *evidence)
@@ -57,6 +59,34 @@ const char *advise_on_emulator(const struct crash_evidence *evidence)
 		evidence->crash->emulator);
 }
 
+/* The start of a name that -XX:CompileCommand can parse, and that is the same in the next run. A hidden class
+ * has its address after a slash, and a lambda's has a serial number before that. */
+static int stable_length(const char *name, const char *end)
+{
+	if (equals_any(name, STRINGS("<init>", "<clinit>")))
+		return (int)strlen(name);
+	const char *at = name, *lambda = strstr(name, "$$Lambda");
+	if (lambda)
+		end = MIN(end, lambda + strlen("$$Lambda"));
+	while (at < end && (isalnum((unsigned char)*at) || !isascii(*at) || strchr("$_-.", *at)))
+		at++;
+	return (int)(at - name);
+}
+
+/* NULL if it would not be limited to a class. */
+static const char *pattern_of_method(const struct crash_evidence *evidence, const char *method)
+{
+	const char *class_end = method ? strstr(method, "::") ?: strrchr(method, '.') : NULL;
+	if (!class_end)
+		return NULL;
+	const char *name = starts_with(class_end, "::") ?: class_end + 1;
+	int class_length = stable_length(method, class_end), length = stable_length(name, strchr(name, '\0'));
+	if (!class_length || !*name)
+		return NULL;
+	return advise(evidence, "%.*s%s::%.*s%s", class_length, method,
+	              method + class_length < class_end ? "*" : "", length, name, name[length] ? "*" : "");
+}
+
 /* A file that changes under the JVM, or a heap that others have damaged, strikes any of its threads. */
 const char *advise_on_compiler_bug(const struct crash_evidence *evidence)
 {
@@ -64,12 +94,13 @@ const char *advise_on_compiler_bug(const struct crash_evidence *evidence)
 	if (evidence_is_signal(evidence, "SIGBUS") || evidence_shows_damaged_heap(evidence) ||
 	    !crashed_in_compiler(evidence->stack))
 		return NULL;
-	if (!method)
+	const char *pattern = pattern_of_method(evidence, method);
+	if (!pattern)
 		return "The JIT compiler crashed, which is a bug in the JVM: try the latest update of this JDK. Until then, -XX:CompileCommand=exclude takes the method that a whole hs_err log names under \"Current CompileTask\".";
 	return advise(
 		evidence,
 		"The JIT compiler crashed on %s, which is a bug in the JVM: run with '-XX:CompileCommand=exclude,%s' to get past it, and try the latest update of this JDK.",
-		method, method);
+		method, pattern);
 }
 
 const char *advise_on_vm_check(const struct crash_evidence *evidence)

@@ -79,15 +79,33 @@ static const char *name_java_callers(const struct crash_evidence *evidence)
 		FRAME_LABEL(called), caller ? ", from " : "", caller ? FRAME_LABEL(caller) : "");
 }
 
-static const char *blame_release(const struct crash_evidence *evidence, const struct frame *release)
+static const char *blame_release(const struct crash_evidence *evidence, const char *premise)
 {
-	if (!release)
-		return NULL;
 	const char *finding = advise(
 		evidence,
-		"It crashed in releasing an object (%.100s), so that object %swas probably released twice or used after its release: to see where it was freed, %s.",
-		release->function, evidence_is_near_null(evidence) ? "is null, or " : "", evidence->tool);
+		"%s that object %swas probably released twice or used after its release: to see where it was freed, %s.",
+		premise, evidence_is_near_null(evidence) ? "is null, or " : "", evidence->tool);
 	return join(evidence, finding, name_java_callers(evidence));
+}
+
+/* For when the allocator says so too. */
+static const char *confirm_release(const struct crash_evidence *evidence, const struct frame *release)
+{
+	return release ? blame_release(evidence,
+	                               advise(evidence, "It crashed in releasing an object (%.100s), so",
+	                                      release->function))
+	               : NULL;
+}
+
+static const char *suspect_release(const struct crash_evidence *evidence)
+{
+	const struct frame *release = crashed_in_release(evidence->stack);
+	return release ? blame_release(
+				 evidence,
+				 advise(evidence,
+	                                "The name %.100s suggests that it was releasing an object. If so,",
+	                                release->function))
+	               : NULL;
 }
 
 static const char *wild_jump(const struct crash_evidence *evidence)
@@ -101,7 +119,7 @@ static const char *wild_jump(const struct crash_evidence *evidence)
 		"The thread jumped to 0x%" PRIx64
 		", where there is no code: look for a %s function pointer, an unresolved symbol (ldd -r) or an unloaded library.",
 		pc, pc < NEAR_NULL ? "null" : "stale");
-	return join(evidence, jump, blame_release(evidence, crashed_in_release(evidence->stack)));
+	return join(evidence, jump, suspect_release(evidence));
 }
 
 static const char *damaged_heap(const struct crash_evidence *evidence)
@@ -112,14 +130,14 @@ static const char *damaged_heap(const struct crash_evidence *evidence)
 		return advise(evidence, "A check found that a buffer was overrun: %s.", evidence->tool);
 	const struct frame *release = crashed_in_release(evidence->stack);
 	if (contains_any(reason, STRINGS("Use After Free", "use-after-free")))
-		return blame_release(evidence, release)
+		return confirm_release(evidence, release)
 		               ?: advise(evidence, "Memory was used after it was freed: %s.", evidence->tool);
 	if (!evidence_shows_damaged_heap(evidence))
 		return NULL;
 	/* free() is also where any other damage comes to light. */
 	if (release && release->origin != ORIGIN_SYSTEM &&
 	    contains_any(reason, STRINGS("double free", "invalid pointer", "invalid chunk state")))
-		return blame_release(evidence, release);
+		return confirm_release(evidence, release);
 	return advise(
 		evidence,
 		"The allocator met a damaged heap, so the bug is an earlier overrun, double free or use after free, maybe in other code: %s.",
@@ -144,6 +162,17 @@ static const char *uncaught_exception(const struct crash_evidence *evidence)
 	return "A C++ exception was not caught: catch it before it leaves a JNI function, a thread's entry point or a noexcept function.";
 }
 
+static const char *failed_lookup(const struct crash_evidence *evidence)
+{
+	const char *reason = evidence->crash->reason;
+	if (!contains(reason, "pending exception") ||
+	    !contains_any(reason, STRINGS("ClassNotFoundException", "NoClassDefFoundError",
+	                                  "NoSuchMethodError", "NoSuchFieldError")))
+		return NULL;
+	return "A JNI lookup did not find the class or member that the abort message names, and the code went on with the exception pending: "
+	       "check the name, that R8 or ProGuard keeps it, and that this thread's class loader can see it.";
+}
+
 static const char *jni_misuse(const struct crash_evidence *evidence)
 {
 	if (contains(evidence->crash->reason, "JNI DETECTED ERROR"))
@@ -162,18 +191,30 @@ static const char *unsafe_access(const struct crash_evidence *evidence)
 	return "The fault is in a raw access through Unsafe: look for an off-heap or mapped buffer that is used out of bounds or after it was closed.";
 }
 
+/* Without a full stop. */
+static const char *describe_near_null(const struct crash_evidence *evidence)
+{
+	uint64_t address = evidence->crash->fault_address;
+	if (!address)
+		return "The address is 0, so a null pointer was followed";
+	return advise(evidence,
+	              "The address is near null, which suggests a field at offset %" PRIu64
+	              " of a null pointer",
+	              address);
+}
+
 static const char *fault_in_release(const struct crash_evidence *evidence)
 {
-	return evidence_is_signal(evidence, "SIGSEGV")
-	               ? blame_release(evidence, crashed_in_release(evidence->stack))
-	               : NULL;
+	const char *release = evidence_is_signal(evidence, "SIGSEGV") ? suspect_release(evidence) : NULL;
+	if (release && evidence_is_near_null(evidence))
+		return advise(evidence, "%s. %s", describe_near_null(evidence), release);
+	return release;
 }
 
 static const char *bad_pointer(const struct crash_evidence *evidence)
 {
 	if (!evidence_is_signal(evidence, "SIGSEGV"))
 		return NULL;
-	uint64_t address = evidence->crash->fault_address;
 	bool near_null = evidence_is_near_null(evidence);
 	const char *call = crashed_in_lock(evidence->stack);
 	if (call)
@@ -182,16 +223,9 @@ static const char *bad_pointer(const struct crash_evidence *evidence)
 			"The fault is inside a lock call (%.100s)%s, which suggests an object %sused after it was freed: %s.",
 			call, near_null ? ", at a near-null address" : "",
 			near_null ? "that is null, or was " : "", evidence->tool);
-	if (near_null && !address)
-		return advise(
-			evidence,
-			"The address is 0, so a null pointer was followed: find where it came from, or %s.",
-			evidence->tool);
 	if (near_null)
-		return advise(evidence,
-		              "The address is near null, which suggests a field at offset %" PRIu64
-		              " of a null pointer: find where it came from, or %s.",
-		              address, evidence->tool);
+		return advise(evidence, "%s: find where it came from, or %s.", describe_near_null(evidence),
+		              evidence->tool);
 	return NULL;
 }
 
@@ -271,12 +305,11 @@ const char *crash_advice(struct report *report, const struct crash *crash, const
 		uncaught_exception,
 		failed_abort,
 		advise_on_replaced_jar,
+		failed_lookup,
 		jni_misuse,
 		unsafe_access,
 		advise_on_fault_in_vm,
 		fault_in_release,
-		bad_pointer,
-		by_signal,
 	};
 	struct crash_evidence evidence = {report, crash, stack, "run it under ASan or Valgrind"};
 	if (report->capture.source == SOURCE_TOMBSTONE)
@@ -286,5 +319,10 @@ const char *crash_advice(struct report *report, const struct crash *crash, const
 	const char *advice = NULL;
 	for (size_t i = 0; !advice && i < ELEMENTS(rules); i++)
 		advice = rules[i](&evidence);
-	return join(&evidence, join(&evidence, failed_load(&evidence), advice), next_tool(&evidence));
+	const char *general = advice ? NULL : bad_pointer(&evidence) ?: by_signal(&evidence);
+	/* A load says less than a message or a rule above, but more than a signal and its address. */
+	const char *load = failed_load(&evidence);
+	advice = advice || crash->reason ? join(&evidence, advice ?: general, load)
+	                                 : join(&evidence, load, general);
+	return join(&evidence, advice, next_tool(&evidence));
 }

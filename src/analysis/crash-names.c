@@ -72,6 +72,15 @@ static struct words split_words(const char *name)
 	return words;
 }
 
+/* In "onKeyRelease" and "mouse_release_event", it is the user who lets go. */
+static bool follows_word_of_event(const struct words *words, size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (streq(words->items[i], "on"))
+			return true;
+	return index && equals_any(words->items[index - 1], STRINGS("key", "mouse", "button", "touch"));
+}
+
 static bool is_verb_of_release(const struct words *words, size_t index)
 {
 	const char *word = words->items[index], *next = words->items[index + 1];
@@ -80,6 +89,11 @@ static bool is_verb_of_release(const struct words *words, size_t index)
 	if (equals_any(next, STRINGS("space", "list", "size", "count", "bytes", "slot", "slots", "type",
 	                             "version", "name", "notes", "date", "time", "price", "enough", "to")))
 		return false;
+	if (streq(word, "release"))
+		return !follows_word_of_event(words, index);
+	/* Closing is also a filter for images. */
+	if (streq(word, "close"))
+		return !starts_with(previous, "morph");
 	if (streq(word, "free"))
 		return !equals_any(previous, STRINGS("lock", "wait", "next", "first"));
 	/* Stores delete their data with this word too. */
@@ -87,9 +101,8 @@ static bool is_verb_of_release(const struct words *words, size_t index)
 		return words->count > 1 &&
 		       !equals_any(next, STRINGS("row", "rows", "key", "keys", "record", "range", "entry",
 		                                 "file", "files", "from", "at"));
-	return equals_any(word,
-	                  STRINGS("destroy", "release", "dispose", "close", "unref", "decref", "dealloc",
-	                          "deallocate", "destruct", "destructor", "deinit", "cfree", "fclose"));
+	return equals_any(word, STRINGS("destroy", "dispose", "unref", "decref", "dealloc", "deallocate",
+	                                "destruct", "destructor", "deinit", "cfree", "fclose"));
 }
 
 bool frame_releases_object(const struct frame *frame)

@@ -120,6 +120,36 @@ static bool is_in_linker(const struct frame *frame)
 	       equals_any(file, STRINGS("linker", "linker64"));
 }
 
+static bool calls_constructors(const struct frame *frame)
+{
+	return is_in_linker(frame) &&
+	       contains_any(frame->function, STRINGS("call_init", "_dl_init", "do_init_fini",
+	                                             "call_constructors", "CallConstructors"));
+}
+
+/* One that replaces the C library's is called by the linker and the JVM too. */
+static bool is_allocator(const struct frame *frame)
+{
+	return equals_any(frame->function, STRINGS("malloc", "calloc", "realloc", "free")) ||
+	       starts_with_any(path_basename(frame->module),
+	                       STRINGS("libjemalloc", "libtcmalloc", "libmimalloc"));
+}
+
+/* What is known of the library whose frame this is, by what called it. */
+static struct library_load load_of(const struct crashed_stack *stack, size_t index)
+{
+	const struct frame *frame = stack->items[index];
+	size_t caller = index + 1;
+	if (caller == stack->count || !is_in_linker(stack->items[caller]))
+		return (struct library_load){is_allocator(frame) ? NULL : frame->module};
+	/* A stripped linker does not say why it called. */
+	bool is_constructor = !stack->items[caller]->function && !is_allocator(frame);
+	for (; caller < stack->count && is_in_linker(stack->items[caller]); caller++)
+		is_constructor |= calls_constructors(stack->items[caller]);
+	return is_constructor ? (struct library_load){frame->module, "a constructor"}
+	                      : (struct library_load){0};
+}
+
 /* The linker's own functions are mostly nameless, and it runs destructors too, so dlopen counts as well. */
 static bool loads_library(const struct frame *frame)
 {
@@ -129,9 +159,7 @@ static bool loads_library(const struct frame *frame)
 		                                     "jdk.internal.loader.RawNativeLibraries.load",
 		                                     "java.lang.ClassLoader$NativeLibrary.load",
 		                                     "java.lang.Runtime.nativeLoad"));
-	if (is_in_linker(frame) &&
-	    contains_any(name, STRINGS("call_init", "_dl_init", "do_init_fini", "call_constructors",
-	                               "CallConstructors", "do_dlopen")))
+	if (calls_constructors(frame) || (is_in_linker(frame) && contains(name, "do_dlopen")))
 		return true;
 	return !is_applications(frame) &&
 	       starts_with_any(name,
@@ -142,6 +170,7 @@ static bool loads_library(const struct frame *frame)
 bool crashed_in_load(const struct crashed_stack *stack, struct library_load *ret)
 {
 	struct library_load load = {0};
+	bool in_allocator = false;
 	for (size_t i = 0; i < stack->count; i++) {
 		const struct frame *frame = stack->items[i];
 		bool is_on_load = starts_with(frame->function, "JNI_OnLoad");
@@ -149,13 +178,13 @@ bool crashed_in_load(const struct crashed_stack *stack, struct library_load *ret
 			load = (struct library_load){frame->module, "JNI_OnLoad"};
 		if (is_on_load || loads_library(frame)) {
 			*ret = load;
-			return true;
+			return load.module || !in_allocator;
 		}
 		if (frame->kind == FRAME_JAVA)
 			break;
 		if (is_applications(frame) && !is_in_linker(frame)) {
-			bool linker_called = i + 1 < stack->count && is_in_linker(stack->items[i + 1]);
-			load = (struct library_load){frame->module, linker_called ? "a constructor" : NULL};
+			load = load_of(stack, i);
+			in_allocator = is_allocator(frame);
 		}
 	}
 	return false;

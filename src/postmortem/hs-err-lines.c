@@ -89,6 +89,14 @@ static enum wrapping find_wrapping(const struct hs_err_lines *lines, size_t star
 	return broken > 2 && 3 * at_width > 2 * broken ? WRAPPED_IN_WORDS : WRAPPED_AT_SPACES;
 }
 
+/* The banner stands two lines above the error, and the version two below. */
+bool hs_err_is_reversed(const struct lines *all, size_t start)
+{
+	return start >= 2 && start + 2 < all->count &&
+	       contains(all->items[start + 2], "has been detected by") &&
+	       contains(all->items[start - 2], "JRE version:");
+}
+
 struct hs_err_lines hs_err_lines_at(const struct lines *all, size_t start, const char *error,
                                     struct arena *arena)
 {

@@ -27,3 +27,6 @@ const char *hs_err_take_line(const struct hs_err_lines *lines, size_t *index);
 
 /* Says what was done to the log, and the cure. */
 void hs_err_warn_of_wrapping(const struct hs_err_lines *lines, const char *error, struct report *report);
+
+/* Whether the log whose error is at `start` has its last line first. */
+bool hs_err_is_reversed(const struct lines *all, size_t start);

@@ -23,7 +23,7 @@ struct parser {
 	size_t address_length; /* a shorter one was cut off */
 	unsigned detail_lines;
 	const char *time, *saved_as;
-	bool has_thread, complete;
+	bool has_thread, complete, is_reversed;
 };
 
 static void parser_done(struct parser *parser)
@@ -150,14 +150,29 @@ static void ignore(struct parser *parser, const char *line)
 {
 }
 
-/* "C2:  3400  812 %  4  com.acme.Engine::put @ 12 (96 bytes)". JDK 6 has "Engine.put(J)V". */
+/* Past the compiler's name, the numbers and the flags. */
+static const char *find_compiled_method(const char *line)
+{
+	const char *at = line + strcspn(line, ": ");
+	at = *at == ':' && at[1] != ':' ? at + 1 : line;
+	for (size_t length; at[length = strspn(at, "0123456789%s!bn-")] == ' ';)
+		at += length + 1;
+	return at;
+}
+
+/* "C2:  3400  812 %  4  com.acme.Engine::put @ 12 (96 bytes)". JDK 6 has "Engine.put(J)V". Kotlin's names
+ * may have spaces and parentheses. */
 static void parse_compile_task(struct parser *parser, const char *line)
 {
-	const char *end = strstr(line, " @ ") ?: strstr(line, " (");
-	const char *start = end && contains(end, " bytes)") ? memrchr(line, ' ', end - line) : NULL;
-	if (start)
-		parser->log->crash->compiled_method = copy_until(parser->arena, start, " (");
 	parser->section = ignore;
+	const char *start = find_compiled_method(line), *size = strstr(start, " bytes)");
+	const char *end = size ? memrchr(start, '(', size - start) : NULL;
+	if (!end || end == start)
+		return;
+	end = memmem(start, end - start, " @ ", strlen(" @ ")) ?: end - 1;
+	if (!contains(start, "::"))
+		end = MIN(end, start + strcspn(start, "("));
+	parser->log->crash->compiled_method = copy_span(parser->arena, start, end);
 }
 
 static const char *scan_address(const struct parser *parser, const char *text, uint64_t *ret)
@@ -352,7 +367,11 @@ static void finish(struct parser *parser)
 		add_pc_and_sp(parser);
 	hs_err_read_maps(log);
 
-	if (parser->saved_as && !parser->has_thread)
+	if (parser->is_reversed)
+		report_warn(
+			report,
+			"the log's lines are newest first, so its stack was not read; turn them round with tac, or run journalctl without -r");
+	else if (parser->saved_as && !parser->has_thread)
 		report_warn(report, "this is only the summary that the JVM printed; the whole log is %s",
 		            parser->saved_as);
 	else if (!parser->complete)
@@ -366,6 +385,7 @@ size_t hs_err_parse(const struct lines *lines, size_t start, log_start_test *oth
 	_cleanup_(parser_done) struct parser parser = {log, &log->report->arena, parse_header};
 	const char *error = find_error(lines->items[start]);
 	parser.lines = hs_err_lines_at(lines, start, error, parser.arena);
+	parser.is_reversed = hs_err_is_reversed(lines, start);
 	size_t next = start;
 	const char *joined = find_error(hs_err_take_line(&parser.lines, &next));
 	if (joined)
@@ -375,7 +395,9 @@ size_t hs_err_parse(const struct lines *lines, size_t start, log_start_test *oth
 		parse_refused_allocation(&parser, start);
 	hs_err_warn_of_wrapping(&parser.lines, error, log->report);
 
-	for (size_t after = next; next < lines->count && !streq(lines->items[next], "END."); next = after) {
+	/* What follows a reversed log's error belongs to an earlier one. */
+	for (size_t after = next;
+	     !parser.is_reversed && next < lines->count && !streq(lines->items[next], "END."); next = after) {
 		const char *line = hs_err_take_line(&parser.lines, &after), *other = find_error(line);
 		/* The summary that the JVM prints is often pasted above the log itself. */
 		if (other ? parser.has_thread || !streq(other, error) : other_starts_at(line))

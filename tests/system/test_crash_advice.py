@@ -120,7 +120,7 @@ class CoresAndLiveCrashes(MishapTest):
     def test_a_constructor_that_aborts_and_sticks_in_its_handler(self):
         with Scenario("crash-in-constructor").start() as jvm:
             advice = dump(jvm.pid)["findings"][0]["advice"]
-        self.assertRegex(advice, r"^The library lib\S+ failed while it was being loaded")
+        self.assertRegex(advice, r"its message.*The library lib\S+ failed while it was being loaded")
 
 
 def each_line(text, wrap):
@@ -139,6 +139,11 @@ def as_cri(line):
     *first, last = in_pieces(line) or [""]
     records = [f"P {piece}" for piece in first] + [f"F {last}"]
     return "\n".join(f"2026-12-25T09:30:00.1Z stdout {record}" for record in records)
+
+
+def as_journal(text):
+    records = enumerate(text.splitlines(), 1798191000000000)
+    return [json.dumps({"__REALTIME_TIMESTAMP": str(time), "MESSAGE": line}) + "\n" for time, line in records]
 
 
 def as_mail(text, width):
@@ -164,6 +169,8 @@ class TravelledLogs(MishapTest):
                 "docker": each_line(log, as_docker),
                 "cri": each_line(log, as_cri),
                 "journal": each_line(log, lambda line: json.dumps({"_PID": "1", "MESSAGE": line})),
+                "journal with times": "".join(as_journal(log)),
+                "journal, newest first": "".join(reversed(as_journal(log))),
                 "one message": json.dumps({"level": "error", "message": log}),
                 "escaped": html.escape(log),
                 "page": "<!DOCTYPE html><body>" + each_line(html.escape(log), lambda line: f"<span>{line}</span><br>"),
@@ -181,6 +188,13 @@ class TravelledLogs(MishapTest):
         for copy, warning in (
             (each_line(log, lambda line: "\n".join(in_pieces(line, 80))), "middle of words.*original file"),
             (each_line(log, lambda line: json.dumps({"unusual": line})), "JSON.*jq -r"),
+            ("\n".join(reversed(log.splitlines())), "newest first.*tac"),
         ):
             with self.subTest(warning):
                 self.assertRegex(self.explain_text(copy)[1], warning)
+
+    def test_an_entity_in_a_name_is_unescaped_as_often_as_it_was_escaped(self):
+        log = self.log_of("close-twice", library()).read_text(errors="replace").replace('"main"', '"a &amp; b"')
+        log = log.replace("&", "and").replace("andamp;", "&amp;")
+        for copy in (log, html.escape(log)):
+            self.assertEqual(self.explain_text(copy)[0]["threads"][0]["name"], "a &amp; b")

@@ -325,6 +325,67 @@ static void a_symbol_that_is_far_away_names_no_frame(void **state)
 	assert_true(warns(parsed.logs[0].report, "long+0x10000"));
 }
 
+static bool share_fingerprint(const char *a, const char *b)
+{
+	_cleanup_(parsed_done) struct parsed first = explain(a), second = explain(b);
+	return streq(first.logs[0].report->findings.items[0].fingerprint,
+	             second.logs[0].report->findings.items[0].fingerprint);
+}
+
+#define FAR_IN(library, name) ERROR_LINE "# C  [" library "+0x101161]  " name "+0x100000\n"
+#define CALL_OF_NOWHERE(library, outer)                                                            \
+	"#  SIGSEGV (0xb) at pc=0x0000000000024560, pid=1, tid=2\n"                                \
+	"# Java VM: OpenJDK 64-Bit Server VM (17.0.9+9, mixed mode, linux-aarch64)\n"              \
+	"Native frames: (J=compiled Java code)\nC  0x0000000000024560\nj  " outer "()V+0\n"        \
+	"siginfo: si_signo: 11 (SIGSEGV), si_code: 1 (SEGV_MAPERR), si_addr: 0x0000000000024560\n" \
+	"Registers:\nR30=0x00007f0000001200\nDynamic libraries:\n"                                 \
+	"7f0000000000-7f0000004000 r-xp 00000000 08:01 1 /nowhere/" library "\n"
+
+static void a_fingerprint_outlasts_the_random_name_of_a_library(void **state)
+{
+	assert_true(share_fingerprint(FAR_IN("lib1.so", "far"), FAR_IN("lib2.so", "far")));
+	assert_false(share_fingerprint(FAR_IN("lib1.so", "far"), FAR_IN("lib1.so", "other")));
+
+	check_stack(CALL_OF_NOWHERE("lib1.so", "A.a"), STRINGS("0x24560", "lib1.so+0x1200", "A.a"));
+	assert_true(share_fingerprint(CALL_OF_NOWHERE("lib1.so", "A.a"), CALL_OF_NOWHERE("lib2.so", "A.a")));
+	assert_false(share_fingerprint(CALL_OF_NOWHERE("lib1.so", "A.a"), CALL_OF_NOWHERE("lib1.so", "A.b")));
+}
+
+static void the_flag_for_a_compiler_crash_has_wildcards_for_what_the_jvm_refuses(void **state)
+{
+	static const struct {
+		const char *task, *advice;
+	} cases[] = {
+		{"3400 812 % !  4  a.B$C::lambda$run$0 @ 12", "exclude,a.B$C::lambda$run$0'"},
+		{"3400 812  s b 4  b::<init>", "exclude,b::<init>'"},
+		{"279  !   a.B.put([B)V", "exclude,a.B::put'"},
+		{"3400 812 4 a.B$$Lambda$14/0x0000000800c03000::apply", "exclude,a.B$$Lambda*::apply'"},
+		{"3400 812 4 a.Form$MH/0x0000000800c03000::invoke", "exclude,a.Form$MH*::invoke'"},
+		{"3400 812 4 a.B::rises (at) noon", "on a.B::rises (at) noon, which"},
+		{"3400 812 4 a.B::it's noon", "exclude,a.B::it*'"},
+		{"3400 812 4 a.B$at noon$1::invoke", "exclude,a.B$at*::invoke'"},
+	};
+	for (size_t i = 0; i < ELEMENTS(cases); i++) {
+		_cleanup_(freep) char *text = xasprintf(
+			ERROR_LINE
+			"# V  [libjvm.so+0x1161]\n"
+			"Current thread (0x1):  JavaThread \"C2 CompilerThread0\" [_thread_in_native, id=4260]\n"
+			"Current CompileTask:\nC2:%s (96 bytes)\n",
+			cases[i].task);
+		_cleanup_(parsed_done) struct parsed parsed = explain(text);
+		if (!advises(&parsed, cases[i].advice))
+			fail_msg("no '%s' for: %s", cases[i].advice, cases[i].task);
+	}
+}
+
+static void a_huge_prefix_counts_as_none(void **state)
+{
+	char line[600] = {0};
+	memset(line, 'x', sizeof(line) - 1);
+	assert_ptr_equal(skip_prefix(&(struct line_prefix){line, 512}, line), line + 512);
+	assert_ptr_equal(skip_prefix(&(struct line_prefix){line, 513}, line), line);
+}
+
 static void windows_gives_its_address_in_each_form(void **state)
 {
 	const char *const *forms =
@@ -475,6 +536,9 @@ int main(void)
 		cmocka_unit_test(the_problematic_frame_is_on_the_stack_once),
 		cmocka_unit_test(a_stack_without_its_first_frames_claims_none),
 		cmocka_unit_test(a_symbol_that_is_far_away_names_no_frame),
+		cmocka_unit_test(a_fingerprint_outlasts_the_random_name_of_a_library),
+		cmocka_unit_test(the_flag_for_a_compiler_crash_has_wildcards_for_what_the_jvm_refuses),
+		cmocka_unit_test(a_huge_prefix_counts_as_none),
 		cmocka_unit_test(windows_gives_its_address_in_each_form),
 		cmocka_unit_test(an_invalid_signal_is_the_error_that_its_number_says),
 		cmocka_unit_test(each_form_of_the_version_is_read),

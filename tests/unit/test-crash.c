@@ -103,19 +103,21 @@ static void advice_follows_from_the_reason_for_an_abort(void **state)
 static void a_fault_in_a_release_function_suggests_a_second_release(void **state)
 {
 	const char *const *releasing =
-		STRINGS("engine_free", "free_engine", "EVP_MD_CTX_destroy", "TF_DeleteSession", "SSLFree",
-	                "sqlite3_close_v2", "Engine::~Engine()", "Pool<Slot<int> >::release(Slot*)",
+		STRINGS("nativeRelease", "releaseContext", "release_key", "engine_free", "free_engine",
+	                "EVP_MD_CTX_destroy", "TF_DeleteSession", "SSLFree", "sqlite3_close_v2",
+	                "Engine::~Engine()", "Pool<Slot<int> >::release(Slot*)",
 	                "(anonymous namespace)::dispose(void*)", "core::ptr::drop_in_place<engine::Engine>",
 	                "Java_com_acme_Engine_nativeDestroy__J", "Java_com_acme_engineJNI_delete_1Engine");
 	for (; *releasing; releasing++)
 		check_advice(FAULT(WILD), STRINGS("libapp.so", *releasing, "", "com.acme.Engine.stop"),
 		             "released twice or used after its release", "null");
 
-	const char *const *others =
-		STRINGS("freeze", "carefree_walk", "freetype_init", "get_free_block", "free_space",
-	                "lock_free_push", "is_closed", "release_notes", "FreeList::pop()",
-	                "run(void (*)(Free*))", "apply<Destroy>(int)", "Java_org_free_Engine_put",
-	                "Java_org_acme_Store_delete", "deleteRow", "undestroyable");
+	const char *const *others = STRINGS(
+		"freeze", "carefree_walk", "freetype_init", "get_free_block", "free_space", "lock_free_push",
+		"is_closed", "release_notes", "FreeList::pop()", "run(void (*)(Free*))",
+		"apply<Destroy>(int)", "Java_org_free_Engine_put", "Java_org_acme_Store_delete",
+		"Java_P_onKeyRelease", "on_release", "Pad::mouseReleaseEvent(Event*)",
+		"cv::morph_close(cv::Mat&)", "deleteRow", "undestroyable");
 	for (; *others; others++)
 		check_advice(FAULT(WILD), STRINGS("libapp.so", *others), "does not say why", "released");
 }
@@ -126,7 +128,9 @@ static void advice_on_a_release_names_the_java_caller(void **state)
 	                                      "com.acme.Engine.close");
 	check_advice(FAULT(WILD), stripped, "com.acme.Engine.nativeDestroy, from com.acme.Engine.close",
 	             "null");
-	check_advice(FAULT(8), stripped, "is null, or was probably released twice", "offset");
+	check_advice(FAULT(8), stripped, "is null, or was probably released twice", "It crashed in");
+	check_advice(FAULT(8), stripped, "offset 8 of a null pointer. The name", "It crashed in");
+	check_advice(ABORT("double free"), stripped, "It crashed in releasing", "suggests");
 	check_advice(FAULT(PC), stripped, "released twice", "null");
 	check_advice(ABORT("free(): double free detected in tcache 2"), stripped, "released twice",
 	             "overrun");
@@ -163,6 +167,29 @@ static void a_crash_under_the_linker_names_the_library_that_was_loading(void **s
 	check_advice(FAULT(8),
 	             STRINGS("libapp.so", "work", "", "com.acme.Engine.put", "libother.so", "JNI_OnLoad"),
 	             "null", "loaded");
+}
+
+static void an_allocator_that_the_linker_calls_is_not_being_loaded(void **state)
+{
+	const char *linker = "ld-linux-x86-64.so.2";
+	check_advice(FAULT(8),
+	             STRINGS("libjemalloc.so.2", "malloc", linker, "_dl_map_object", "libc.so.6", "dlopen"),
+	             "null", "loaded");
+	check_advice(FAULT(8),
+	             STRINGS("libapp.so", "resolve", linker, "_dl_relocate_object", "libc.so.6", "dlopen"),
+	             "A library failed", "libapp");
+	check_advice(FAULT(8),
+	             STRINGS("libjemalloc.so.2", "malloc", "libapp.so", "init", linker, "call_init"),
+	             "libapp.so failed while it was being loaded, in a constructor", "jemalloc");
+}
+
+static void specific_evidence_comes_before_advice_on_a_load(void **state)
+{
+	const char *const *loading = STRINGS("libc.so", "abort", "libapp.so", "JNI_OnLoad");
+	check_advice(ABORT("No pending exception expected: java.lang.ClassNotFoundException: Pier"), loading,
+	             "can see it. The library libapp.so failed", "on purpose");
+	check_advice(ABORT("no disk"), loading, "C library. The library libapp.so failed", "lookup");
+	check_advice(ABORT(NULL), loading, "is loaded. The process was aborted", "lookup");
 }
 
 static void only_a_fault_in_reading_a_jar_blames_its_replacement(void **state)
@@ -252,6 +279,8 @@ int main(void)
 		cmocka_unit_test(a_fault_in_a_release_function_suggests_a_second_release),
 		cmocka_unit_test(advice_on_a_release_names_the_java_caller),
 		cmocka_unit_test(a_crash_under_the_linker_names_the_library_that_was_loading),
+		cmocka_unit_test(an_allocator_that_the_linker_calls_is_not_being_loaded),
+		cmocka_unit_test(specific_evidence_comes_before_advice_on_a_load),
 		cmocka_unit_test(only_a_fault_in_reading_a_jar_blames_its_replacement),
 		cmocka_unit_test(a_thread_that_cannot_start_is_no_lack_of_memory),
 		cmocka_unit_test(the_compiler_is_blamed_only_for_its_own_faults),
