@@ -199,6 +199,11 @@ class MadeUp(unittest.TestCase):
         old = re.sub(r" #\d+(.*) x\n.*State.*", r"\1 waiting for monitor entry [0..0]", text)
         self.assertEqual(verdict(explain(old)), [("deadlock", ["a", "b"], [])])
 
+    def test_ids_that_are_no_kernels_do_not_split_a_dump(self):
+        text = whole(blocked("a", 1, 10, 11), blocked("b", 2, 11, 10))
+        for nid in "nid=0x0", "nid=0xffffffffe2875c0d", "nid=0x2":
+            self.assertEqual(verdict(explain(text.replace("nid=0x1", nid))), [("deadlock", ["a", "b"], [])])
+
     def test_namesakes_and_lost_headers(self):
         text = whole(blocked("", 1, 10, 11), blocked("", 2, 11, 10), blocked("", 3, 11, 12))
         self.assertEqual(verdict(explain(text)), [("deadlock", ["", ""], [""])])

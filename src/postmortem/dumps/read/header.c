@@ -152,8 +152,9 @@ static bool parse_quoted(struct dump_set *set, const char *line, struct header *
 	ret->is_bare = !*words;
 	if (has_hotspot_words(words)) {
 		parse_hotspot_words(words, thread);
-		/* Programs that imitate jstack do not know the kernel's ids. */
-		ret->format = contains(words, " nid=") && !thread->os_tid ? DUMP_MXBEAN : DUMP_HOTSPOT;
+		/* Programs that imitate jstack do not know these ids. */
+		bool is_imitation = contains_any(words, STRINGS(" tid=0x0 nid=0x0 ", " nid=NA"));
+		ret->format = is_imitation ? DUMP_MXBEAN : DUMP_HOTSPOT;
 	} else if (ret->is_bare || parse_mxbean_words(set, words, thread)) {
 		ret->format = DUMP_MXBEAN;
 		lock_owner_parse(set, words, thread);

@@ -142,6 +142,16 @@ static bool is_credible(const struct reader *reader, const struct header *header
 	return !reader->is_behind_new_prefix && line_starts_stack(next);
 }
 
+/* jhsdb's headers are like jstack's, and those of some test runners are like Android's. */
+static enum dump_format format_in_context(const struct reader *reader, enum dump_format format)
+{
+	if (format == DUMP_HOTSPOT && (reader->dump ?: &reader->heading)->format == DUMP_FORCED)
+		return DUMP_FORCED;
+	if (format == DUMP_ANDROID && starts_with(line_ahead(&reader->cursor, 1), STATE_LINE))
+		return DUMP_MXBEAN;
+	return format;
+}
+
 static bool parse_header(struct reader *reader, const char *line)
 {
 	struct header header;
@@ -149,10 +159,7 @@ static bool parse_header(struct reader *reader, const char *line)
 		return false;
 	if (header_parse(reader->set, line, &header) ||
 	    other_header_parse(reader->set, line, line_ahead(&reader->cursor, 1), &header)) {
-		/* jhsdb's headers are like jstack's. */
-		if (header.format == DUMP_HOTSPOT &&
-		    (reader->dump ?: &reader->heading)->format == DUMP_FORCED)
-			header.format = DUMP_FORCED;
+		header.format = format_in_context(reader, header.format);
 		if (!is_credible(reader, &header))
 			return false;
 		start_thread(reader, &header);
