@@ -541,8 +541,8 @@ class BadInput(unittest.TestCase):
         core_header = b"\x7fELF\2\1\1".ljust(16, b"\0") + struct.pack("<HH", 4, 62)
         for content, message in (
             (b"", "is empty"),
-            (b"Dear diary\n", "is not an hs_err log"),
-            (bytes(range(256)) * 99, "is not an hs_err log"),
+            (b"Dear diary\n", "is not a thread dump, an hs_err log"),
+            (bytes(range(256)) * 99, "is not a thread dump, an hs_err log"),
             (b"#\n# A fatal error has been detected by the Java Runtime Environment:\n", "says what happened"),
             (b'{"schema": 1, "threads": [{"ti', "JSON|report"),
             (gzip.compress(b"log"), r"zcat .*input \| jhang explain -"),

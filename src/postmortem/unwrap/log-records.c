@@ -1,8 +1,8 @@
 /* Logs with a record for each line: JSON, as Docker, journalctl and loggers write it, and CRI's. */
 #include <ctype.h>
-#include <json-c/json.h>
 
 #include "base/alloc.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "postmortem/unwrap/wrappings.h"
 
@@ -95,8 +95,7 @@ static const char *find_end_of_object(const char *at, size_t *ret_members)
 
 static const char *string_member(json_object *record, const char *key)
 {
-	json_object *member = json_object_object_get(record, key);
-	return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : NULL;
+	return json_string(json_object_object_get(record, key));
 }
 
 static json_object *find_message(json_object *record)
