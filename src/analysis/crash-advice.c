@@ -170,7 +170,7 @@ static const char *failed_lookup(const struct crash_evidence *evidence)
 	                                  "NoSuchMethodError", "NoSuchFieldError")))
 		return NULL;
 	return "A JNI lookup did not find the class or member that the abort message names, and the code went on with the exception pending: "
-	       "check the name, that R8 or ProGuard keeps it, and that this thread's class loader can see it.";
+	       "check the name, that no shrinker such as ProGuard has removed it, and that this thread's class loader can see it.";
 }
 
 static const char *jni_misuse(const struct crash_evidence *evidence)

@@ -70,9 +70,12 @@ static const char *commonest_place(struct arena *arena, const struct observed_ve
 	FOREACH (worker, *workers)
 		if ((*worker)->thread->wait)
 			thread_groups_add(&places, fingerprint_wait((*worker)->thread), *worker);
-	const struct observed_vector *most = places.all.items[0];
+	const struct observed_vector *most = NULL;
 	FOREACH (place, places.all)
-		most = (*place)->count > most->count ? *place : most;
+		if (!most || (*place)->count > most->count)
+			most = *place;
+	if (!most)
+		return "none waits";
 	const struct thread *first = most->items[0]->thread;
 	return arena_printf(arena, "%s %s%s (%s)", word_threads(arena, most, 1), word_waits(most->count),
 	                    word_place(arena, first, 0), word_wait(arena, first->wait));

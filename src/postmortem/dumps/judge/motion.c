@@ -128,7 +128,8 @@ static void add_samples(struct followed *followed, const struct history *history
 {
 	_cleanup_(vector_done) VECTOR(const struct dump_thread *) latest_first = {0};
 	size_t last = history->dumps.count - 1;
-	for (const struct dump_thread *at = followed->last; at && latest_first.count <= last - start;
+	VECTOR_ADD(&latest_first, followed->last);
+	for (const struct dump_thread *at = followed->last->earlier; at && latest_first.count <= last - start;
 	     at = at->earlier)
 		VECTOR_ADD(&latest_first, at);
 	/* One that is younger than the window has not lasted through it. */

@@ -76,9 +76,8 @@ static enum code_origin guess_origin(const struct frame *frame)
 	return function_looks_like_libc(frame->function, frame->file) ? ORIGIN_SYSTEM : ORIGIN_APPLICATION;
 }
 
-static bool parse(struct arena *arena, const char *line, struct frame *frame)
+static bool parse(struct arena *arena, const char *text, struct frame *frame)
 {
-	const char *text = skip_frame_number(line);
 	uint64_t pc;
 	const char *after_pc = scan_hex(starts_with(text, "pc "), &pc);
 	if (after_pc) {
@@ -121,12 +120,13 @@ static void parse_awaited(struct dump_set *set, const char *line, const char *ar
 
 const struct frame *native_frame_parse(struct dump_set *set, const char *line, struct dump_lock *awaited)
 {
-	if (!skip_frame_number(line))
+	const char *text = skip_frame_number(line);
+	if (!text)
 		return NULL;
-	uint64_t key = hash_string(hash_number(HASH_START, FRAME_NATIVE), skip_frame_number(line));
+	uint64_t key = hash_string(hash_number(HASH_START, FRAME_NATIVE), text);
 	struct frame *frame = map_get(&set->frames, key), parsed = {0};
 	if (!frame) {
-		if (!parse(&set->arena, line, &parsed))
+		if (!parse(&set->arena, text, &parsed))
 			return NULL;
 		frame = arena_copy(&set->arena, &parsed, 1, sizeof(parsed));
 		map_put(&set->frames, key, frame);
