@@ -273,6 +273,13 @@ class MadeUp(unittest.TestCase):
         self.assertEqual((verdict(report), len(report["threads"])), ([("deadlock", ["a", "b"], [])], 2))
         self.assertIn("is not a thread dump", run_explain(line).stderr)
 
+    def test_an_exception_within_a_stack_keeps_its_frames_out(self):
+        broken = blocked("a", 1, 10, 11).replace("\t- waiting", LOGGED_EXCEPTION + "\t- waiting")
+        report = explain(whole(broken, blocked("b", 2, 11, 10)))
+        self.assertEqual(verdict(report), [("deadlock", ["a", "b"], [])])
+        self.assertEqual(stacks(report), [("a", ["A.run"]), ("b", ["A.run"])])
+        self.assertEqual(["stack_note" in each for each in report["threads"]], [True, False])
+
     def test_locks_under_an_unknown_header_are_nobodys(self):
         idle = thread("idle", 1, "RUNNABLE", "\tat java.lang.Thread.run(Thread.java:1)")
         unknown = "?? a header\n\tat A.put(A.java:2)\n\t- locked <0xa> (a L)\n"

@@ -35,6 +35,9 @@ void stack_reader_switch(struct stack_reader *reader, struct dump_set *set, stru
 		if (reader->carrier_frames)
 			put_carrier_outside(reader, &thread->model);
 		ARENA_KEEP(&set->arena, thread->holds, reader->holds);
+		if (reader->may_lack_frames)
+			thread->model.stack_note =
+				"an exception was logged in its midst, so frames may be missing";
 	}
 	reader->frames.count = reader->holds.count = 0;
 	*reader = (struct stack_reader){next, .frames = reader->frames, .holds = reader->holds};
@@ -52,6 +55,7 @@ static void add_frame(struct stack_reader *reader, const struct frame *frame)
 {
 	if (reader->skips_frames || reader->in_synchronizers) {
 		reader->is_over = reader->in_synchronizers || has_outermost_frame(reader);
+		reader->may_lack_frames |= !reader->is_over;
 		return;
 	}
 	if (reader->frames.count < DUMP_FRAMES_MAX)
@@ -152,7 +156,7 @@ bool line_starts_stack(const char *line)
 const char *line_find_stack(const char *line)
 {
 	const char *frame = strstr(line, " at ");
-	return strstr(line, STATE_LINE)
-	               ?: frame && is_bare_java_frame(frame + strlen(" at ")) ? frame + 1
-	                                                                      : NULL;
+	if (frame && is_bare_java_frame(frame + strlen(" at ")))
+		return frame + 1;
+	return strstr(line, STATE_LINE);
 }

@@ -13,6 +13,7 @@ struct stack_reader {
 	bool in_synchronizers; /* the list that follows the frames */
 	bool is_over;          /* frames have followed its last, and any locks among them are not its own */
 	bool skips_frames;     /* they are those of an exception that the program has logged */
+	bool may_lack_frames;  /* since nothing marks where those end */
 };
 
 void stack_reader_done(struct stack_reader *reader);
