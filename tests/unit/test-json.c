@@ -23,6 +23,9 @@ static void added_keys_are_read_and_written(void **state)
 	_cleanup_(report_freep) struct report *report = parse(stored);
 	_cleanup_(freep) char *json = RENDER(report, .format = FORMAT_JSON);
 	assert_has(json, "\"threads_sampled\":1");
+	assert_has(json, "\"dumps\":3,\"file\":\"threads.txt\",\"history\":\"Moved: none.\"");
+	assert_has(json, "\"compiled_method\":\"A::put\",\"emulator\":\"QEMU\",\"other_system\":\"windows\"");
+	assert_has(json, "\"still_dumps\":2");
 	assert_has(json, "\"count\":3");
 	assert_has(json, "\"progress\":\"starved\"");
 	assert_has(json, "\"kind\":\"stall\",\"cause\":\"queue-full\"");
