@@ -22,7 +22,7 @@ static bool find_register(const struct crash *crash, bool (*is_wanted)(const cha
 
 static const char *join(const struct crash_evidence *evidence, const char *first, const char *second)
 {
-	return first && second ? advise(evidence, "%s %s", first, second) : first ?: second;
+	return text_join(&evidence->report->arena, first, " ", second);
 }
 
 static const char *sanitizer_report(const struct crash_evidence *evidence)

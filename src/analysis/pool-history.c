@@ -18,7 +18,7 @@ static void add_reading(struct pool_histories *histories, const struct pool *poo
 	history->age_us =
 		standstill_note(standstills, pool->key, pool->mark, leads->count ? leads->items[0] : 0);
 	history->was_reported = standstill_is_reported(standstills, pool->key);
-	if (!pool_runs_tasks(pool))
+	if (!pool_runs_tasks(pool->kind))
 		standstill_give_grace(standstills, pool->key);
 }
 
@@ -30,7 +30,7 @@ void pool_histories_add(struct pool_histories *histories, const struct pool_vect
 		add_reading(histories, pool, standstills);
 	/* The other kinds are found through their waiters, which may be between two tries. */
 	FOREACH (history, histories->all)
-		if (pool_runs_tasks(&(*history)->last) && (*history)->last_us != time_us)
+		if (pool_runs_tasks((*history)->last.kind) && (*history)->last_us != time_us)
 			(*history)->is_still = false;
 }
 

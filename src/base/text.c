@@ -138,6 +138,13 @@ const char *text_clip(struct arena *arena, const char *text, size_t limit)
 	return arena_printf(arena, "%.*s...", (int)limit, text);
 }
 
+const char *text_join(struct arena *arena, const char *first, const char *separator, const char *second)
+{
+	if (!first || !second)
+		return first ?: second;
+	return arena_printf(arena, "%s%s%s", first, separator, second);
+}
+
 const char *text_count(struct arena *arena, size_t count, const char *noun)
 {
 	return arena_printf(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");

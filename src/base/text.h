@@ -32,6 +32,8 @@ size_t text_length_within(const char *text, size_t limit);
 
 /* Cut to about `limit` bytes, with dots to show it. */
 const char *text_clip(struct arena *arena, const char *text, size_t limit);
+/* Where one of the two is NULL, the other alone. */
+const char *text_join(struct arena *arena, const char *first, const char *separator, const char *second);
 /* "1 thread", "2 threads" */
 const char *text_count(struct arena *arena, size_t count, const char *noun);
 

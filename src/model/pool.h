@@ -41,9 +41,9 @@ struct pool {
 };
 VECTOR_TYPE(pool_vector, struct pool);
 
-static inline bool pool_runs_tasks(const struct pool *pool)
+static inline bool pool_runs_tasks(enum pool_kind kind)
 {
-	return pool->kind == POOL_EXECUTOR || pool->kind == POOL_CARRIERS;
+	return kind == POOL_EXECUTOR || kind == POOL_CARRIERS;
 }
 
 /* Whether it has nothing to give, and something waits for it. */

@@ -32,7 +32,7 @@ static struct snapshot_thread *ownerless_waiter(const struct map *by_tid, pid_t 
 static void wait_for_pool(struct snapshot_thread *thread, const struct pool *pool, bool has_way_out)
 {
 	struct wait *wait = &thread->wait;
-	bool runs_tasks = pool_runs_tasks(pool);
+	bool runs_tasks = pool_runs_tasks(pool->kind);
 	wait->pool = pool->key;
 	wait->owners = pool->is_full ? pool->servers : (struct tid_list){0};
 	wait->owner = wait->owners.count ? wait->owners.items[0] : 0;

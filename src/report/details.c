@@ -12,13 +12,6 @@ static void add(struct detail_lines *lines, const char *label, const char *text)
 		VECTOR_ADD(lines, (struct detail_line){label, text});
 }
 
-static const char *join(struct arena *arena, const char *first, const char *separator, const char *second)
-{
-	if (!first || !second)
-		return first ?: second;
-	return arena_printf(arena, "%s%s%s", first, separator, second);
-}
-
 static const char *describe_time(struct arena *arena, uint64_t time_us)
 {
 	char text[64];
@@ -48,7 +41,7 @@ static const char *describe_capture(struct arena *arena, const struct capture_in
 		stopped = arena_printf(arena, "%s stopped with ptrace, for at most %s",
 		                       text_count(arena, capture->threads_stopped, "thread"),
 		                       timespan_format(capture->longest_pause_us).text);
-	return join(arena, sampled, "; ", stopped);
+	return text_join(arena, sampled, "; ", stopped);
 }
 
 static const char *describe_heap(struct arena *arena, const struct process_info *process)
@@ -66,12 +59,12 @@ struct detail_lines details_of(struct outline *outline)
 	struct detail_lines lines = {0};
 	add(&lines, "Host", report->process.place.host);
 	add(&lines, "Executable", report->process.exe);
-	add(&lines, "JVM", join(arena, report->process.jvm_name, " ", report->process.jvm_version));
+	add(&lines, "JVM", text_join(arena, report->process.jvm_name, " ", report->process.jvm_version));
 	add(&lines, "C library", report->process.libc);
 	add(&lines, "Heap", describe_heap(arena, &report->process));
 	add(&lines, "Taken",
-	    join(arena, describe_time(arena, report->time_us), "; ",
-	         describe_capture(arena, &report->capture)));
+	    text_join(arena, describe_time(arena, report->time_us), "; ",
+	              describe_capture(arena, &report->capture)));
 	add(&lines, "Report", report->id);
 	if (report->findings.count)
 		add(&lines, "Fingerprint", report->findings.items[0].fingerprint);
@@ -97,7 +90,7 @@ struct detail_lines details_build_ids(struct outline *outline)
 				continue;
 			map_put(&listed, hash, outline);
 			const char *label = lines.count ? NULL : "Build ids";
-			add(&lines, label, join(&outline->arena, frame->build_id, " ", frame->module));
+			add(&lines, label, text_join(&outline->arena, frame->build_id, " ", frame->module));
 		}
 	}
 	return lines;

@@ -25,7 +25,7 @@ static struct pool *add_pool(struct play *play, enum pool_kind kind, const char 
 	struct pool *pool = &play->pools[play->pool_count++];
 	*pool = (struct pool){kind, play->pool_count, 1, "Pool", name, .size = 2, .limit = 2, .busy = 2};
 	pool->is_full = true;
-	pool->queued = pool_runs_tasks(pool) ? 5 : 0;
+	pool->queued = pool_runs_tasks(pool->kind) ? 5 : 0;
 	pool->servers = servers;
 	return pool;
 }
@@ -45,9 +45,9 @@ static struct actor *add_pool_waiter(struct play *play, const char *name, struct
 	wait->owners = pool->servers;
 	wait->owner = pool->servers.count ? pool->servers.items[0] : 0;
 	wait->any_owner_will_do = true;
-	wait->has_way_out = !pool_runs_tasks(pool);
+	wait->has_way_out = !pool_runs_tasks(pool->kind);
 	actor->now.lock_epoch = pool->mark;
-	if (!pool_runs_tasks(pool))
+	if (!pool_runs_tasks(pool->kind))
 		pool->waiters = tids(play, pool->waiters.count ? pool->waiters.items[0] : actor->thread.tid,
 		                     actor->thread.tid);
 	return actor;

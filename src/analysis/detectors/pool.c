@@ -75,7 +75,7 @@ static void add_blocked(struct conclusion *conclusion, struct cause *cause, cons
 static void add_members(struct conclusion *conclusion, struct cause *cause, const struct pool *pool)
 {
 	add_blocked(conclusion, cause, &pool->waiters);
-	if (pool_runs_tasks(pool))
+	if (pool_runs_tasks(pool->kind))
 		add_blocked(conclusion, cause, &pool->servers);
 }
 

@@ -24,15 +24,11 @@ struct pool_table {
 	VECTOR(struct pool_row *) rows;
 };
 
-static bool has_workers(enum pool_kind kind)
-{
-	return kind == POOL_EXECUTOR || kind == POOL_CARRIERS;
-}
-
 static struct pool_row *row_for(struct pool_table *table, enum pool_kind kind, const char *name)
 {
 	struct pool_row *row;
-	uint64_t key = hash_string(hash_number(HASH_START, has_workers(kind) ? POOL_EXECUTOR : kind), name);
+	uint64_t key =
+		hash_string(hash_number(HASH_START, pool_runs_tasks(kind) ? POOL_EXECUTOR : kind), name);
 	if (!MAP_RECALL(&table->by_name, key, row)) {
 		row->sum = (struct pool_figures){.kind = kind, .name = name ?: "(no name)"};
 		VECTOR_ADD(&table->rows, row);
@@ -107,7 +103,7 @@ static void write_row(struct article *article, const struct pool_row *row)
 {
 	FILE *out = article->out;
 	const struct pool_figures *sum = &row->sum;
-	bool runs_tasks = has_workers(sum->kind), is_queue = sum->kind == POOL_QUEUE;
+	bool runs_tasks = pool_runs_tasks(sum->kind), is_queue = sum->kind == POOL_QUEUE;
 	uint64_t size = MAX(sum->size, row->idle + row->busy + row->blocked);
 	uint64_t busy = row->example ? row->busy + row->blocked : sum->busy;
 	uint64_t idle = row->example ? row->idle : size - MIN(size, busy);

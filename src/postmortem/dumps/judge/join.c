@@ -4,8 +4,8 @@
 #include "hotspot/functions.h"
 #include "postmortem/dumps/judge/owners.h"
 
-/* "Java_a_b_Main_lock_1engine" is the code of a.b.Main.lock_engine. Letters and digits are compared, since
- * all else is escaped. */
+/* "Java_a_b_Main_lock_1engine" is the code of a.b.Main.lock_engine. Only the method's name up to
+ * its first "_" or "$" is compared, since those are escaped. */
 static bool implements(const char *function, const char *method)
 {
 	const char *name = strrchr(method, '.') + 1;

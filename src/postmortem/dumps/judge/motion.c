@@ -8,8 +8,8 @@
 #define WINDOW_DUMPS 3
 /* What a thread may spend each second on checking a monitor that stays held. */
 #define RECHECK_CPU_US 100
-/* The first sample's time, since the analysis takes 0 for none. */
-#define CLOCK_START_US (100 * 365 * DAY)
+/* The last sample's time. The others count back from it, and must stay above 0, which means none. */
+#define LAST_SAMPLE_US (100 * 365 * DAY)
 
 static void link_threads(const struct dump *earlier, const struct dump *later)
 {
@@ -99,7 +99,7 @@ static struct sample sample_of(const struct history *history, size_t index, cons
 {
 	const struct thread *model = &thread->model;
 	struct sample sample = {
-		.time_us = CLOCK_START_US - history_time_since(history, index),
+		.time_us = LAST_SAMPLE_US - history_time_since(history, index),
 		.is_from_dump = true,
 		.lacks_counters = !has_counters(thread),
 		.cpu_ns = model->cpu_us * 1000,
@@ -206,7 +206,7 @@ void motion_follow(struct analysis *analysis, const struct history *history)
 		link_threads(history->dumps.items[i - 1], history->dumps.items[i]);
 	size_t start = window_start(history);
 	if (start < history->dumps.count - 1)
-		analysis->window_start_us = CLOCK_START_US - history_time_since(history, start) + 1;
+		analysis->window_start_us = LAST_SAMPLE_US - history_time_since(history, start) + 1;
 
 	struct report *report = analysis->report;
 	const struct dump_threads *threads = &history_last(history)->threads;

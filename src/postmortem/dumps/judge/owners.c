@@ -89,6 +89,11 @@ static void claim_initialisers(struct map *claims, struct dump_thread *thread)
 	}
 }
 
+static bool may_be_for_java_lock(const struct wait *wait)
+{
+	return wait->kind == WAIT_MONITOR || wait->kind == WAIT_JAVA_LOCK || wait->kind == WAIT_PARK;
+}
+
 static struct dump_thread *holder_of(const struct map *claims, const struct wait *wait)
 {
 	return claimant(claims, wait->kind == WAIT_MONITOR ? KEY_MONITOR : KEY_SYNCHRONIZER,
@@ -121,7 +126,7 @@ static struct dump_thread *find_owner(const struct map *claims, struct dump_thre
 	if (wait->kind == WAIT_JOIN && thread->native_wanted.id)
 		return claimant(claims, KEY_PTHREAD, number_key(wait->address), NULL);
 	/* In Object.wait, the owner that some formats name is no reason for the wait. */
-	if (wait->kind != WAIT_MONITOR && wait->kind != WAIT_JAVA_LOCK && wait->kind != WAIT_PARK)
+	if (!may_be_for_java_lock(wait))
 		return NULL;
 
 	struct dump_thread *owner = thread->owner ?: named_owner(claims, thread) ?: holder_of(claims, wait);
@@ -136,9 +141,9 @@ static void set_owner(struct map *claims, struct dump_thread *thread)
 {
 	struct wait *wait = &thread->wait;
 	struct dump_thread *owner = thread->owner = find_owner(claims, thread);
-	bool has_lock = wait->kind == WAIT_MONITOR || wait->kind == WAIT_JAVA_LOCK || wait->kind == WAIT_PARK;
 	/* A virtual thread is named though it is not listed, and so is one that a cut has lost. */
-	bool owner_is_elsewhere = has_lock && thread->owner_name && !named_owner(claims, thread);
+	bool owner_is_elsewhere =
+		may_be_for_java_lock(wait) && thread->owner_name && !named_owner(claims, thread);
 	if (!owner && !owner_is_elsewhere)
 		return;
 	wait->kind = wait->kind == WAIT_PARK ? WAIT_JAVA_LOCK : wait->kind;
