@@ -1,13 +1,17 @@
 """Times commands that take turns at one job."""
 
 import dataclasses
+import os
 import re
 import statistics
 import sys
 import time
+from pathlib import Path
 from typing import Callable
 
-from support import run, scratch_folder, wait_until
+from common import BENCH
+from support import Scenario, run, scratch_folder, wait_until
+from support.process import stat_fields
 
 
 @dataclasses.dataclass
@@ -17,6 +21,29 @@ class Tool:
     name: str
     command: list
     fault: Callable[[str], str | None] = lambda output: None
+
+
+def bench_scenario(name):
+    scenario = Scenario(BENCH / name)
+    scenario.files["Heartbeat.java"] = BENCH / "Heartbeat.java"
+    return scenario
+
+
+def task_named(jvm, name):
+    def matches():
+        return [task for task in Path(f"/proc/{jvm.pid}/task").iterdir() if (task / "comm").read_text() == f"{name}\n"]
+
+    return wait_until(matches, f"the thread {name}")[0]
+
+
+def favour_heartbeat(jvm):
+    """Real-time priority keeps the scheduler's own delays out of its gaps."""
+    os.sched_setscheduler(int(task_named(jvm, "heartbeat").name), os.SCHED_FIFO, os.sched_param(1))
+
+
+def cpu_seconds(pid):
+    """With the children that it has reaped."""
+    return sum(map(int, stat_fields(pid)[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
 def take_reading(jvm):
@@ -53,6 +80,8 @@ def medians(samples):
 
 def race(tools, runs, heartbeat=None, **labels):
     """Returns the labels and the median figures of each tool."""
+    if heartbeat:
+        favour_heartbeat(heartbeat)
     samples = {tool.name: [] for tool in tools}
     for _ in range(runs):
         for tool in tools:

@@ -1,7 +1,6 @@
 #include "scene.h"
 
 #include <poll.h>
-#include <sched.h>
 
 static NOINLINE void descend(int depth)
 {
@@ -14,12 +13,6 @@ static NOINLINE void descend(int depth)
 NATIVE(idle)
 {
 	descend(10);
-}
-
-/* Real-time priority keeps the scheduler's own delays out of the heartbeat's gaps. */
-NATIVE(takePriority)
-{
-	pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){.sched_priority = 1});
 }
 
 /* It never sleeps, so each of its voluntary context switches is a ptrace stop. */

@@ -30,6 +30,8 @@ public class Main extends AbstractHandler {
         server.setHandler(new Main());
         server.start();
         System.out.println("PORT " + server.getURI().getPort());
+        if (args.length > 1 && args[1].equals("heartbeat"))
+            Heartbeat.serve();
         Scene.ready();
     }
 }
