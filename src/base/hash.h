@@ -25,6 +25,13 @@ static inline uint64_t hash_number(uint64_t hash, uint64_t number)
 	return hash;
 }
 
+/* Much quicker, for keys that never leave the process. */
+static inline uint64_t hash_pointer(uint64_t hash, const void *pointer)
+{
+	hash = (hash ^ (uintptr_t)pointer) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 32;
+}
+
 /* NULL hashes as the empty string. */
 static inline uint64_t hash_string(uint64_t hash, const char *text)
 {

@@ -23,6 +23,13 @@
 		&into_->items[into_->count++];                                                              \
 	})
 
+/* Gives back the room that it has not used. */
+#define VECTOR_SHRINK(vector)                                                                           \
+	((vector)->count ? (void)((vector)->items = xreallocarray((vector)->items,                      \
+	                                                          (vector)->capacity = (vector)->count, \
+	                                                          sizeof(*(vector)->items)))            \
+	                 : (void)0)
+
 #define VECTOR_SORT(vector, compare)                                                                  \
 	((vector)->count ? qsort((vector)->items, (vector)->count, sizeof(*(vector)->items), compare) \
 	                 : (void)0)

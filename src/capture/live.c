@@ -8,9 +8,6 @@
 #include "base/timespan.h"
 #include "capture/refusal.h"
 
-/* Bounds the pause. Frames further out than this change rarely, and are read from the running thread. */
-#define STACK_COPY_MAX (256 * KIB)
-#define RECORD_COPY_MAX (8 * KIB)
 /* How much of a sample's outer end must still be on the stack for the frames beyond it to be believed. */
 #define SAMPLE_OVERLAP (4 * KIB)
 /* A thread stops only once it gets a CPU, which on a busy machine takes a while. */
@@ -101,16 +98,14 @@ int live_open(pid_t pid, struct live **ret, struct error *error)
 	target->nested = task_is_nested(target->proc_fd, target->live_tid);
 	memory_cache_init(&target->stable, target->memory);
 	memory_cache_init(&target->recent, target->memory);
-	live->stack_buffer = xcalloc(1, STACK_COPY_MAX);
-	live->record_buffer = xcalloc(1, RECORD_COPY_MAX);
+	live->room = xcalloc(1, COPY_ROOM);
 	*ret = TAKE_PTR(live);
 	return 0;
 }
 
 void live_close(struct live *live)
 {
-	free(live->stack_buffer);
-	free(live->record_buffer);
+	free(live->room);
 	memory_cache_done(&live->target.stable);
 	memory_cache_done(&live->target.recent);
 	maps_done(&live->target.maps);
@@ -121,11 +116,17 @@ void live_close(struct live *live)
 	free(live);
 }
 
-static struct memory_overlay copy_range(struct live *live, struct memory *below, uint64_t address,
-                                        uint8_t *buffer, size_t size)
+/* Returns how many bytes it could copy. */
+static size_t copy_range(struct live *live, struct iovec range, uint8_t *buffer)
 {
-	ssize_t got = size ? read_some(live, address, buffer, size) : 0;
-	return memory_overlay(below, address, buffer, MAX(got, 0));
+	ssize_t got = range.iov_len ? read_some(live, (uintptr_t)range.iov_base, buffer, range.iov_len) : 0;
+	return MAX(got, 0);
+}
+
+static struct iovec record_range(const struct copy_hints *hints)
+{
+	return (struct iovec){(void *)(uintptr_t)hints->record_address,
+	                      MIN(hints->record_size, RECORD_COPY_MAX)};
 }
 
 static size_t stack_size_above(const struct live *live, const struct copy_hints *hints, uint64_t sp)
@@ -136,24 +137,34 @@ static size_t stack_size_above(const struct live *live, const struct copy_hints 
 	return mapping ? mapping->end - sp : STACK_COPY_MAX;
 }
 
-static void copy_record(struct live *live, const struct copy_hints *hints, struct thread_copy *copy)
+static struct iovec stack_range(const struct live *live, const struct copy_hints *hints, uint64_t sp)
 {
-	copy->record = copy_range(live, &live->target.recent.memory, hints->record_address,
-	                          live->record_buffer, MIN(hints->record_size, RECORD_COPY_MAX));
-}
-
-static void copy_memory(struct live *live, const struct copy_hints *hints, struct thread_copy *copy)
-{
-	uint64_t sp = copy->registers.value[CPU_SP];
 	size_t size =
 		sp > CPU_RED_ZONE ? MIN(stack_size_above(live, hints, sp) + CPU_RED_ZONE, STACK_COPY_MAX) : 0;
-	copy_record(live, hints, copy);
-	copy->stack = copy_range(live, &copy->record.memory, sp - CPU_RED_ZONE, live->stack_buffer, size);
+	return (struct iovec){(void *)(uintptr_t)(sp - CPU_RED_ZONE), size};
+}
+
+/* One system call serves for the record and the stack, unless a part of them cannot be read. */
+static void copy_memory(struct live *live, const struct copy_hints *hints, uint8_t *room,
+                        struct thread_copy *copy)
+{
+	struct iovec ranges[] = {record_range(hints),
+	                         stack_range(live, hints, copy->registers.value[CPU_SP])};
+	size_t record_size = ranges[0].iov_len, stack_size = ranges[1].iov_len;
+	struct iovec both = {room, record_size + stack_size};
+	if (live->memory_fd >= 0 || process_vm_readv(live->target.live_tid, &both, 1, ranges,
+	                                             ELEMENTS(ranges), 0) != (ssize_t)both.iov_len) {
+		record_size = copy_range(live, ranges[0], room);
+		stack_size = copy_range(live, ranges[1], room + record_size);
+	}
+	copy->record = memory_overlay(&live->target.recent.memory, hints->record_address, room, record_size);
+	copy->stack = memory_overlay(&copy->record.memory, (uintptr_t)ranges[1].iov_base, room + record_size,
+	                             stack_size);
 }
 
 /* The copy is of one instant if the thread was blocked in between and was not given a CPU meanwhile. */
 static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct copy_hints *hints,
-                    struct thread_copy *copy)
+                    uint8_t *room, struct thread_copy *copy)
 {
 	struct task_schedstat before;
 	int r = task_reread_schedstat(live->target.proc_fd, tid, schedstat_fd, &before);
@@ -169,14 +180,15 @@ static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct
 	copy->registers = copy->syscall.number == SYSCALL_UNTOLD
 	                          ? (struct registers){0}
 	                          : registers_at(copy->syscall.pc, copy->syscall.sp);
-	copy_memory(live, hints, copy);
+	copy_memory(live, hints, room, copy);
 	r = task_reread_schedstat(live->target.proc_fd, tid, schedstat_fd, &copy->schedstat);
 	if (r < 0)
 		return r;
 	return copy->schedstat.runs == before.runs ? 0 : -EAGAIN;
 }
 
-int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret)
+int live_copy_blocked_to(struct live *live, pid_t tid, const struct copy_hints *hints, uint8_t *room,
+                         struct thread_copy *ret)
 {
 	struct task_stat stat;
 	int r = task_read_stat(live->target.proc_fd, tid, &stat);
@@ -189,10 +201,9 @@ int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hin
 	memcpy(ret->name, stat.name, sizeof(ret->name));
 	ret->times = stat.times;
 	ret->transfers = ret->sampled = ret->stack_cut = false;
-	memory_cache_forget(&live->target.recent);
 	r = -EAGAIN;
 	for (int attempt = 0; attempt < 3 && r == -EAGAIN; attempt++)
-		r = try_copy(live, tid, schedstat_fd, hints, ret);
+		r = try_copy(live, tid, schedstat_fd, hints, room, ret);
 	if (r != -EAGAIN && r != -EBUSY) {
 		ret->state = stat.state == 'R' ? 'S' : stat.state;
 		return r;
@@ -201,8 +212,14 @@ int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hin
 	ret->state = 'R';
 	ret->syscall = (struct task_syscall){.number = SYSCALL_RUNNING};
 	ret->registers = (struct registers){0};
-	copy_memory(live, hints, ret);
+	copy_memory(live, hints, room, ret);
 	return -EBUSY;
+}
+
+int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret)
+{
+	memory_cache_forget(&live->target.recent);
+	return live_copy_blocked_to(live, tid, hints, live->room, ret);
 }
 
 static int read_outside_fence(struct memory *memory, uint64_t address, void *buffer, size_t size)
@@ -213,17 +230,17 @@ static int read_outside_fence(struct memory *memory, uint64_t address, void *buf
 	return memory_read(fence->below, address, buffer, size);
 }
 
-/* Adds what lies beyond a sample to the stack buffer, and returns the buffer's new size. */
-static size_t extend_sample(struct live *live, const struct perf_sample *sample, size_t wanted)
+/* Adds what lies beyond a sample to the copy of its stack, and returns the copy's new size. */
+static size_t extend_sample(struct live *live, const struct perf_sample *sample, uint8_t *stack,
+                            size_t wanted)
 {
 	if (sample->stack_size < SAMPLE_OVERLAP)
 		return sample->stack_size;
 	size_t from = sample->stack_size - SAMPLE_OVERLAP;
-	ssize_t got = read_some(live, sample->registers.value[CPU_SP] + from, live->stack_buffer + from,
+	ssize_t got = read_some(live, sample->registers.value[CPU_SP] + from, stack + from,
 	                        MIN(wanted, STACK_COPY_MAX) - from);
-	bool agrees =
-		got >= (ssize_t)SAMPLE_OVERLAP &&
-		memcmp(live->stack_buffer + from, (const char *)sample->stack + from, SAMPLE_OVERLAP) == 0;
+	bool agrees = got >= (ssize_t)SAMPLE_OVERLAP &&
+	              memcmp(stack + from, (const char *)sample->stack + from, SAMPLE_OVERLAP) == 0;
 	return agrees ? from + got : sample->stack_size;
 }
 
@@ -232,19 +249,21 @@ void live_copy_sampled(struct live *live, const struct perf_sample *sample, cons
 {
 	uint64_t sp = sample->registers.value[CPU_SP];
 	size_t depth = stack_size_above(live, hints, sp), size = sample->stack_size;
+	uint8_t *stack = live->room + RECORD_COPY_MAX;
 	if (size < depth)
-		size = extend_sample(live, sample, depth);
-	memcpy(live->stack_buffer, sample->stack, sample->stack_size);
+		size = extend_sample(live, sample, stack, depth);
+	memcpy(stack, sample->stack, sample->stack_size);
 
 	copy->sampled = true;
 	copy->stack_cut = size < depth && size == sample->stack_size;
 	copy->registers = sample->registers;
-	copy_record(live, hints, copy);
+	copy->record = memory_overlay(&live->target.recent.memory, hints->record_address, live->room,
+	                              copy_range(live, record_range(hints), live->room));
 	live->fence = (struct stack_fence){{read_outside_fence},
 	                                   &copy->record.memory,
 	                                   sp - CPU_RED_ZONE,
 	                                   copy->stack_cut ? sp + depth : sp};
-	copy->stack = memory_overlay(&live->fence.memory, sp, live->stack_buffer, MIN(size, depth));
+	copy->stack = memory_overlay(&live->fence.memory, sp, stack, MIN(size, depth));
 }
 
 void live_copy_saved(struct live *live, const struct saved_thread *saved, const struct copy_hints *hints,
@@ -254,7 +273,7 @@ void live_copy_saved(struct live *live, const struct saved_thread *saved, const 
 	copy->syscall = (struct task_syscall){saved->call, .sp = saved->registers.value[CPU_SP],
 	                                      .pc = saved->registers.value[CPU_PC]};
 	memcpy(copy->syscall.arguments, saved->arguments, sizeof(saved->arguments));
-	copy_memory(live, hints, copy);
+	copy_memory(live, hints, live->room, copy);
 }
 
 struct stop {
@@ -267,7 +286,7 @@ static void copy_while_stopped(const struct registers *registers, void *context)
 {
 	struct stop *stop = context;
 	stop->copy->registers = *registers;
-	copy_memory(stop->live, stop->hints, stop->copy);
+	copy_memory(stop->live, stop->hints, stop->live->room, stop->copy);
 }
 
 int live_copy_stopped(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *copy,

@@ -6,6 +6,12 @@
 #include "capture/target.h"
 #include "capture/tracer.h"
 
+/* Bounds the pause. Frames further out than this change rarely, and are read from the running thread. */
+#define STACK_COPY_MAX (256 * KIB)
+#define RECORD_COPY_MAX (8 * KIB)
+/* The most that the copy of one thread takes. */
+#define COPY_ROOM (RECORD_COPY_MAX + STACK_COPY_MAX)
+
 /* Refuses reads of the parts of a sampled stack that the sample lacks, since the thread has moved on. */
 struct stack_fence {
 	struct memory memory;
@@ -18,7 +24,7 @@ struct live {
 	struct target target;
 	struct view view;
 	int memory_fd; /* negative unless the kernel lacks process_vm_readv */
-	uint8_t *stack_buffer, *record_buffer;
+	uint8_t *room; /* for one copy */
 	struct stack_fence fence;
 	uint64_t longest_pause_us;
 };
@@ -33,6 +39,10 @@ int live_refresh(struct live *live);
 /* Copies a blocked thread without touching it. Returns -EBUSY if it is running; the copy then has all but
  * the registers and the stack, as it has if its call is SYSCALL_UNTOLD. */
 int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret);
+/* The same into COPY_ROOM bytes of the caller's, which it fills from the start. It changes nothing in `live`,
+ * so any thread may call it, and the caller must forget the recent memory before it reads the copy. */
+int live_copy_blocked_to(struct live *live, pid_t tid, const struct copy_hints *hints, uint8_t *room,
+                         struct thread_copy *ret);
 
 /* Adds the registers and the stack to such a copy, from a sample. */
 void live_copy_sampled(struct live *live, const struct perf_sample *sample, const struct copy_hints *hints,

@@ -1,5 +1,6 @@
 sources += files(
   'clocks.c',
+  'copier.c',
   'core.c',
   'kernel.c',
   'live.c',

@@ -25,7 +25,7 @@ static struct stack_chunk read_chunk(struct vm *vm, uint64_t object)
 
 struct stack_chunk chunk_innermost(struct vm *vm, const struct java_thread *carrier)
 {
-	uint64_t thread = heap_root(vm, carrier->address, "JavaThread::_threadObj");
+	uint64_t thread = java_thread_own_object(vm, carrier);
 	uint64_t continuation = object_reference(vm, thread, THREAD_CLASS, "cont");
 	return read_chunk(vm, object_reference(vm, continuation, CONTINUATION_CLASS, "tail"));
 }

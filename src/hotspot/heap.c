@@ -27,11 +27,16 @@ uint64_t heap_handle(struct vm *vm, uint64_t slot)
 	return resolve(vm, memory_u64(vm->recent, slot));
 }
 
-uint64_t heap_root(struct vm *vm, uint64_t base, const char *field)
+uint64_t heap_root_slot(struct vm *vm, uint64_t base, const char *field)
 {
 	uint64_t slot = base + vm_entry(vm, field);
 	bool is_handle = vm_tables_has_type(&vm->tables, field, "OopHandle");
-	return heap_handle(vm, is_handle ? memory_u64(vm->recent, slot) : slot);
+	return is_handle ? memory_u64(vm->recent, slot) : slot;
+}
+
+uint64_t heap_root(struct vm *vm, uint64_t base, const char *field)
+{
+	return heap_handle(vm, heap_root_slot(vm, base, field));
 }
 
 uint64_t heap_widen(struct vm *vm, uint32_t narrow)

@@ -6,6 +6,8 @@
 
 /* The object in a VM structure's field, which depending on the version holds it or a handle to it. */
 uint64_t heap_root(struct vm *vm, uint64_t base, const char *field);
+/* Where that reference is kept, as heap_handle takes it; 0 for a handle that is not made yet. */
+uint64_t heap_root_slot(struct vm *vm, uint64_t base, const char *field);
 /* The object that a handle's slot holds. */
 uint64_t heap_handle(struct vm *vm, uint64_t slot);
 /* The object that a field or array element at that address refers to. */

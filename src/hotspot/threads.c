@@ -25,9 +25,25 @@ size_t java_thread_record_size(const struct vm *vm)
 	return vm_entry(vm, "JavaThread");
 }
 
+static uint64_t own_slot(struct vm *vm, uint64_t address)
+{
+	return heap_root_slot(vm, address, "JavaThread::_threadObj");
+}
+
+static uint64_t current_slot(struct vm *vm, uint64_t address)
+{
+	return vm_has(vm, "JavaThread::_vthread") ? heap_root_slot(vm, address, "JavaThread::_vthread") : 0;
+}
+
+/* A thread that was listed while it attached had no slots yet. */
+uint64_t java_thread_own_object(struct vm *vm, const struct java_thread *java)
+{
+	return heap_handle(vm, java->own_slot ?: own_slot(vm, java->address));
+}
+
 enum virtual_service java_thread_virtual_service(struct vm *vm, const struct java_thread *java)
 {
-	uint64_t object = heap_root(vm, java->address, "JavaThread::_threadObj");
+	uint64_t object = java_thread_own_object(vm, java);
 	if (object_is(vm, object, "jdk.internal.misc.CarrierThread"))
 		return SERVICE_CARRIER;
 	bool unblocks = object_is(vm, object, "jdk.internal.misc.InnocuousThread") &&
@@ -39,8 +55,9 @@ static void add_thread(struct vm *vm, uint64_t address, struct java_thread_vecto
 {
 	uint64_t stack_end = vm_current(vm, address, "JavaThread::_stack_base|Thread::_stack_base");
 	uint64_t stack_size = vm_current(vm, address, "JavaThread::_stack_size|Thread::_stack_size");
-	VECTOR_ADD(threads, (struct java_thread){address, vm_thread_tid(vm, address), stack_end - stack_size,
-	                                         stack_end});
+	VECTOR_ADD(threads,
+	           (struct java_thread){address, vm_thread_tid(vm, address), stack_end - stack_size,
+	                                stack_end, own_slot(vm, address), current_slot(vm, address)});
 }
 
 static int follow_linked_list(struct vm *vm, struct java_thread_vector *threads)
@@ -162,14 +179,14 @@ const char *thread_object_name(struct vm *vm, uint64_t object)
 
 static uint64_t mounted_virtual_thread(struct vm *vm, const struct java_thread *java)
 {
-	uint64_t object =
-		vm_has(vm, "JavaThread::_vthread") ? heap_root(vm, java->address, "JavaThread::_vthread") : 0;
+	uint64_t slot = java->current_slot ?: current_slot(vm, java->address);
+	uint64_t object = slot ? heap_handle(vm, slot) : 0;
 	return object_field(vm, object, VIRTUAL_THREAD_CLASS, "carrierThread") ? object : 0;
 }
 
 uint64_t java_thread_object(struct vm *vm, const struct java_thread *java)
 {
-	return mounted_virtual_thread(vm, java) ?: heap_root(vm, java->address, "JavaThread::_threadObj");
+	return mounted_virtual_thread(vm, java) ?: java_thread_own_object(vm, java);
 }
 
 const char *java_status_name(uint32_t status)
@@ -213,14 +230,23 @@ static void read_record(struct vm *vm, struct memory *record, struct java_thread
 	java->continuation = memory_u64(record, at + continuation_offset(vm));
 }
 
+/* The object points back at the thread, unless it is being moved or the thread is coming or going. */
+static uint64_t checked_own_object(struct vm *vm, const struct java_thread *java)
+{
+	uint64_t object = java_thread_own_object(vm, java);
+	return thread_object_record(vm, object) == java->address ? object : 0;
+}
+
 void java_thread_read(struct vm *vm, struct memory *record, struct java_thread *java, struct thread *thread)
 {
 	read_record(vm, record, java);
 
-	uint64_t object = heap_root(vm, java->address, "JavaThread::_threadObj");
-	/* The object points back at the thread, unless it is being moved or the thread is coming or going. */
-	if (thread_object_record(vm, object) != java->address)
-		object = 0;
+	uint64_t object = checked_own_object(vm, java);
+	/* A collection may have come between the reads of two pages. */
+	if (!object) {
+		memory_cache_forget(&vm->modules->target->recent);
+		object = checked_own_object(vm, java);
+	}
 	java->status = thread_object_status(vm, object);
 	thread->java_state = java_status_name(java->status);
 	thread->name = thread_object_name(vm, object) ?: thread->name;

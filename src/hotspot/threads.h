@@ -37,6 +37,9 @@ struct java_thread {
 	uint64_t address; /* of its JavaThread; 0 for a thread that has none */
 	pid_t tid;        /* in the target's pid namespace */
 	uint64_t stack_start, stack_end;
+	/* Where the JVM keeps its Thread object, and the one whose code it runs. Neither place ever changes.
+	 */
+	uint64_t own_slot, current_slot;
 
 	/* Filled in by java_thread_read. */
 	enum vm_thread_state vm_state;
@@ -76,6 +79,8 @@ struct java_anchor java_thread_anchor_now(struct vm *vm, const struct java_threa
 /* Reads its state from `record`, a copy made with its stack, and its name and the like from the heap. */
 void java_thread_read(struct vm *vm, struct memory *record, struct java_thread *java, struct thread *thread);
 
+/* The Thread object of the platform thread itself. */
+uint64_t java_thread_own_object(struct vm *vm, const struct java_thread *java);
 /* The Thread object whose code it runs: the mounted virtual thread, if there is one. */
 uint64_t java_thread_object(struct vm *vm, const struct java_thread *java);
 

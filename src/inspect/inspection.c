@@ -69,11 +69,32 @@ bool inspection_take(struct inspection *inspection, struct inspected *thread, st
 	return snapshot_take(&inspection->snapshot, &thread->thread, copy);
 }
 
-static void add_sample(struct inspection *inspection, struct inspected *inspected, bool in_focus)
+/* What its frames alone say of a thread, and so of all that share them. */
+struct stack_traits {
+	bool may_show_crash, is_exiting, in_foreign_call, is_suspended;
+};
+
+static const struct stack_traits *stack_traits(struct wait_context *context,
+                                               const struct snapshot_thread *thread)
+{
+	struct stack_traits *traits;
+	if (!RECALL(context, "stack traits", (uintptr_t)thread->model.frames.items, traits))
+		*traits = (struct stack_traits){
+			.may_show_crash = crash_may_show_in_frames(context->snapshot, thread),
+			.is_exiting = stack_is_exiting(thread),
+			.in_foreign_call = stack_in_foreign_call(thread),
+			.is_suspended = stack_is_suspended(thread),
+		};
+	return traits;
+}
+
+static void add_sample(struct inspection *inspection, struct inspected *inspected,
+                       const struct stack_traits *traits, bool in_focus)
 {
 	struct snapshot_thread *thread = &inspected->thread;
 	struct observed *observed = &inspected->observed;
-	struct crash_signs crash = crash_signs(&inspection->snapshot, thread);
+	struct crash_signs crash =
+		traits->may_show_crash ? crash_signs(&inspection->snapshot, thread) : (struct crash_signs){0};
 	struct sample sample = {
 		.time_us = inspected->taken_at,
 		.runs = thread->schedstat.runs,
@@ -84,7 +105,7 @@ static void add_sample(struct inspection *inspection, struct inspected *inspecte
 		.runnable = thread->state == 'R',
 		.awaited_in_vain = inspected->awaited_in_vain,
 		.waits = thread->waits,
-		.exiting = stack_is_exiting(thread),
+		.exiting = traits->is_exiting,
 		.wait = thread->waits ? thread->wait : (struct wait){0},
 		.lock_identity = thread->lock_identity,
 		.lock_epoch = thread->lock_epoch,
@@ -110,10 +131,10 @@ static void add_sample(struct inspection *inspection, struct inspected *inspecte
 	thread->model.wait = thread->waits ? &thread->wait : NULL;
 	observed->crash = sample.crash_mark ? crash_read(&inspection->snapshot, thread) : NULL;
 	libc_explain_abort(&inspection->snapshot, thread, observed->crash);
-	observed->in_foreign_call = stack_in_foreign_call(thread);
+	observed->in_foreign_call = traits->in_foreign_call;
 	observed->uninterruptible = thread->state == 'D';
-	observed->held |= inspection->frozen || thread->state == 'T' || thread->state == 't' ||
-	                  stack_is_suspended(thread);
+	observed->held |=
+		inspection->frozen || thread->state == 'T' || thread->state == 't' || traits->is_suspended;
 	if (!observed->activity.repeated)
 		observed->confirmation = 0;
 }
@@ -160,7 +181,8 @@ void inspection_sample(struct inspection *inspection, const struct tid_set *focu
 	choose_owners(&inspection->snapshot);
 	FOREACH_WITH_UNMOUNTED (thread, inspection)
 		if (TAKE(thread->fresh, false))
-			add_sample(inspection, thread, inspected_is_in(thread, focus));
+			add_sample(inspection, thread, stack_traits(&context, &thread->thread),
+			           inspected_is_in(thread, focus));
 }
 
 void inspection_identify(struct inspection *inspection)

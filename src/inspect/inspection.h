@@ -11,7 +11,6 @@
 
 /* As inspect/sleepers.c keeps it. */
 struct sleeper {
-	bool was_judged;
 	struct lock_call call;
 	struct saved_thread saved; /* no register is known unless a stop found it in that call */
 };
@@ -26,7 +25,7 @@ struct inspected {
 	bool fresh;           /* taken, and not yet sampled */
 	bool gone, was_sampled, was_stopped;
 	struct stop_risk stop_risk;
-	struct sleeper sleeper;
+	struct sleeper *sleeper; /* NULL until it is judged */
 	struct exit_watch exit_watch;
 	bool may_spin; /* so its stack is wanted even in a look that leaves other running threads alone */
 	bool may_loop; /* the same, but only from a sample: it is not worth a stop */

@@ -1,6 +1,7 @@
 #include "inspect/look.h"
 
 #include "base/text.h"
+#include "capture/copier.h"
 #include "capture/kernel.h"
 #include "inspect/follow.h"
 #include "inspect/running.h"
@@ -119,26 +120,40 @@ static void read_io(const struct looker *looker, struct inspected *thread)
 	                 task_parse_io(text, &thread->io_bytes) >= 0;
 }
 
-/* Returns false if the thread is running, and so has no stack yet. */
-static bool take_if_blocked(struct looker *looker, struct inspected *thread, bool in_focus)
+static void keep_copy(struct looker *looker, struct inspected *thread, bool in_focus)
 {
-	if (copy_still_holds(looker, thread, in_focus)) {
-		thread->fresh = true;
-		thread->taken_at = monotonic_us();
-		if (in_focus && !thread->has_io)
-			read_io(looker, thread);
-		return true;
+	thread->fresh = true;
+	thread->taken_at = monotonic_us();
+	if (in_focus && !thread->has_io)
+		read_io(looker, thread);
+}
+
+/* Those that are running have no stack yet, and are added to `running`. */
+static void take_blocked(struct looker *looker, const struct inspected_vector *threads,
+                         const struct tid_set *focus, struct inspected_vector *running)
+{
+	_cleanup_(vector_done) VECTOR(struct copy_order) orders = {0};
+	FOREACH (each, *threads) {
+		const struct snapshot_thread *thread = &(*each)->thread;
+		VECTOR_ADD(&orders,
+		           (struct copy_order){thread->model.tid,
+		                               snapshot_hints(&looker->inspection.snapshot, thread)});
 	}
 
-	struct thread_copy copy;
-	struct copy_hints hints = snapshot_hints(&looker->inspection.snapshot, &thread->thread);
-	int r = live_copy_blocked(looker->live, thread->thread.model.tid, &hints, &copy);
-	if (r >= 0)
-		inspection_take(&looker->inspection, thread, &copy);
-	if (in_focus)
-		read_io(looker, thread);
-	thread->gone = r < 0 && r != -EBUSY;
-	return r != -EBUSY;
+	_cleanup_(copier_freep) struct copier *copier = copier_new(looker->live, orders.items, orders.count);
+	FOREACH (each, *threads) {
+		struct inspected *thread = *each;
+		struct copy_result *result = copier_next(copier);
+		if (result->status >= 0) {
+			inspection_take(&looker->inspection, thread, &result->copy);
+			thread->taken_at = result->time_us;
+		}
+		if (inspected_is_in(thread, focus))
+			read_io(looker, thread);
+		thread->gone = result->status < 0 && result->status != -EBUSY;
+		if (result->status == -EBUSY)
+			VECTOR_ADD(running, thread);
+	}
 }
 
 void look(struct looker *looker, const struct tid_set *focus, enum look_flags flags)
@@ -146,12 +161,17 @@ void look(struct looker *looker, const struct tid_set *focus, enum look_flags fl
 	if (looker->ended)
 		return;
 	struct inspection *inspection = &looker->inspection;
-	_cleanup_(vector_done) struct inspected_vector running = {0};
+	_cleanup_(vector_done) struct inspected_vector changed = {0}, running = {0};
 	FOREACH_INSPECTED (thread, inspection) {
 		bool in_focus = inspected_is_in(thread, focus);
-		if ((flags & LOOK_ALL || in_focus) && !take_if_blocked(looker, thread, in_focus))
-			VECTOR_ADD(&running, thread);
+		if (!in_focus && !(flags & LOOK_ALL))
+			continue;
+		if (copy_still_holds(looker, thread, in_focus))
+			keep_copy(looker, thread, in_focus);
+		else
+			VECTOR_ADD(&changed, thread);
 	}
+	take_blocked(looker, &changed, focus, &running);
 	look_at_running(looker, &running, flags & LOOK_RUNNING);
 	sleepers_complete(looker);
 

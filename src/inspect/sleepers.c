@@ -23,7 +23,7 @@ static struct lock_call find_call(struct snapshot *snapshot, const struct snapsh
 static bool stays_in_call(struct snapshot *snapshot, const struct inspected *thread)
 {
 	return kernel_thread_is_asleep(snapshot->target, thread->thread.model.tid) &&
-	       lock_call_is_unchanged(snapshot, &thread->sleeper.call);
+	       lock_call_is_unchanged(snapshot, &thread->sleeper->call);
 }
 
 static void keep_lasting(struct snapshot *snapshot, struct inspected_vector *threads)
@@ -43,13 +43,13 @@ static void stop_once(struct looker *looker, struct inspected *thread)
 	struct snapshot *snapshot = &looker->inspection.snapshot;
 	pid_t tid = thread->thread.model.tid;
 	struct saved_thread saved;
-	if (lock_call_may_be_interrupted(snapshot, &thread->sleeper.call) ||
+	if (lock_call_may_be_interrupted(snapshot, &thread->sleeper->call) ||
 	    !stays_in_call(snapshot, thread) ||
 	    stop_and_copy(looker, thread, &(struct copy_hints){0}, &(struct thread_copy){0}, &saved) < 0)
 		return;
 	if (syscall_traits(saved.call)->role != SYSCALL_FUTEX || !syscall_was_interrupted(saved.result))
 		return;
-	thread->sleeper.saved = saved;
+	thread->sleeper->saved = saved;
 	for (uint64_t end = monotonic_us() + RETURN_PATIENCE_US;
 	     !kernel_thread_is_asleep(snapshot->target, tid) && monotonic_us() < end;)
 		sleep_us(CHECK_US);
@@ -59,7 +59,7 @@ static void stop_once(struct looker *looker, struct inspected *thread)
 static void take_again(struct looker *looker, struct inspected *thread)
 {
 	struct snapshot *snapshot = &looker->inspection.snapshot;
-	struct sleeper *sleeper = &thread->sleeper;
+	struct sleeper *sleeper = thread->sleeper;
 	const uint64_t *futex = sleeper->saved.arguments;
 	if (!lock_call_is_unchanged(snapshot, &sleeper->call) ||
 	    memory_u32(snapshot->target->memory, futex[0]) != (uint32_t)futex[2]) {
@@ -99,10 +99,11 @@ void sleepers_complete(struct looker *looker)
 	struct inspection *inspection = &looker->inspection;
 	_cleanup_(vector_done) struct inspected_vector new = {0};
 	FOREACH_INSPECTED (thread, inspection) {
-		if (!looker->may_stop || !is_untold(thread) || TAKE(thread->sleeper.was_judged, true))
+		if (!looker->may_stop || !is_untold(thread) || thread->sleeper)
 			continue;
-		thread->sleeper.call = find_call(&inspection->snapshot, &thread->thread);
-		if (thread->sleeper.call.hash)
+		thread->sleeper = ARENA_NEW(&inspection->snapshot.arena, struct sleeper);
+		thread->sleeper->call = find_call(&inspection->snapshot, &thread->thread);
+		if (thread->sleeper->call.hash)
 			VECTOR_ADD(&new, thread);
 	}
 	if (new.count && !handlers_can_be_seen(&inspection->snapshot))
@@ -111,6 +112,6 @@ void sleepers_complete(struct looker *looker)
 	FOREACH (thread, new)
 		stop_once(looker, *thread);
 	FOREACH_INSPECTED (thread, inspection)
-		if (is_untold(thread) && thread->sleeper.saved.registers.known)
+		if (is_untold(thread) && thread->sleeper && thread->sleeper->saved.registers.known)
 			take_again(looker, thread);
 }

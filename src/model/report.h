@@ -77,7 +77,7 @@ struct thread {
 	bool daemon;
 	const struct wait *wait; /* NULL while it runs */
 	struct {
-		const struct frame **items; /* innermost first */
+		const struct frame **items; /* innermost first; threads may share the list too */
 		size_t count;
 	} frames;
 	struct {

@@ -1,5 +1,8 @@
 #include "proc/freezer.h"
 
+#include <fcntl.h>
+
+#include "base/file.h"
 #include "base/text.h"
 #include "proc/task.h"
 
@@ -32,6 +35,11 @@ bool cgroups_are_frozen(const char *text)
 
 bool proc_is_frozen(int proc_fd, pid_t tid)
 {
-	char text[CGROUP_TEXT_SIZE];
-	return task_read_file(proc_fd, tid, "cgroup", text, sizeof(text)) > 0 && cgroups_are_frozen(text);
+	char text[CGROUP_TEXT_SIZE], own[CGROUP_TEXT_SIZE];
+	if (task_read_file(proc_fd, tid, "cgroup", text, sizeof(text)) <= 0)
+		return false;
+	/* Our own groups run. To find their files, the kernel would go through all of the target's threads in
+	 * one call, and keep a CPU from it for milliseconds. */
+	read_text_at(AT_FDCWD, "/proc/self/cgroup", own, sizeof(own));
+	return !streq(text, own) && cgroups_are_frozen(text);
 }

@@ -183,8 +183,45 @@ uint64_t frame_hash(struct map *known, const struct frame *frame)
 	return *hash;
 }
 
-static uint64_t group_hash(struct map *known_frames, const struct thread *thread,
-                           const struct thread_group *group)
+/* The frames that are shown of a thread. */
+struct shown_stack {
+	struct frame_selection selection;
+	uint64_t hash;
+};
+
+struct shown_stacks {
+	struct map by_frames, frame_hashes;
+	unsigned *scratch; /* with room for the deepest */
+};
+
+static void shown_stacks_done(struct shown_stacks *stacks)
+{
+	map_done(&stacks->by_frames);
+	map_done(&stacks->frame_hashes);
+}
+
+/* Threads that share their list of frames mostly show the same ones, which are then chosen once. */
+static const struct shown_stack *shown_stack(struct outline *outline, struct shown_stacks *stacks,
+                                             const struct place *place)
+{
+	const struct thread *thread = place->thread;
+	uint64_t key =
+		hash_pointer(hash_pointer(HASH_START, thread->frames.items), place->at_fault ? thread : NULL);
+	struct shown_stack *shown;
+	if (MAP_RECALL(&stacks->by_frames, hash_byte(key + thread->frames.count, thread->wait != NULL),
+	               shown))
+		return shown;
+	struct frame_selection selection = {stacks->scratch};
+	outline_select_frames(outline, thread, &selection);
+	ARENA_KEEP(&outline->arena, shown->selection, selection);
+	shown->hash = HASH_START;
+	FOREACH (index, selection)
+		shown->hash = hash_number(shown->hash,
+		                          frame_hash(&stacks->frame_hashes, thread->frames.items[*index]));
+	return shown;
+}
+
+static uint64_t group_hash(const struct thread *thread, const struct thread_group *group, uint64_t stack_hash)
 {
 	uint64_t hash = hash_number(wait_hash(thread->wait), group->standing);
 	hash = hash_string(hash_number(hash, (uintptr_t)group->finding), thread->stack_note);
@@ -194,9 +231,7 @@ static uint64_t group_hash(struct map *known_frames, const struct thread *thread
 		hash = hash_number(hash, thread->still_dumps);
 	FOREACH (held, thread->holds)
 		hash = hash_number(hash, held->address);
-	FOREACH (index, group->shown)
-		hash = hash_number(hash, frame_hash(known_frames, thread->frames.items[*index]));
-	return hash;
+	return hash_number(hash, stack_hash);
 }
 
 static int compare_groups(const void *left, const void *right)
@@ -214,33 +249,33 @@ static int compare_groups(const void *left, const void *right)
 static struct thread_group *add_group(struct outline *outline, const struct thread_group *model)
 {
 	struct thread_group *group = arena_copy(&outline->arena, model, 1, sizeof(*model));
-	ARENA_KEEP(&outline->arena, group->shown, model->shown);
 	VECTOR_ADD(&outline->groups, group);
 	return group;
 }
 
 void outline_group(struct outline *outline)
 {
-	_cleanup_(map_done) struct map known_frames = {0}, known_groups = {0};
+	_cleanup_(map_done) struct map known_groups = {0};
 	size_t deepest = 0;
 	FOREACH (thread, outline->report->threads)
 		deepest = MAX(deepest, thread->frames.count);
-	unsigned *scratch = arena_alloc(&outline->arena, deepest, sizeof(*scratch));
+	_cleanup_(shown_stacks_done) struct shown_stacks stacks = {
+		.scratch = arena_alloc(&outline->arena, deepest, sizeof(*stacks.scratch))};
 
 	FOREACH (thread, outline->report->threads) {
 		if (!render_selects(thread, outline->options))
 			continue;
 		struct place place = place_of(outline, thread);
+		const struct shown_stack *shown = shown_stack(outline, &stacks, &place);
 		struct thread_group own = {
-			.shown.items = scratch,
+			.shown = shown->selection,
 			.standing = outline_standing(outline, thread),
 			.finding = place.finding,
 			.is_noted = place.is_noted,
 			.rank = place.rank,
 		};
-		outline_select_frames(outline, thread, &own.shown);
 
-		uint64_t hash = group_hash(&known_frames, thread, &own);
+		uint64_t hash = group_hash(thread, &own, shown->hash);
 		struct thread_group *group = outline->options->all ? NULL : map_get(&known_groups, hash);
 		if (!group) {
 			group = add_group(outline, &own);

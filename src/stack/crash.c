@@ -180,6 +180,14 @@ static struct evidence find_evidence(struct snapshot *snapshot, const struct sna
 	return found;
 }
 
+bool crash_may_show_in_frames(struct snapshot *snapshot, const struct snapshot_thread *thread)
+{
+	FOREACH (frame, thread->stack)
+		if (frame->native && frame->native->signal_return)
+			return true;
+	return find_evidence(snapshot, thread).frame;
+}
+
 static uint64_t hash_interrupted_stack(struct snapshot *snapshot, const struct snapshot_thread *thread,
                                        const struct signal_frame *saved)
 {

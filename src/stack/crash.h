@@ -13,6 +13,9 @@ struct crash_signs {
 };
 struct crash_signs crash_signs(struct snapshot *snapshot, const struct snapshot_thread *thread);
 
+/* If not, no thread with the same frames is in a crash. */
+bool crash_may_show_in_frames(struct snapshot *snapshot, const struct snapshot_thread *thread);
+
 /* The details, in the report's arena; NULL if it is in no crash. */
 struct crash *crash_read(struct snapshot *snapshot, const struct snapshot_thread *thread);
 

@@ -63,6 +63,8 @@ void snapshot_refresh(struct snapshot *snapshot)
 	FOREACH (java, snapshot->java_threads)
 		if (java->tid > 0)
 			map_put(&snapshot->java_by_tid, java->tid, java);
+	FOREACH (thread, snapshot->threads)
+		(*thread)->listed = map_get(&snapshot->java_by_tid, (*thread)->inner_tid);
 	virtual_threads_detect(&snapshot->virtual, snapshot->vm, &snapshot->java_threads);
 }
 
@@ -85,6 +87,7 @@ void snapshot_identify(struct snapshot *snapshot, struct snapshot_thread *thread
 	if (inner_tid <= 0)
 		return;
 	thread->inner_tid = inner_tid;
+	thread->listed = map_get(&snapshot->java_by_tid, inner_tid);
 	map_put(&snapshot->by_inner_tid, inner_tid, thread);
 }
 
@@ -106,8 +109,7 @@ struct snapshot_thread *snapshot_find_java(const struct snapshot *snapshot, uint
 {
 	struct snapshot_thread *thread =
 		java_thread ? snapshot_find(snapshot, vm_thread_tid(snapshot->vm, java_thread)) : NULL;
-	const struct java_thread *listed = thread ? map_get(&snapshot->java_by_tid, thread->inner_tid) : NULL;
-	return listed && listed->address == java_thread ? thread : NULL;
+	return thread && thread->listed && thread->listed->address == java_thread ? thread : NULL;
 }
 
 struct snapshot_thread *snapshot_find_vm_thread(const struct snapshot *snapshot)
@@ -124,13 +126,12 @@ uint64_t snapshot_thread_object(const struct snapshot *snapshot, const struct sn
 {
 	if (thread->unmounted)
 		return virtual_thread_recall(snapshot->vm, &thread->virtual->listed);
-	const struct java_thread *java = map_get(&snapshot->java_by_tid, thread->inner_tid);
-	return java ? java_thread_object(snapshot->vm, java) : 0;
+	return thread->listed ? java_thread_object(snapshot->vm, thread->listed) : 0;
 }
 
 struct copy_hints snapshot_hints(const struct snapshot *snapshot, const struct snapshot_thread *thread)
 {
-	const struct java_thread *java = map_get(&snapshot->java_by_tid, thread->inner_tid);
+	const struct java_thread *java = thread->listed;
 	if (!java)
 		return (struct copy_hints){0};
 	return (struct copy_hints){java->stack_start, java->stack_end, java->address,
@@ -139,7 +140,6 @@ struct copy_hints snapshot_hints(const struct snapshot *snapshot, const struct s
 
 void snapshot_expect_sample(const struct snapshot *snapshot, struct snapshot_thread *thread)
 {
-	const struct java_thread *java = map_get(&snapshot->java_by_tid, thread->inner_tid);
-	if (java)
-		thread->anchor_before_sample = java_thread_anchor_now(snapshot->vm, java);
+	if (thread->listed)
+		thread->anchor_before_sample = java_thread_anchor_now(snapshot->vm, thread->listed);
 }

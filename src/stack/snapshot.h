@@ -26,8 +26,8 @@ struct stack_frame {
 	uint64_t pc;
 	uint64_t base; /* a native frame's stack pointer, or java_cursor_base */
 	/* Of a Java frame, as in struct frame_position. */
-	uint64_t fp_slot;
-	bool in_heap;
+	uint64_t fp_slot : 63;
+	bool in_heap : 1;
 };
 
 static inline const struct frame_vector *stack_frame_calls(const struct stack_frame *frame)
@@ -67,7 +67,8 @@ struct snapshot_thread {
 	struct registers registers;
 	bool sampled; /* as in thread_copy */
 	struct java_anchor anchor_before_sample;
-	struct java_thread java;
+	const struct java_thread *listed; /* in the snapshot's latest list; or NULL */
+	struct java_thread java;          /* as of its last take */
 	/* The virtual thread that it stands for, as of its last take; 0 and NULL for a thread of the
 	 * kernel's. */
 	uint64_t unmounted;

@@ -1,5 +1,6 @@
 #include "stack/take.h"
 
+#include "base/hash.h"
 #include "base/utf8.h"
 #include "stack/walk.h"
 
@@ -18,7 +19,7 @@ static const char *state_name(char state)
 	}
 }
 
-void snapshot_list_frames(struct snapshot *snapshot, struct snapshot_thread *thread)
+static void list_frames(struct snapshot *snapshot, struct snapshot_thread *thread)
 {
 	size_t count = 0;
 	FOREACH (frame, thread->stack)
@@ -29,6 +30,19 @@ void snapshot_list_frames(struct snapshot *snapshot, struct snapshot_thread *thr
 	FOREACH (frame, thread->stack)
 		FOREACH (call, *stack_frame_calls(frame))
 			*items++ = *call;
+}
+
+void snapshot_list_frames(struct snapshot *snapshot, struct snapshot_thread *thread)
+{
+	uint64_t key = HASH_START;
+	FOREACH (frame, thread->stack)
+		key = hash_pointer(key, stack_frame_calls(frame));
+	typeof(thread->model.frames) *frames;
+	if (!MAP_RECALL(&snapshot->shared_frames, key, frames)) {
+		list_frames(snapshot, thread);
+		*frames = thread->model.frames;
+	}
+	thread->model.frames = *frames;
 }
 
 static enum thread_role role_of(const struct snapshot_thread *thread)
@@ -57,7 +71,7 @@ bool snapshot_take(struct snapshot *snapshot, struct snapshot_thread *thread, st
 	if (!thread->java.address || !thread->model.name)
 		thread->model.name = utf8_repair_string(&snapshot->report->arena, copy->name);
 
-	const struct java_thread *java = map_get(&snapshot->java_by_tid, thread->inner_tid);
+	const struct java_thread *java = thread->listed;
 	thread->java = java ? *java : (struct java_thread){0};
 	if (java)
 		java_thread_read(snapshot->vm, &copy->stack.memory, &thread->java, &thread->model);
@@ -65,6 +79,7 @@ bool snapshot_take(struct snapshot *snapshot, struct snapshot_thread *thread, st
 	bool whole = stack_walk(snapshot, thread, &copy->stack.memory);
 	if (!whole && copy->stack_cut)
 		thread->model.stack_note = "the stack is deeper than a sample: its outer frames are left out";
+	VECTOR_SHRINK(&thread->stack);
 	snapshot_list_frames(snapshot, thread);
 	thread->model.role = role_of(thread);
 	return whole;

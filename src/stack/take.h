@@ -6,5 +6,5 @@
  * to its end. */
 bool snapshot_take(struct snapshot *snapshot, struct snapshot_thread *thread, struct thread_copy *copy);
 
-/* Gives the thread's model the frames of its stack. */
+/* Gives the thread's model the frames of its stack. Threads with equal stacks share one list. */
 void snapshot_list_frames(struct snapshot *snapshot, struct snapshot_thread *thread);

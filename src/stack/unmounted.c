@@ -1,6 +1,5 @@
 #include "stack/unmounted.h"
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "hotspot/functions.h"
 #include "stack/take.h"
@@ -53,20 +52,6 @@ bool unmounted_awaits_poller(const struct snapshot_thread *thread)
 	return !thread->virtual->state.blocker && has_parked_in(thread, POLLER_POLL);
 }
 
-/* Thousands of virtual threads are at the same place, and share one list. */
-static void share_frames(struct snapshot *snapshot, struct snapshot_thread *thread)
-{
-	uint64_t key = HASH_START;
-	FOREACH (frame, thread->stack)
-		key = hash_number(key, (uintptr_t)frame->java);
-	typeof(thread->model.frames) *frames;
-	if (!MAP_RECALL(&snapshot->shared_frames, key, frames)) {
-		snapshot_list_frames(snapshot, thread);
-		*frames = thread->model.frames;
-	}
-	thread->model.frames = *frames;
-}
-
 static uint32_t status_by_stack(const struct snapshot *snapshot, const struct snapshot_thread *thread)
 {
 	uint32_t status = thread->java.status;
@@ -83,7 +68,7 @@ void unmounted_take_stack(struct snapshot *snapshot, struct snapshot_thread *thr
 	struct vm *vm = snapshot->vm;
 	uint64_t object = thread->unmounted;
 	stack_walk_unmounted(snapshot, thread);
-	share_frames(snapshot, thread);
+	snapshot_list_frames(snapshot, thread);
 	thread->java.status = status_by_stack(snapshot, thread);
 	thread->model.java_state = java_status_name(thread->java.status);
 	thread->model.java_id = object_number(vm, object, THREAD_CLASS, "tid", 8);

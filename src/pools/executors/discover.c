@@ -17,12 +17,14 @@ struct discovery {
 	struct executor_vector *executors;
 	struct map by_object;
 	struct map kind_of_class;
+	struct map lacks_loop; /* by the list of frames, which threads with equal stacks share */
 };
 
 static void discovery_done(struct discovery *discovery)
 {
 	map_done(&discovery->by_object);
 	map_done(&discovery->kind_of_class);
+	map_done(&discovery->lacks_loop);
 }
 
 static const struct executor_kind *kind_of_tie(struct discovery *discovery, uint64_t object)
@@ -105,12 +107,18 @@ static void try_variable(struct discovery *discovery, const struct worker *worke
 static void search_stack(struct discovery *discovery, const struct worker *worker)
 {
 	struct vm *vm = discovery->context->snapshot->vm;
+	bool *lacks_loop;
+	if (MAP_RECALL(&discovery->lacks_loop, (uintptr_t)worker->thread->model.frames.items, lacks_loop) &&
+	    *lacks_loop)
+		return;
+	*lacks_loop = true;
 	size_t depth = worker->thread->stack.count;
 	for (size_t i = depth - MIN(depth, LOOP_DEPTH); i < depth; i++) {
 		const struct stack_frame *frame = &worker->thread->stack.items[i];
 		for (size_t call = 0; frame->java && call < frame->java->frames.count; call++) {
 			if (!is_loop_method(frame->java->frames.items[call]->function))
 				continue;
+			*lacks_loop = false;
 			_cleanup_(vector_done) struct address_vector objects = {0};
 			stack_frame_objects(vm, frame, call, &objects);
 			FOREACH (object, objects)
@@ -138,9 +146,7 @@ static void search_thread(struct discovery *discovery, struct snapshot_thread *t
 			search_runnables(discovery, &worker);
 		if (thread->unmounted)
 			return;
-		const struct java_thread *java =
-			map_get(&discovery->context->snapshot->java_by_tid, thread->inner_tid);
-		worker.object = heap_root(vm, java->address, "JavaThread::_threadObj");
+		worker.object = java_thread_own_object(vm, thread->listed);
 	}
 	if (!try_tie(discovery, &worker, worker.object))
 		search_runnables(discovery, &worker);

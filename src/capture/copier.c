@@ -1,0 +1,135 @@
+#include "capture/copier.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include "base/timespan.h"
+
+/* Threads that were started together have their objects on the same pages, which a batch reads once. */
+#define BATCH_SIZE 16
+/* How far the copying may get ahead. A copy is walked against the heap as it is by then. */
+#define BATCHES_AHEAD 8
+/* With fewer threads, the second one would not earn its start. */
+#define ORDERS_FOR_HELPER 128
+
+struct batch {
+	bool is_ready;
+	struct copy_result results[BATCH_SIZE];
+	uint8_t *room; /* filled from its start, so that only what shallow stacks need is ever resident */
+};
+
+struct copier {
+	struct live *live;
+	const struct copy_order *orders;
+	size_t count, next_order;
+	bool has_helper;
+	pthread_t helper;
+
+	pthread_mutex_t lock; /* guards what follows, but for the results and the room of a claimed batch */
+	pthread_cond_t changed;
+	size_t batches_wanted, batches_claimed, batches_released;
+	struct batch ring[BATCHES_AHEAD];
+};
+
+static void copy_batch(struct copier *copier, size_t number, struct batch *batch)
+{
+	size_t first = number * BATCH_SIZE, count = MIN(copier->count - first, BATCH_SIZE);
+	/* Unlike calloc, this never touches the pages. */
+	batch->room = batch->room ?: xreallocarray(NULL, count, COPY_ROOM);
+	uint8_t *room = batch->room;
+	for (size_t i = 0; i < count; i++) {
+		const struct copy_order *order = &copier->orders[first + i];
+		struct copy_result *result = &batch->results[i];
+		result->status =
+			live_copy_blocked_to(copier->live, order->tid, &order->hints, room, &result->copy);
+		result->time_us = monotonic_us();
+		if (result->status >= 0)
+			room += result->copy.record.size + result->copy.stack.size;
+	}
+}
+
+/* Copies one more batch if there is a place for it, or else waits for a change. The caller holds the lock. */
+static void work_or_wait(struct copier *copier)
+{
+	if (copier->batches_claimed >=
+	    MIN(copier->batches_wanted, copier->batches_released + BATCHES_AHEAD)) {
+		pthread_cond_wait(&copier->changed, &copier->lock);
+		return;
+	}
+	size_t number = copier->batches_claimed++;
+	struct batch *batch = &copier->ring[number % BATCHES_AHEAD];
+	pthread_mutex_unlock(&copier->lock);
+	copy_batch(copier, number, batch);
+	pthread_mutex_lock(&copier->lock);
+	batch->is_ready = true;
+	pthread_cond_signal(&copier->changed);
+}
+
+static void *help(void *argument)
+{
+	struct copier *copier = argument;
+	pthread_mutex_lock(&copier->lock);
+	while (copier->batches_claimed < copier->batches_wanted)
+		work_or_wait(copier);
+	pthread_mutex_unlock(&copier->lock);
+	return NULL;
+}
+
+static bool has_second_cpu(void)
+{
+	cpu_set_t cpus;
+	/* It fails if the machine has more of them than a set holds. */
+	return sched_getaffinity(0, sizeof(cpus), &cpus) < 0 || CPU_COUNT(&cpus) > 1;
+}
+
+struct copier *copier_new(struct live *live, const struct copy_order *orders, size_t count)
+{
+	struct copier *copier = xcalloc(1, sizeof(*copier));
+	copier->live = live;
+	copier->orders = orders;
+	copier->count = count;
+	copier->batches_wanted = howmany(count, BATCH_SIZE);
+	pthread_mutex_init(&copier->lock, NULL);
+	pthread_cond_init(&copier->changed, NULL);
+	copier->has_helper = count >= ORDERS_FOR_HELPER && has_second_cpu() &&
+	                     pthread_create(&copier->helper, NULL, help, copier) == 0;
+	return copier;
+}
+
+void copier_free(struct copier *copier)
+{
+	pthread_mutex_lock(&copier->lock);
+	copier->batches_wanted = 0;
+	pthread_cond_signal(&copier->changed);
+	pthread_mutex_unlock(&copier->lock);
+	if (copier->has_helper)
+		pthread_join(copier->helper, NULL);
+
+	for (size_t i = 0; i < BATCHES_AHEAD; i++)
+		free(copier->ring[i].room);
+	pthread_cond_destroy(&copier->changed);
+	pthread_mutex_destroy(&copier->lock);
+	free(copier);
+}
+
+/* Gives up the batch before, and copies batches itself for as long as that one is not ready. */
+static void move_to_batch(struct copier *copier, size_t number)
+{
+	pthread_mutex_lock(&copier->lock);
+	if (number)
+		copier->ring[(number - 1) % BATCHES_AHEAD].is_ready = false;
+	copier->batches_released = number;
+	pthread_cond_signal(&copier->changed);
+	while (!copier->ring[number % BATCHES_AHEAD].is_ready)
+		work_or_wait(copier);
+	pthread_mutex_unlock(&copier->lock);
+	memory_cache_forget(&copier->live->target.recent);
+}
+
+struct copy_result *copier_next(struct copier *copier)
+{
+	size_t order = copier->next_order++, number = order / BATCH_SIZE;
+	if (order % BATCH_SIZE == 0)
+		move_to_batch(copier, number);
+	return &copier->ring[number % BATCHES_AHEAD].results[order % BATCH_SIZE];
+}
