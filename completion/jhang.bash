@@ -59,6 +59,8 @@ _jhang() {
         case $word in dump | watch | ps | list | info | explain) verb=${verb:-$word} ;; esac
     done
 
+    # For a dump, --config takes a file only after an equals sign.
+    [[ $verb != watch && ${COMP_WORDS[COMP_CWORD - 1]} == --config && ${COMP_WORDS[COMP_CWORD]} != = ]] && previous=
     _jhang_value "$previous" && return
     if [[ $current == -* ]]; then
         _jhang_offer < <(_jhang_options "$program" "${verb:-dump}")
