@@ -10,6 +10,37 @@ jhang-platforms - what differs by CPU, C library, JDK and kernel
 reads core files, of the CPU that it was built for. Everything else it learns from
 the target, so one jhang serves containers of any distribution.
 
+# WHAT IS TESTED
+
+x86-64
+	Every test, on Debian 12. It also builds on Debian 11 and 13.
+
+AArch64
+	In an emulated guest with no systemd: Debian 12 and 13, JDK 17 and 25, and pages
+	of 4 and 16 KiB.
+
+C libraries
+	glibc 2.17, 2.28, 2.36, 2.41 and 2.43 with real JVMs. musl 1.2.3 with C programs,
+	and no JVM.
+
+HotSpot
+	Most scenarios on 8, 11, 17, 21 and 25. Some on 8u112, 9, 10 and the rest of 20
+	to 27. None on 12 to 16, 18 or 19.
+
+Linux before 5.3
+	Only by refusing the newer system calls on a later kernel.
+
+gVisor
+	Under runsc.
+
+Containers
+	In an emulated guest: Kubernetes 1.31 with containerd, cgroup v2 and AppArmor;
+	Docker 20.10; and Podman 4.3. CRI-O and cgroup v1 only by their paths and files,
+	and SELinux not at all.
+
+The RPM
+	It is built and inspected, but not installed on RHEL.
+
 # AARCH64
 
 Any page size will do, and return addresses may be signed.
@@ -25,8 +56,8 @@ the code and the stack:
   native frames end there.
 
 A call that a stop has failed with EINTR is restarted only if its first argument is
-still at hand, since the result overwrites it. glibc keeps it up to 2.40. With a
-later glibc or with musl, and for a call that takes a signal mask, the EINTR stays
+still at hand, since the result overwrites it. glibc keeps it up to 2.40. With
+glibc 2.41 or later, with musl, and for a call that takes a signal mask, the EINTR stays
 and the report warns of it. *jhang*(1) says how rarely a thread is stopped, and
 *--no-stop* rules it out.
 
@@ -40,13 +71,12 @@ and the report warns of it. *jhang*(1) says how rarely a thread is stopped, and
 	Waits are named as with glibc. A recursive or error-checking mutex records its
 	owner, and a join its thread. The holders of a normal mutex and of an rwlock are
 	inferred, as in *jhang-native*(7). Where that fails, as in a stripped static
-	program, a cycle is a stall, and stacks end with a note. A barrier has no name, and a condition variable no
-	leads.
+	program, a cycle is a stall, and stacks end with a note. A barrier has no name,
+	and a condition variable no leads.
 
-	musl has no unwind tables, so jhang follows its code to each return. This is
-	tested with C programs on Debian's musl, and with no JVM.
+	musl has no unwind tables, so jhang follows its code to each return.
 
-With any other, the report has the stacks and a warning.
+With any other C library, the report has the stacks and a warning.
 
 # JVMS
 
@@ -80,12 +110,13 @@ does.
 
 It is linked statically, needs nothing of the host but _/proc_, and is also what the RPM holds.
 It reads the names of users and groups only from _/etc/passwd_ and _/etc/group_, so
-give others by number. It has no *--debuginfod*.
+give others by number. It cannot load libdebuginfod, and so has no *--debuginfod*.
 
-It holds code of glibc, elfutils, systemd, acl and libiberty, which are under the
-LGPL. Whoever passes it on to others must add the folder _usr/share/licenses/jhang_,
-and provide those libraries' sources and a way to link jhang with changed ones.
-_NOTICE_ in that folder has the versions and the terms.
+jhang itself has no licence yet. The binary holds code of glibc, elfutils, systemd,
+acl and libiberty, which are under the LGPL. Whoever passes it on to others must add
+the folder _usr/share/licenses/jhang_, and provide those libraries' sources and a way
+to link jhang with changed ones. _NOTICE_ in that folder has the versions and the
+terms.
 
 # SEE ALSO
 
