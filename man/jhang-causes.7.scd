@@ -14,7 +14,8 @@ in native code: *inferred-cycle*, *lone-spin*, *gpu-wait* and *exit-blocked*.
 One outage is one finding, and its cause is the one nearest the root. A server's
 pool behind a connection pool behind a silent socket is *resource-exhausted*: the
 socket's readers are at fault, the rest are blocked, and the summary names both
-pools. A pool behind a lock is that lock's stall, and has no cause.
+pools. If a pool's workers wait for a lock, the finding is a plain stall on that
+lock, and has no cause.
 
 A cause is judged by progress, never by an unchanged stack. A library is known by
 its classes and fields, and a version in which they differ is passed over. If a
@@ -48,19 +49,20 @@ show that deadlock, *endless-loop* and *gc-thrash*.
 *queue-full*
 	Producers wait for room in a queue that has not moved. Its consumer is at
 	fault: a thread whose code takes from that very queue, or a ring's slowest
-	handler. If none is found, the producers are. There is no finding if the consumer
-	is idle. A lone daemon producer on a queue
-	with no name passes for a prefetcher, and a hand-off counts only if it is
-	untimed and its consumer is known.
+	handler. If none is found, the producers are. There is no finding if the
+	consumer is idle. Nor is there one for a single daemon thread that fills a queue
+	with no name, since a prefetcher looks like that. A hand-off, as through a
+	SynchronousQueue, counts only if it has no timeout and its consumer is known.
 
 *carriers-pinned*
 	Virtual threads are ready, and every carrier is pinned and has not moved.
 
-There is no finding if the threads wait for a child process. Nor is there one
-while any thread computes without a break, if they wait for a future or a latch
-that leads to no thread, or if no holder or consumer was found.
+Except for *carriers-pinned*, none of these is reported if the threads wait for a
+child process. Where jhang cannot tell whom they wait for, none is reported while any
+thread computes without a break, since it may be that one. That applies to a future or a latch that leads
+to no thread, and to a pool or a queue whose holder or consumer was not found.
 
-These are read:
+jhang reads these kinds, and no others:
 
 Executors
 	ThreadPoolExecutor and its scheduled kind, ForkJoinPool, Timer, Tomcat's
@@ -110,8 +112,8 @@ the Ignore rules hide it.
 
 *busy*
 	A thread ran without a break, inside one call, for the whole window. For a
-	regular expression the note has the pattern and the input's length. As a stall
-	it has this cause.
+	regular expression the note has the pattern and the input's length. If a rule
+	turns it into a stall, that has the cause *busy*.
 
 *long-wait*
 	A thread waited for the whole window for a future, a latch, a semaphore, a
@@ -134,17 +136,18 @@ tcp 127.0.0.1:5432 (to postgres (812), silent for 42s, no answer)
 ```
 
 The time comes from a copy of the socket, made with *pidfd_getfd*(2) and closed at
-once. Where that is refused or would give the socket another cgroup's network class,
-and for pipes and Unix sockets, it is "at least" the thread's time asleep.
+once. jhang makes no copy if that would move the socket into another cgroup's network
+class. Without one, and for pipes and Unix sockets, the report gives the thread's time
+asleep, as "silent for at least".
 
 # LIMITS
 
 - jhang cannot know that another thread will cancel, complete or run a future, as a
   timer that is not the JDK's may, or will enlarge a pool. *pool-starved* is a
   deadlock all the same.
-- Tasks that each wait for longer than the window, or the daemon's threshold, cannot
-  be told from a dead backend, nor those that sleep in a loop at under 1% of a CPU from
-  retries. The same goes for a queue or a pipe that is drained less often than that.
+- Tasks that each wait for longer than the window, or the daemon's threshold, look
+  like a dead backend. So does a queue or a pipe that is drained less often than that.
+- Tasks that sleep in a loop, at under 1% of a CPU, look like retries.
 - A pool that rejects work instead of queueing it gets only the note *long-wait*.
 - A connection that is kept only in a ThreadLocal or a collection has no known holder.
 - A collection that moves a lender, or the head of a queue, restarts its clock.

@@ -92,8 +92,9 @@ No AppArmor profile, and the SELinux type spc_t
 Two host paths
 	The state, and unless *journal* is false, the journal's sockets.
 
-The runtime's seccomp filter stays on. It refuses samples, so a running thread is
-stopped instead, as under *RUNNING THREADS* in *jhang*(1).
+The runtime's seccomp filter stays on. It refuses *perf_event_open*(2), so a running
+thread is stopped instead, as under *RUNNING THREADS* in *jhang*(1), and an endless
+loop that blocks nobody goes unnoticed. _values.yaml_ says how to allow it.
 
 ## One pod, without the chart
 
@@ -110,10 +111,14 @@ capabilities, so the pod's namespace must allow those. A second dump needs anoth
 
 # LIMITS
 
-The chart is tested on Kubernetes 1.31 with containerd, cgroup v2 and AppArmor.
-CRI-O and cgroup v1 are tested only by their paths and files, and SELinux not at all.
+*jhang-platforms*(7) lists the runtimes that are tested.
 
-The pod does not read the kernel's log, so a kill for memory is a probable one.
+The pod does not read the kernel's log, so it reports a kill for memory only as
+probable.
+
+A JVM that is the first process of its container needs a place for its crash log,
+such as a writable _/tmp_, or its crash raises no alert; see
+*CRASHES* in *jhang.service*(8).
 
 A JVM in a virtual machine, as under Kata Containers, or under gVisor is not seen
 from the node.

@@ -31,7 +31,7 @@ for i in 1 2 3; do jcmd PID Thread.print -l; sleep 5; done >threads.txt
 	no carrier are left out.
 
 *jhsdb jstack*, *jstack -F*
-	The latter has no names and no monitors, except in a cycle that it has found.
+	*jstack -F* has no thread names and no monitors, except in a cycle that it has found.
 
 *jcmd Thread.dump_to_file*, as text or JSON
 	It has the virtual threads. It has states and monitors from JDK 25 on, and
@@ -65,10 +65,10 @@ the lines of two JVMs are mixed, pick out those of one.
 	The JVM's own section only adds owners: it misses some cycles, and lists
 	threads that are only behind one, or that will time out.
 
-	A cycle through a java.util.concurrent lock does not count if the section lists
-	it without stacks, which would show a timeout. Nor does it in a single
-	Thread.dump_to_file, which reads one thread after another. A cycle of monitors
-	counts there, with a warning.
+	A cycle through a java.util.concurrent lock does not count if that section lists
+	it without stacks, since only a stack shows whether a wait has a timeout. Nor does
+	it count in a single Thread.dump_to_file, which reads the threads at different
+	moments. A cycle of monitors counts there, with a warning.
 
 *STALL*
 	Only from a history, as below.
@@ -77,13 +77,11 @@ the lines of two JVMs are mixed, pick out those of one.
 	The dump lacks what could show a hang: a lock's owner, the virtual threads, a
 	pool's queue, or its own end. The warnings say which, and how to get it.
 
-*NO HANG*, *NO DEADLOCK*
-	Nothing was found in a history, or in dumps that cannot show a stall.
+*NO HANG*
+	Nothing was found in a history.
 
-No dump says which thread a join or a future waits for, or who holds a read lock.
-A deadlock through one of those shows as a queue behind that waiter, as does a
-lock whose owner has ended. A thread that has been woken and gets no CPU looks as
-if it still waits.
+*NO DEADLOCK*
+	Nothing was found, in dumps that cannot show a stall, such as a single one.
 
 # NOTES
 
@@ -120,12 +118,12 @@ short. It says which threads stood still and which moved, and marks each stack.
 
 A thread has moved if its stack, its name, its CPU time or its count of waits has
 changed. A wait is a stall if the waiter stood still behind one owner through the
-last three dumps, and for at least 2 seconds. Two dumps will do if they have CPU
-times or counts of waits, and there are no more.
+last three dumps, and for at least 2 seconds. If there are only two dumps, they will
+do as long as they have CPU times or counts of waits.
 
-With neither, as up to JDK 8, threads that take turns can be in the same places by
-chance. A stall then needs odds of 100 to 1 against that: three dumps for nine
-waiters, or eight for one. With less, the verdict is INCONCLUSIVE.
+Where dumps have neither, as jstack's up to JDK 8, threads that take turns can be in
+the same places by chance. A stall then needs odds of 100 to 1 against that: three
+dumps for nine waiters, or eight for one. With less, the verdict is INCONCLUSIVE.
 
 Dumps that give no time are taken in the order given, and show no stall. For
 ThreadInfo's text, a line such as "2025-01-31 12:00:00" above each gives the time;
@@ -148,6 +146,12 @@ jhang explain java.txt native.txt
 ```
 
 # LIMITS
+
+No dump says which thread a join or a future waits for, or who holds a read lock or
+a native lock. A deadlock through one of those shows as a queue behind that waiter,
+as does a lock whose owner has ended.
+
+A thread that has been woken and gets no CPU looks as if it is still parked.
 
 Time and memory grow in line with the input, up to the limits on a file in
 *jhang-explain*(1). All dumps together may have a million threads, and each thread

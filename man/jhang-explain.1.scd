@@ -23,7 +23,7 @@ of the environment, program arguments or system properties in the input.
 *Thread dumps*
 	From jstack, jcmd, SIGQUIT, ThreadMXBean, Spring's actuator, Android, gdb and
 	eu-stack. Those of one process, in any of the files, make one report, which
-	comes after the others. See *jhang-dumps*(7).
+	comes after the reports on other inputs. See *jhang-dumps*(7).
 
 *hs_err logs*
 	From HotSpot 8 to 27 on x86-64 and AArch64, whole or cut short, or only the
@@ -42,8 +42,8 @@ of the environment, program arguments or system properties in the input.
 *Core dumps*
 	From the kernel, *gcore*(1) or *coredumpctl dump*, on jhang's own CPU. They give the
 	same mixed stacks and lock graph as a live process, except for most stalls,
-	which take time to see; see *jhang-causes*(7). The JVM's and the libraries' files must be at hand; for a
-	container, give its root as *--sysroot*.
+	which take time to see; see *jhang-causes*(7). The JVM's and the libraries' files
+	must be at hand; for a container, give its root as *--sysroot*.
 
 	A core lacks what only the kernel knew: the names of threads that Java does
 	not know, the files and peers behind descriptors, and lock owners in other
@@ -51,7 +51,7 @@ of the environment, program arguments or system properties in the input.
 
 	A kernel core that is cut short has mostly lost the libraries' variables, and
 	with them the Java frames. It gives the native frames that are left, from
-	files matched by name. One from *gcore* gives an error, since its list of
+	files matched by name. A cut core from *gcore* gives an error, since its list of
 	threads comes last.
 
 	A stack overflow in native code mostly ends the JVM without an hs_err log.
@@ -140,78 +140,46 @@ from the first of these that has any:
   its build id under another name
 . debuginfod, if *--debuginfod* is given
 
-A file whose build id differs is not used, and a warning says so.
+A file whose build id differs is not used, and a warning says so. With
+*SYSTEMD_LOG_LEVEL=debug*, jhang lists each file that it tried, and why it was
+passed over.
 
 An hs_err log records no build ids, so a file is matched by name alone, and a
 warning says that too. It is not used if its architecture, its size, the
 instructions around the fault or the addresses of its functions contradict the
 log. Where no file is found, function names are the log's own, and may be those
-of the nearest exported symbol. A name that is 64 KiB or more from its frame
-gets a warning, and from 256 KiB it is dropped, though it still counts for the
-fingerprint.
+of the nearest exported symbol. Such a name gets a warning if the frame lies
+64 KiB or more past the symbol. From 256 KiB it is dropped, though it still counts
+for the fingerprint.
 
 Names in _.gnu_debugdata_ are read, and so are sections that are compressed with
 zlib or zstd. Split DWARF (_.dwo_ and _.dwp_ files) is not.
 
 # OPTIONS
 
-*--debug-dir*=_DIR_
-	Look for binaries and debug files in _DIR_. May be repeated.
-
-*--sysroot*=_DIR_
-	Look for the target's files under _DIR_, such as an unpacked container image
-	or Android's _symbols_ directory.
-
-*--debuginfod*
-	Ask the servers in *DEBUGINFOD_URLS* for binaries and debug files by build
-	id. Needs libdebuginfod, and so is not in the portable binary.
-	Without this option jhang never uses the network.
-
-*--runtime-lines*
-	Give source lines for libjvm and libc too. Their debug files are large, and
-	can take seconds to read.
+*--debug-dir*=_DIR_, *--sysroot*=_DIR_, *--debuginfod*, *--runtime-lines*
+	Where symbols come from, as above and in *jhang*(1).
 
 *--format*=_FORMAT_, *--all*, *--thread*=_TID_|_NAME_, *--color*=_WHEN_, *--no-pager*
-	As in *jhang*(1).
-
-*-h*, *--help*
-	Show the options.
+	What is printed, as in *jhang*(1).
 
 # LIMITS
 
 Text and JSON files may have 256 MiB and 16 million lines. A line of a log is
 read up to 1 MiB. A log's stacks are read up to 4,096 frames each, for 100,000
 threads, and symbols are looked up in 256 modules a report. A core may have any
-size. Reading one file, or all thread dumps together, may take 2 GiB of memory and 30 seconds, or 10 minutes
-with *--debuginfod*.
+size. Reading one file, or all thread dumps together, may take 2 GiB of memory and 30
+seconds, or 10 minutes with *--debuginfod*.
 
 # EXIT STATUS
 
-*0*
-	The input shows no crash, deadlock or stall.
-
-*1*
-	A file could not be read, or is none of the inputs above.
-
-*2*
-	Bad usage.
-
-*3*
-	A stall, in a saved report or a history of thread dumps.
-
-*4*
-	A crash, a deadlock or an abandoned lock.
-
-With several files or reports, the highest wins.
+As in *jhang*(1): 0 if nothing was found, 1 if a file could not be read or is none
+of the inputs above, 2 for a wrong command line, 3 for a stall and 4 for anything
+graver. With several files or reports, the highest wins.
 
 # ENVIRONMENT
 
-*DEBUGINFOD_URLS*
-	The servers for *--debuginfod*.
-
-*SYSTEMD_LOG_LEVEL*
-	If "debug", lists each file that was tried, and why it was passed over. See
-	*jhang*(1).
+Besides those of *jhang*(1):
 
 *TMPDIR*
 	Where input from a pipe is kept while it is read. The default is _/var/tmp_.

@@ -44,22 +44,22 @@ its state directory does.
 *jhang_open_findings*{kind, cause}
 	Hangs that have not ended, including those whose report the rate limit holds
 	back. _kind_ is deadlock, abandoned, stall, or crash for a JVM that is stuck in
-	one. _cause_ is empty or one of *jhang-causes*(7), as it was reported. Each kind
-	always has a series with an empty cause.
+	one. _cause_ is empty or one of *jhang-causes*(7) and *jhang-native*(7), as it was
+	reported. Each kind always has a series with an empty cause.
 
 *jhang_hang_age_seconds*{kind, cause, _JVM_}
 	How long the oldest of a JVM's open findings has lasted. At most 100 series name
 	a JVM, stalls last. Further hangs share series that name none.
 
 *jhang_reports_total*{kind}
-	Reports that were written: of those four kinds, and oom.
+	Reports that were written: _kind_ is deadlock, abandoned, stall, crash or oom.
 
 *jhang_deaths_total*{kind}
-	JVMs that ended by a crash, by oom, or by an action of jhang's. Repeats that
-	share one report all count.
+	JVMs that ended: _kind_ is crash, oom, or action if *Action=* ended them. Repeats
+	that share one report all count.
 
 *jhang_last_death_timestamp_seconds*{kind, _JVM_}
-	When a program last died in that way, for the 50 latest.
+	When a program last died in that way, for the 50 latest deaths.
 
 *jhang_actions_total*{action}
 	JVMs to which *Action=* has sent abort or kill. A dry run counts none.

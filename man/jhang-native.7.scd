@@ -15,12 +15,19 @@ information, stops no blocked thread and writes nothing to the target.
 A thread holds a lock if every path from one of its frames releases that lock before
 it takes it. jhang follows the machine code of each native frame, innermost first,
 with the registers and variables that it can be sure of. An address on a stack proves
-nothing. If paths disagree, a frame further in may yet take the lock, or more threads
-seem to hold it than its state allows, the owner is unknown. So it is if the state counts
-a reader that was not found, and the others have all run, since they may come and go.
+nothing.
 
-Such an owner is marked as inferred in every format. This is done only for a lock
-that a thread has gone on waiting for, or with *--window=0* and in a core, for any.
+The owner stays unknown if:
+
+- the paths disagree;
+- a frame further in may yet take the lock;
+- more threads seem to hold the lock than its state allows;
+- or its state counts a reader that was not found, and the readers that were found
+  have all run, since those may come and go.
+
+An owner that is found this way is marked as inferred in every format. jhang looks for
+one only once a wait has lasted, or at once with *--window=0* and in a core. It does so
+for these locks:
 
 pthread_rwlock_t, std::shared_mutex
 	Their readers. A writer is recorded.
@@ -36,7 +43,8 @@ absl::Mutex, nsync_mu
 
 Rust's Mutex and RwLock
 	Since Rust 1.62. Without symbols a Mutex is shown as a futex, and still gets its
-	holder, as does any futex lock whose waiter sleeps on a 2 and then tries a swap.
+	holder, as does any lock of the same design: its waiter sleeps on a futex whose
+	value is 2, and then tries an atomic swap.
 
 # CAUSES
 
@@ -83,7 +91,8 @@ OpenCL
 	clFinish, clWaitForEvents, and the forms of clEnqueueRead, clEnqueueWrite and
 	clEnqueueMap.
 
-The default window grows to 3 s while no return is seen.
+CUDA is tested only against a stand-in for its driver, which has the same function
+names and ways of waiting, and OpenCL with PoCL. No test uses a real GPU.
 
 # WAITS THAT SPIN
 
@@ -92,10 +101,11 @@ for a hardware breakpoint at the wait's exit, through *perf_event_open*(2). It c
 hit and sends no signal. The daemon keeps the breakpoint between inspections, and reports
 a wait that has lasted for a threshold since it first saw it.
 
-Without such a breakpoint, a spin is judged by its samples alone, and a GPU's waiter that
-has not run has not returned. For one that spins, *jhang dump* polls its stack for the whole
-window, which takes a CPU and can miss a caller that does next to nothing between two calls.
-If jhang gets no CPU to itself, a warning says that it cannot tell. The daemon does not poll.
+Without such a breakpoint, a spin is judged by its samples alone, and a thread that waits
+for a GPU counts as not having returned if it has not run. If it spins in the driver,
+*jhang dump* polls its stack for the whole window, which takes a CPU and can miss a
+caller that does next to nothing between two calls. If jhang gets no CPU to itself, a
+warning says that it cannot tell. The daemon does not poll.
 
 # PYTHON
 
@@ -123,7 +133,7 @@ culprit. Its finding has leads instead, which prove nothing:
 
 ```
 Lead:    its mutex queue_lock is held by "producer", which waits in
-         Java_Main_second (io pipe:[81733])
+         Java_Main_second (io pipe:[81733], to this JVM, silent for at least 1s)
 ```
 
 # LIMITS
@@ -132,7 +142,7 @@ Lead:    its mutex queue_lock is held by "producer", which waits in
   and a later one unlocks, or the lock was leaked.
 - It is also missed if the lock's address is only in a register that no frame has saved.
   That is common for a lock on the heap whose holder calls *read*(2) directly. A core has
-  all registers.
+  all registers. _docs/performance.md_ in the source counts the misses.
 - jhang takes Java code to leave the lock alone, and so too a call through a pointer that it
   does not know, unless that is given the lock's object.
 - A frame with a *switch* between its call and the release is in doubt.
@@ -142,10 +152,10 @@ Lead:    its mutex queue_lock is held by "producer", which waits in
 - A loop around *pthread_mutex_trylock*(3) or its kin, or around a lock call that times out,
   is no wait. Nor is *omp_set_lock* a lock.
 - The daemon needs perf events to see a thread that spins on a hand-made lock or in a GPU
-  driver. It takes about two thresholds to report those, or a GIL.
+  driver. It takes about two thresholds to report those, or a wait for the GIL.
 - The end of an OpenMP region shows as a bare futex if the compiler made the region a tail
   call.
-- A kernel that takes longer than the window, or the threshold, is a *gpu-wait*.
+- A GPU kernel that takes longer than the window, or the threshold, is a *gpu-wait*.
 - A Python thread state that one thread makes for another names the wrong holder.
 
 # SEE ALSO

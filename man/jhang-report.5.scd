@@ -36,6 +36,11 @@ jhang reads such a report, and refuses one of a higher schema.
 *oom*
 	As below, only in the report on a kill for memory.
 
+*recovered*
+	Only in the line that *jhang watch --format=json* writes when a hang ends: an
+	object with that hang's *fingerprint* and a *summary*. The line has the *id* of
+	the hang's report, no *capture*, and empty *findings*.
+
 ## process
 
 *pid*, *uid*, *exe*, *unit*
@@ -90,7 +95,8 @@ jhang reads such a report, and refuses one of a higher schema.
 	"deadlock", "abandoned", "stall" or "crash".
 
 *cause*
-	For a finding that is not about a plain lock: one of those in *jhang-causes*(7).
+	For a finding that is not about a plain lock: one of those in *jhang-causes*(7)
+	and *jhang-native*(7).
 
 *summary*, *advice*
 	One line each, for a person.
@@ -115,16 +121,18 @@ jhang reads such a report, and refuses one of a higher schema.
 	How many crashes with this fingerprint it stands for, if more than one.
 
 *fingerprint*
-	The same for the same bug in another process or on another host.
+	16 hex digits that are the same for the same bug in another process or on another
+	host. Of a stack, only the innermost three frames of the application's count, or
+	without any, the JDK's.
 
 *progress*
-	For a stall: "none", "spinning", "working", or "starved" if the thread, or
-	one that could end its wait, is ready to run and gets next to no CPU.
+	For a stall: "none", "spinning", "working", or "starved", as under *FINDINGS* in
+	*jhang*(1).
 
 *ignore_rule*
 	For a stall: the line for *jhang.conf*(5) that would silence it, in later runs
 	too. It names no generated class, and has wildcards for the random parts of a
-	name. It is absent if it would match every thread.
+	name. It is absent if it would match every thread, and for *gc-thrash*.
 
 A crash adds:
 
@@ -267,8 +275,8 @@ a thread that waits for it.
 
 *owners*
 	The tids of all who hold it, or of a pool's workers or holders, where there are
-	several. *owner* is the one that
-	the finding follows. Only the first 8 waiters of a lock list more than 64.
+	several. *owner* is the one that the finding follows. A list of more than 64 is
+	given only for the first 8 waiters of that lock.
 
 *inferred*, *timed*
 	The owner was deduced, not read; the wait can time out.
@@ -372,14 +380,15 @@ dump       3548e7f5e4f449e2aadc43eeb975f59b
 
 # A CUT REPORT
 
-A report that is too large for the journal has a warning that says so. Its
+The journal takes 1 MiB of a report. A larger one has a warning that it was cut. Its
 stacks are cut to 256 frames, and threads that are in no finding are left out:
 idle ones first, and of those first the ones whose stack another thread shows.
 
-The threads of findings, at fault or blocked, are kept. As far as is needed:
+The threads of findings, at fault or blocked, are kept. They are made smaller in
+these steps, until the report fits:
 
-. A thread has *same_stack_as* and empty *frames*. The thread that it names has
-  the frames, and no *same_stack_as*.
+. A thread whose stack equals another's gets *same_stack_as* and empty *frames*.
+  The thread that it names has the frames, and no *same_stack_as*.
 . Such a thread loses *java_id*. Its *state*, *java_state*, *priority* and
   *stack_note* are absent, and are those of the other thread.
 . If it waits for the same thing, the keys *wait*, *role* and *daemon* are absent
@@ -400,11 +409,12 @@ cut to 16,384, and then the least grave findings are left out.
 With *--format=json* these commands print one object a line.
 
 *jhang ps*
-	The keys of *process*, with *user* and the number of *threads*.
+	The keys of *process* but *libc* and the heap's, with *user* and the number of
+	*threads*.
 
 *jhang list*
-	*time*, *id*, *kind*, *host*, *pid*, *unit*, *main_class*, *exe*,
-	*fingerprint* and *summary*, and *count* as in *JHANG_COUNT*.
+	*time*, *id*, *kind*, *host*, *pid*, *unit*, *main_class*, *exe*, *container*,
+	*pod*, *namespace*, *fingerprint* and *summary*, and *count* as in *JHANG_COUNT*.
 
 *jhang list --group*
 	*fingerprint*, *count*, the array *hosts*, the times *first* and *last*, and

@@ -7,6 +7,8 @@ jhang - find out why a JVM hangs, across Java, the VM and native code
 # SYNOPSIS
 
 *jhang* [*dump*] [_OPTION_...] _PID_...++
+*jhang* [*dump*] [_OPTION_...] *--unit*|*--container*|*--pod*=_NAME_++
+*jhang* [*dump*] [_OPTION_...] *--all-jvms*++
 *jhang watch* [_OPTION_...]++
 *jhang ps* [_OPTION_...]++
 *jhang list* [_OPTION_...] [_MATCH_...]++
@@ -18,7 +20,8 @@ jhang - find out why a JVM hangs, across Java, the VM and native code
 *jhang* reads a process from outside, and reports what each thread waits for,
 who holds it, and whether that is a deadlock, an abandoned lock, a stall or a
 crash. Java frames and locks appear in one stack and one graph with the native
-ones. Any Linux process works; HotSpot 8, 11, 17, 21 and 25 get the Java half.
+ones. It also finds hangs in pools, queues, the collector and loops. Any Linux
+process works; HotSpot 8 to 27 gets the Java half.
 
 It needs no agent, JVM flag or JDK tool, writes nothing into the process and
 runs no code in it. It normally stops no thread. A blocked one is read where it
@@ -34,10 +37,8 @@ sampled and how many stopped, and gives the longest pause. See *RUNNING THREADS*
 	out. A process that cannot be inspected does not stop the others.
 
 *watch*
-	Watches every JVM, and logs each hang or crash to the journal once. It takes
-	*--pid*, *--config*, *--interval*, *--threshold*, *--output*, *--format*,
-	*--state-dir*, *--metrics-file*, *--dry-run*, *--no-stop* and *--ptrace*: see
-	*jhang.service*(8) and *jhang.conf*(5).
+	Watches every JVM, and logs each hang or crash to the journal once. Its options
+	are in *jhang.service*(8), and its settings in *jhang.conf*(5).
 
 *ps*
 	Lists the JVMs on this machine, those in containers included, with pid, user,
@@ -47,7 +48,8 @@ sampled and how many stopped, and gives the longest pause. See *RUNNING THREADS*
 
 *list* [_MATCH_...]
 	Lists the reports in the journal, and the ends of hangs, the newest last. If any
-	is about a container, a column before the summary names it.
+	is about a container, a column before the summary names it. With *--merge*,
+	*--directory* or *--file*, another names the host.
 
 *info* [_MATCH_...]
 	Shows the newest report in the journal that matches, and says if that hang
@@ -57,10 +59,13 @@ sampled and how many stopped, and gives the longest pause. See *RUNNING THREADS*
 	Gives the same report from thread dumps, a core dump, an hs_err log, an Android
 	tombstone or a saved JSON report: see *jhang-explain*(1).
 
+Each report has an _id_ of its own. Each finding has a _fingerprint_, which is the
+same for the same bug in another process or on another host.
+
 A _MATCH_ is a pid, a unit, a main class, a container, a pod, a namespace,
 *host=*_NAME_, or at least the first 4 characters of a report's id or fingerprint. A
-number of up to 7 digits is always a pid. An entry has to fit one _MATCH_ of
-several. In a unit's name, here and for *--unit*, ".service" may be left out. Every
+number of up to 7 digits is always a pid. Of several, an entry has to fit only
+one. In a unit's name, here and for *--unit*, ".service" may be left out. Every
 name may hold the wildcards \* and ?.
 
 Anyone can write to the journal, so *list* and *info* read only entries whose
@@ -82,20 +87,24 @@ the id which that host recorded.
 
 *--container*=_NAME_, *--pod*=_NAME_
 	Inspects the JVMs of a container or a pod, which may be written as
-	_namespace_/_pod_/_container_ and _namespace_/_pod_. Either may be repeated.
+	_namespace_/_pod_/_container_ and _namespace_/_pod_. Either may be repeated,
+	but they cannot be combined.
 
 *--all-jvms*
 	Inspects every JVM on the machine.
 
 *--window*=_SPAN_
-	How long to observe. The default is 1s, and up to 3s while a pool or a wait for a GPU
-	stands still that may only be slow. With 0 there is a single look, which finds no stalls.
+	How long to observe. With 0 there is a single look, which finds no stalls. The
+	default is 1s, and grows to 3s while a pool or a wait for a GPU stands still,
+	since that may only be slow.
+
 	A span is written as in *systemd.time*(7): 500ms, 2s,
 	"1min 30s". A bare number means seconds.
 
 *--config*[=_FILE_]
 	Applies the Watch and Ignore rules of *jhang.conf*(5), from the system's files
-	or from _FILE_ and _FILE.d/\*.conf_. No other setting counts.
+	or from _FILE_ and _FILE.d/\*.conf_. No other setting counts. _FILE_ needs
+	the equals sign.
 
 *--no-stop*
 	Never uses *ptrace*(2). A running thread that cannot be sampled has no stack.
@@ -111,19 +120,22 @@ the id which that host recorded.
 ## Symbols: dump, explain
 
 Debug files are found by build id and debug link under /usr/lib/debug and beside
-the binary. A file with another build id is never used.
+the binary; *jhang-explain*(1) has the order, under *FINDING SYMBOLS*.
 
 *--debug-dir*=_DIR_
 	Also looks for binaries and debug files in _DIR_. May be repeated.
 
 *--sysroot*=_DIR_
-	Looks for the target's files under _DIR_.
+	Looks for the target's files under _DIR_, such as an unpacked container image
+	or Android's _symbols_ directory.
 
 *--debuginfod*
-	Asks the servers in *$DEBUGINFOD_URLS*. Without it jhang uses no network.
+	Asks the servers in *$DEBUGINFOD_URLS* for binaries and debug files by build
+	id. It needs libdebuginfod. Without this option jhang uses no network.
 
 *--runtime-lines*
-	Gives source lines for libjvm and libc too, which is slower.
+	Gives source lines for libjvm and libc too. Their debug files are large, and
+	can take seconds to read.
 
 ## Output: dump, info, explain
 
@@ -134,10 +146,12 @@ the binary. A file with another build id is never used.
 	Folds no threads, hides no frames, and shortens no names or lists.
 
 *--thread*=_TID_|_NAME_
-	Shows the verdict and only these threads. It is an error if there are none.
+	Shows the verdict and only these threads. _NAME_ may hold \* and ?. It is an
+	error if there are none.
 
 *--color*=*auto*|*always*|*never*
-	By default text is coloured on a terminal, unless *$NO_COLOR* is set.
+	By default text is coloured on a terminal, unless *$NO_COLOR* is set or
+	*$TERM* is "dumb".
 
 *--no-pager*
 	Does not start a pager on a terminal. Also for *ps* and *list*.
@@ -156,7 +170,8 @@ the binary. A file with another build id is never used.
 	Also reads the journals that other hosts sent.
 
 *-D*, *--directory*=_DIR_, *--file*=_GLOB_
-	Reads these journal files, not this host's. *--file* may be repeated.
+	Reads these journal files, not this host's. Give one of the two; *--file* may
+	be repeated.
 
 *--group*
 	For *list*: one row for each fingerprint, with its count, its hosts, and the
@@ -191,10 +206,13 @@ These risks remain with a stop, and *--no-stop* rules them out:
 - A thread that computed for that long may begin a transfer in the microseconds
   between the last check and the stop. That one call can return short, and the
   report then warns that the thread was stopped as it left a transfer.
-- A few calls that it may have begun fail with EINTR, such as *epoll_wait*(2), and
-  jhang restarts them, on AArch64 within the limits of *jhang-platforms*(7). Ctrl-C and Ctrl-Z wait for that. If jhang gets SIGKILL
-  during a stop, or the thread takes over half a second to stop, that one call can
-  return EINTR. No thread stays stopped, and no signal is lost.
+- A few calls that it may have begun fail with EINTR, such as *epoll_wait*(2).
+  jhang restarts them, and Ctrl-C and Ctrl-Z wait for that. The EINTR can stay if
+  jhang gets SIGKILL during the stop, if the thread takes over half a second to
+  stop, or on AArch64 with musl or with glibc 2.41 or later: see
+  *jhang-platforms*(7).
+
+No thread stays stopped, and no signal is lost.
 
 # FINDINGS
 
@@ -221,8 +239,11 @@ the notes. *jhang-native*(7) describes native locks that record no owner.
 	*watch*. The report names the thread at the end of the chain, and the
 	configuration line that would silence it.
 
-The first three are given only on proof. A thread that is ready to run can move,
-however long it has waited for a CPU. What cannot be proved is a stall at most.
+The daemon also reports a kill for memory, as *OOM KILL*; see *jhang.service*(8).
+
+A deadlock, an abandoned lock and a crash are given only on proof. A thread that is
+ready to run can move, however long it has waited for a CPU. What cannot be proved
+is a stall at most.
 
 A stall is:
 
@@ -233,12 +254,23 @@ A stall is:
 - a JVM that has begun to exit and does not get there;
 - or one of the causes in *jhang-causes*(7) and *jhang-native*(7).
 
-Its progress tells slow from stuck: *none* if the thread at the end of the chain
-did not run, *spinning* if it ran but stayed in one place and moved no data,
-*working* if it moved data or its callers changed, and *starved* if it is mostly
-ready to run and gets under 5% of a CPU. A wait for a lock, a signal or I/O with no
-known owner, or a sleep, is *starved* too while any thread of the process is, since
-that thread may be the one to end it.
+A stall's _progress_ tells slow from stuck, by the thread at the end of the chain:
+
+*none*
+	It did not run.
+
+*spinning*
+	It ran, but stayed in one place and moved no data.
+
+*working*
+	It moved data, or its callers changed. The kernel counts the data of *send*(2)
+	and *recv*(2) for no thread, so that shows only if the thread blocks in those
+	calls or in *poll*(2).
+
+*starved*
+	It is mostly ready to run, and gets under 5% of a CPU. A sleep, or a wait with
+	no known owner for a lock, a signal or I/O, is *starved* too while any thread of
+	the process is, since that thread may be the one to end it.
 
 These are no findings: idle pools, event loops, threads that take turns to accept
 from one socket or to read one of the JDK's streams while no input comes, waits of
@@ -246,9 +278,6 @@ Python code, I/O with nobody queued behind it, contention in which the waiters t
 turns, a long computation that blocks nobody, and HotSpot's housekeeping. Nor is
 Thread.join, Future.get or Process.waitFor on its own; *WatchFrame=* in
 *jhang.conf*(5) opts these in. Some of them get a note.
-
-Data that a thread moves with *send*(2) or *recv*(2) is counted by the kernel
-for no thread. It shows only if the thread blocks in those calls or in *poll*(2).
 
 A wall-clock profiler wakes every thread. jhang discounts those wakes, and then
 finds no stall in a timed wait, a semaphore or a raw futex.
@@ -303,18 +332,19 @@ as inferred was deduced, not read from the lock.
 # VIRTUAL THREADS
 
 A mounted virtual thread is shown on its carrier: its frames come first, and then
-the carrier's. Those that it left in the heap when it last yielded are included, or
-a note says that they were on the move.
+the carrier's. The frames that it left in the heap when it last yielded are included.
+If they were moving as they were read, a note says so.
 
 An unmounted one is a thread of its own, whose tid is its Java id with a minus sign.
 Up to 2,048 of those that wait for a lock, a future, a pool or a socket are followed
 through the window, with their owners and any cycle. The rest are read once, so a
 pool's count of waiters may be too low.
 
-They have no kernel counters. One counts as not having run only if the carriers
-slept, or its frames and its wait are provably the same. A cycle among them is a
-deadlock if 16 further reads, with no collection among them, find the same frames
-and owners. For monitors that is agreement and no strict proof.
+An unmounted thread has no kernel counters. It counts as not having run only if the carriers
+slept, or its frames and its wait are provably the same. A cycle
+of such threads is a deadlock if 16 further reads, with no collection in between,
+find the same frames and owners. For monitors that is strong evidence, but no
+strict proof.
 
 # FORMATS
 
@@ -327,14 +357,14 @@ No format holds the environment, program arguments or -D values.
 ```
 DEADLOCK in 4242 (Shop, JDK 17.0.15): 2 threads, for at least 1s
 
-  "querier"  waits for mutex engine_lock, held by "reporter"
-  "reporter" waits for monitor Session,   held by "querier"
+  "querier"  waits for mutex engine_lock (libengine.so), held by "reporter"
+  "reporter" waits for monitor Session,                  held by "querier"
 
-"querier" (4260) waits for mutex engine_lock, held by "reporter"
+"querier" (4260) waits for mutex engine_lock (libengine.so) ...
   C  pthread_mutex_lock  libc.so.6
   C  Java_Engine_lock    engine.c:6
   J  Engine.lock         native method
-  J  Engine.query        Engine.java:42   holds Session
+  J  Engine.query        Engine.java:42   holds Session <0xffd19bf8>
 ```
 
 *J* marks a Java frame, *C* a native one and *V* one of the JVM itself. A frame
@@ -343,14 +373,14 @@ characters in a target's names are shown as escapes.
 
 Unless *--all* is given, threads with equal stacks are folded into one with a
 count, recursion is collapsed, long C++ names are shortened, and the JVM's own
-frames and idle threads are hidden where they have no part in a finding. So are
-the frames that Java's stack traces leave out, such as those of the classes
-generated for lambdas and method handles.
+frames are hidden where they have no part in a finding. Its own idle threads are
+only named. Also hidden are the frames that Java's stack traces leave out, such as
+those of the classes generated for lambdas and method handles.
 
 A thread that is running compiled Java code is shown in the method that was
 compiled, at a nearby line. Calls that were inlined at that very spot may be
-missing. One that is caught between two frames is copied again, three times at
-most, and otherwise has a note in place of its Java frames.
+missing. One that is caught between two frames is copied up to three times. If
+no copy can be read, it has a note in place of its Java frames.
 
 A thread is called idle only if it is known to wait for work: for a task, an item of
 a queue, a connection or an event.
@@ -387,20 +417,21 @@ Each report has, in this order:
   place, or 12 threads in a cycle, one box stands for the rest. At most 8 separate
   chains are drawn.
 . The pools: their size and limit, how many workers are idle or busy, how many of the
-  busy are blocked, and what is queued. A saved report without *pools* gives only the workers.
+  busy are blocked, and what is queued. A saved report that has no key *pools*
+  shows only the workers.
 . The stacks, folded as in the text, and with the JVM's own threads.
 
 The search looks for one phrase, in any case, in names, tids, frames, locks and
 pools. It also takes a thread's header, a nid in hex, an address, a lock's line or a
 frame as a thread dump has them. Frames that only *--all* shows are not searched.
-The key */* goes to it. The buttons beside it filter by state. Only these and the
-index of several reports need JavaScript.
+The key */* goes to the search box, and the buttons beside it filter by state. Only
+the search, the filters and the index of several reports need JavaScript.
 The page follows the system's light or dark scheme, and prints the stacks
 that the filters let through, unfolded.
 
 # EXIT STATUS
 
-For *dump* and *explain*, where the highest wins:
+For *dump* and *explain*; with several processes or files, the highest wins:
 
 *0*
 	Nothing was found.
@@ -417,8 +448,8 @@ For *dump* and *explain*, where the highest wins:
 *4*
 	A deadlock, an abandoned lock or a crash.
 
-*list* and *info* give 1 if nothing matches, and otherwise 0, whatever the reports
-say.
+The other commands give 0, or 1 if they fail, or 2 for a wrong command line. *list*
+and *info* fail if nothing matches; what the reports say makes no difference.
 
 # ENVIRONMENT
 
@@ -455,7 +486,7 @@ say.
   threads, and a warning says so. While carriers are busy, a collection that moves
   an unmounted thread can hide its stall for that window.
 - The JSON of 100,000 virtual threads takes about 300 MB, which is more than
-  *jhang explain* reads.
+  *jhang explain* reads. A report in the journal is cut to fit; see *jhang-report*(5).
 - Each process is inspected in a child that has 2 GiB of memory and the window
   plus 30 seconds, or 10 minutes with *--debuginfod*. If the child dies or runs
   out of time, a second one tries without reading any binary or debug file.
@@ -475,27 +506,26 @@ say.
 - A cycle through a native lock whose holder cannot be inferred shows as a stall. So
   does a ReentrantReadWriteLock that was abandoned by a reader other than its first
   or, without virtual threads, its latest.
-- libc forgets a priority-inheriting mutex that the kernel refuses as a deadlock,
-  so jhang looks for it in the caller's code and, with glibc, on the stack.
-  If only a mutex that the thread holds is
-  there, the thread is said to wait for itself. If none is, that is a stall.
-- Collectors and pagers protect memory to learn when it is touched. So a live
-  thread in the handler of such a fault has crashed only if it sleeps in one call
-  for half a second. A crash handler that polls there is missed, and a pager that
-  sleeps longer in one call is called a crash.
-- The handler of any other fault is called a crash if it recovers only after half a
-  second. So is one that takes nearly all the time of a loop which repeats one
-  fault, with no change to its registers or its stack.
+- When the kernel refuses to lock a priority-inheriting mutex because that would
+  deadlock, libc blocks the thread for good and forgets which mutex it was. jhang
+  looks for it in the caller's code and, with glibc, on the stack. If it finds only
+  a mutex that the thread holds, the thread is said to wait for itself. If it finds
+  none, that is a stall.
+- Collectors and pagers protect memory on purpose, to learn when it is touched. So
+  a thread in the handler of a fault on protected memory has crashed only if it
+  sleeps in one call for half a second. A crash handler that polls there is missed,
+  and a pager that sleeps longer in one call is called a crash.
+- Any other fault is called a crash if its handler recovers only after half a
+  second. So is a loop that spends nearly all its time in the handler of one fault,
+  which it repeats with no change to its registers or its stack.
 - A process-shared mutex names its owner by a thread id. If its memory is shared
   between pid namespaces, the owner is unknown and a hang shows as a stall.
-- A report in the journal holds at most 1 MiB. A larger one keeps every thread of
-  its findings, loses idle threads first, and says so; see *jhang-report*(5).
 
 # DIAGNOSTICS
 
 Errors go to standard error, one line each.
 
-*No permission to inspect a process*
+*"no permission to inspect process"*
 	The message says whether the cause is another user, a missing CAP_SYS_PTRACE
 	or Yama's kernel.yama.ptrace_scope. Run jhang as root. With ptrace_scope 3
 	nobody can inspect any process until the next boot.
@@ -539,6 +569,7 @@ jhang info --merge 9d2f4e6a1c9e7a5b
 
 # SEE ALSO
 
-*jhang-causes*(7), *jhang-native*(7), *jhang-platforms*(7), *jhang-explain*(1), *jhang-dumps*(7),
-*jhang-report*(5), *jhang.conf*(5), *jhang.service*(8), *jhang-containers*(7), *jhang-metrics*(5),
-*journalctl*(1), *coredumpctl*(1), *jstack*(1)
+*jhang-causes*(7), *jhang-native*(7), *jhang-platforms*(7), *jhang-explain*(1),
+*jhang-dumps*(7), *jhang-report*(5), *jhang.conf*(5), *jhang.service*(8),
+*jhang-containers*(7), *jhang-metrics*(5), *journalctl*(1), *coredumpctl*(1),
+*jstack*(1)

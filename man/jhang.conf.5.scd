@@ -21,8 +21,8 @@ _/etc/jhang_, _/usr/local/etc/jhang_ and _/usr/lib/jhang_. Of drop-ins with one
 name, only that in the first of these directories counts. With
 *jhang watch --config=*_FILE_, only _FILE_ and _FILE.d/\*.conf_ are read.
 
-*jhang watch --check-config* prints the settings as they were understood, and
-fails if there is a warning. *systemctl reload jhang* applies them.
+*jhang watch --check-config* checks the files, and *systemctl reload jhang* applies
+them.
 
 # SYNTAX
 
@@ -39,6 +39,8 @@ A _span_ is written as in *systemd.time*(7): *500ms*, *30s*, *1min 30s*. A bare
 number means seconds. It must lie between 10ms and 365d. A key that takes one
 may end in *Sec*, as in *ThresholdSec=*.
 
+For *yes* and *no*, the words true, on, y and 1, and false, off, n and 0 will do.
+
 A _pattern_ must match the whole name. *\** stands for any text and *?* for any
 one character; nothing else is special. It may be put in quotes.
 
@@ -48,9 +50,9 @@ line may have been meant to spare a JVM.
 
 On a reload, the old settings stay in force altogether if a file cannot be read,
 has a bad value, a bad header or a line that is no assignment, or would turn
-*Action=* off in that way. Otherwise an unknown key or user, a program that cannot
-be run, and what looks like a comment after a rule or a program give only the
-warning.
+*Action=* off in that way. Lesser faults give only the warning: an unknown key or user,
+a program that cannot be run, and what looks like a comment after a rule or a
+program.
 
 # SECTIONS
 
@@ -86,9 +88,9 @@ one item matches. *jhang ps* shows the values.
 	_namespace_/_pod_/_container_ and _namespace_/_pod_. A container also goes by
 	its id, or the first 12 or more digits of that.
 
-	While the node has no name for a JVM's container, these keys do not match it. If a
-	section that ends no JVM might have matched, *Action=* is off for that JVM, and the
-	daemon says so.
+	While the node has no name for a JVM's container, these keys do not match it. If such
+	a section might have matched and would have spared the JVM, *Action=* is off for
+	that JVM, and the daemon says so.
 
 # WATCHING
 
@@ -97,7 +99,8 @@ one item matches. *jhang ps* shows the values.
 	*--pid*.
 
 *Interval=*_span_
-	How often threads are sampled; at most half the threshold. Default: 5s.
+	How often the daemon reads each thread's counters. It does so at least twice in
+	a threshold. Default: 5s.
 
 *Threshold=*_span_
 	How long a wait must last before it is looked into. Default: 30s.
@@ -112,7 +115,7 @@ one item matches. *jhang ps* shows the values.
 	A JVM that is restarted only to crash again gets _count_ reports, and then one
 	for each _span_ with the number of crashes; see *jhang.service*(8).
 
-	A _count_ of 0 turns both limits off. Default: 3 in 15min.
+	The highest _count_ is 1000, and 0 turns both limits off. Default: 3 in 15min.
 
 *MetricsFile=*_path_
 	Where to keep the metrics of *jhang-metrics*(5). It belongs in *[Watch]*, and
@@ -144,7 +147,7 @@ stall's report prints the line that would silence it.
 
 The program runs once the report is written. The signal comes after it, and only
 if the report is known to be stored, as *jhang.service*(8) describes.
-*jhang watch --dry-run* logs what they would be.
+*jhang watch --dry-run* only logs both.
 
 *Exec=*_path_ [_argument_...]
 	Run a program for each report, with the JSON report on its standard input.
@@ -163,11 +166,15 @@ if the report is known to be stored, as *jhang.service*(8) describes.
 
 *Action=*none|abort|kill
 	End the JVM, so that its supervisor restarts it. *abort* sends SIGABRT, which
-	leaves a core; *kill* sends SIGKILL. It applies to deadlocks, abandoned locks
-	and JVMs stuck in a crash; for a finding with a cause, see *ActOn=*. Once the report is stored and *Exec=* has ended, the
-	JVM is inspected again, and is ended only if it still hangs. Without a journal,
-	that needs room in _/run/jhang_; see STORAGE in *jhang.service*(8).
-	Default: none.
+	leaves a core; *kill* sends SIGKILL. Default: none.
+
+	It applies to deadlocks, abandoned locks and JVMs stuck in a crash. A finding
+	that has a cause needs *ActOn=* as well, even if it is a deadlock, as
+	*pool-starved* and *inferred-cycle* can be.
+
+	Once the report is stored and *Exec=* has ended, the JVM is inspected again, and
+	is ended only if it still hangs. Without a journal, storing needs room in
+	_/run/jhang_; see *STORAGE* in *jhang.service*(8).
 
 *ActOnStalls=*yes|no
 	Whether *Action=* applies to stalls too. It never applies while a stall is
@@ -181,7 +188,8 @@ if the report is known to be stored, as *jhang.service*(8) describes.
 	separated by spaces or commas, as in *ActOn=pool-starved gc-thrash*. They do not need
 	*ActOnStalls=*, but are spared in the same way while *working* or *starved*. A cause
 	that is not listed is acted on only under *ActOnStalls=*, and only if it also stalls a
-	thread on a lock or one that a rule watches. Default: none.
+	thread on a lock or one that a rule watches. Of the notes, only *busy* may be listed.
+	Default: none.
 
 *AbortTimeout=*_span_
 	When to send SIGKILL to a JVM that has outlived SIGABRT and is not writing a
@@ -196,6 +204,7 @@ Restart one service when it deadlocks, and allow batch jobs long waits:
 Unit=shop.service
 Threshold=10s
 Action=abort
+ActOn=pool-starved inferred-cycle
 
 [JVM batch]
 User=batch

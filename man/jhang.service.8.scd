@@ -22,14 +22,17 @@ the settings.
 Every interval, the daemon reads a few counters of each thread from _/proc_,
 which the JVM does not feel. When a thread has been blocked in one place for the
 threshold, a child process inspects the JVM. A thread that is found idle is left
-alone until it has run again, or for 60 thresholds. So a hang is reported between
-one threshold and, on a JVM with many threads coming to rest, a third more, plus
-up to two intervals after it began. A JVM that is already hung when the daemon
-starts is reported after one threshold.
+alone until it has run again, or for 60 thresholds.
 
-A pool, the collector or a virtual thread can hang while no kernel thread is newly
-still. So a JVM in which threads move, a pool is full or virtual threads exist is
-also surveyed: once a threshold, or if that is costly, once in up to four. What a
+So a hang is reported one threshold after it began, plus up to two intervals. On a
+JVM in which many threads keep coming to rest, that can take another third of a
+threshold. A JVM that is already hung when the daemon starts is reported after one
+threshold.
+
+A pool, the collector or a virtual thread can hang although no thread has newly
+come to rest. So a JVM in which threads move, a pool is full or virtual threads exist is
+also _surveyed_, that is, inspected with no suspect: once a threshold, or if that is
+costly, once in up to four. What a
 survey finds standing still is reported if it is the same a threshold later. A pool
 that was reported has recovered only once it moves, or nothing waits for it.
 
@@ -86,8 +89,9 @@ another signal.
 If a new log is there but is refused or not understood, the daemon logs "cannot tell
 whether ... crashed", with the path and the reason. It logs that too if the first
 process of a container exits with 127 and leaves no log. A JVM does so after a crash
-if it can write nowhere, but so may any program: give it a writable _/tmp_. It logs
-that a crash "may be missed" if it cannot open a JVM's root, or may not read a file
+if it can write nowhere, but so may any program. Neither case makes an entry or
+counts as a death, so no alert follows: give the JVM a writable _/tmp_. The daemon
+logs that a crash "may be missed" if it cannot open a JVM's root, or may not read a file
 of its options.
 
 A crash or a kill for memory is a repeat if an earlier one had the same fingerprint,
@@ -108,10 +112,10 @@ and *jhang explain* prints them. They are sent again at growing intervals of up 
 
 A report is _stored_ once it is read back, kept, or written to
 stdout. *Action=* waits for that. At most 100 reports or 64 MiB are
-kept, and none gives way to another. If neither the journal nor that directory has
-room, the daemon logs the summary, spares the JVM and tries again. If 64 reports
-already wait for room, or descriptors are short, it logs that it gives up, and no
-*Action=* follows for that hang.
+kept, and none is removed to make room for another. If neither the journal nor that
+directory has room, the daemon logs the summary, spares the JVM and tries again. If 64
+reports already wait for room, or descriptors are short, it logs that it gives up, and
+no *Action=* follows for that hang.
 
 Where no journald listens, entries go to standard error, which does not count as
 stored. Every report is then kept, and you must remove them to make room; on such
@@ -135,9 +139,8 @@ come back.
 	stdout. If a journald listens, it then gets a copy, which is not read back.
 
 *--format=*text|json
-	The format for stdout. In JSON each entry is one line. The end of a hang has
-	the *id* of its report, no *findings*, and an object *recovered* with a
-	*fingerprint* and a *summary*.
+	The format for stdout. Default: text. In JSON each entry is one line, as in
+	*jhang-report*(5).
 
 *--state-dir=*_DIR_
 	The state directory, in place of the one under *FILES*. It must be the daemon's
@@ -154,8 +157,8 @@ come back.
 	Choose how the stack of a running thread is taken, as in *jhang*(1).
 
 *--check-config*
-	Print the settings as they were understood, and exit. Fails if there is a
-	warning.
+	Print the settings that the files make, as they were understood, and exit.
+	Defaults are not printed. Fails if there is a warning.
 
 # SIGNALS
 
@@ -167,13 +170,9 @@ come back.
 
 # ENVIRONMENT
 
-*SYSTEMD_LOG_LEVEL*
-	If "debug", each inspection logs what it passed over, as *jhang*(1)
-	describes. For the service, add Environment=SYSTEMD_LOG_LEVEL=debug with
-	*systemctl edit jhang*, and restart it.
-
-*JHANG_HOST*
-	The host's name in reports, in place of the kernel's.
+*SYSTEMD_LOG_LEVEL* and *JHANG_HOST* work as in *jhang*(1). To have each inspection
+log what it passed over, add Environment=SYSTEMD_LOG_LEVEL=debug with *systemctl edit
+jhang*, and restart the service.
 
 # PRIVILEGES
 
@@ -240,9 +239,10 @@ seconds.
 
 Before Linux 6.15, the kernel forgets how a process ended once its parent has
 reaped it. The daemon reads that while the process's memory is being freed, and
-can be too late if it gets no CPU in those milliseconds. Under a real-time
-scheduling policy it does not try, since it would lend that to the JVM. A death with no log is
-then reported only if the kernel's log or *systemd-coredump*(8) tells of it.
+can be too late if it gets no CPU in those milliseconds. If the daemon runs under a
+real-time scheduling policy it does not try, since the JVM would inherit that priority.
+In either case a death with no log is reported only if the kernel's log or
+*systemd-coredump*(8) tells of it.
 
 Where the kernel's log is not in the journal, or the daemon has a pid namespace of
 its own, a kill for memory needs Linux 4.13 and the memory controller. A plain
@@ -261,8 +261,9 @@ even a deadlock is reported; *jhang* _PID_ finds it.
 The service, with its children, has 4 GiB of memory (*MemoryMax=*). A report on
 stdout or for *Exec=* holds at most 16 MiB, and is cut as for the journal.
 
-Each JVM takes five descriptors and a sleeping thread. Where the limit on
-descriptors is above 512, up to half of it goes to making samples cheaper. The
+Each JVM takes four or five descriptors and a sleeping thread. Where the limit on
+descriptors is above 512, up to half of it goes to keeping the threads' files in
+_/proc_ open, which makes each interval cheaper. The
 limit must be at least 32.
 
 # SEE ALSO
