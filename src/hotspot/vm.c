@@ -212,6 +212,6 @@ uint64_t vm_variable(struct vm *vm, const char *mangled)
 {
 	uint64_t *address;
 	if (!MAP_RECALL(&vm->symbols, hash_string(HASH_START, mangled), address))
-		*address = module_address_of(vm->modules, vm->libjvm, mangled);
+		*address = module_variable(vm->modules, vm->libjvm, mangled);
 	return *address;
 }

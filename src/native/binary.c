@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 
 #include "base/log.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "model/origin.h"
@@ -25,6 +26,7 @@ struct binary {
 	struct binary_request request;
 	struct elf_file file, embedded_file, debug_file, shared_file;
 	struct symbol_table tables[TABLE_COUNT];
+	struct map symbols_by_address;
 	Dwarf *dwarf, *shared_dwarf;
 	struct source_map *sources;
 	bool embedded_file_sought, debug_file_sought, sources_sought;
@@ -57,6 +59,7 @@ void binary_free(struct binary *binary)
 	elf_file_done(&binary->embedded_file);
 	elf_file_done(&binary->debug_file);
 	elf_file_done(&binary->shared_file);
+	map_done(&binary->symbols_by_address);
 	arena_done(&binary->arena);
 	free(binary);
 }
@@ -124,28 +127,23 @@ static struct symbol_table *table_of(struct binary *binary, enum table table)
 	return &binary->tables[table];
 }
 
-static const struct symbol *keep_symbol(struct binary *binary, struct symbol symbol)
-{
-	symbol.name = arena_strndup(&binary->arena, symbol.name, strcspn(symbol.name, "@"));
-	return arena_copy(&binary->arena, &symbol, 1, sizeof(symbol));
-}
-
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address)
 {
-	struct symbol symbol;
-	for (enum table table = 0; binary && table < TABLE_COUNT; table++)
-		if (symbol_table_at(table_of(binary, table), address, &symbol))
-			return keep_symbol(binary, symbol);
-	return NULL;
+	if (!binary)
+		return NULL;
+	const struct symbol **symbol;
+	if (!MAP_RECALL(&binary->symbols_by_address, address, symbol))
+		for (enum table table = 0; !*symbol && table < TABLE_COUNT; table++)
+			*symbol = symbol_table_at(table_of(binary, table), address, &binary->arena);
+	return *symbol;
 }
 
-const struct symbol *binary_symbol_named(struct binary *binary, const char *name)
+const struct symbol *binary_symbol_named(struct binary *binary, const char *name, enum symbol_kind kind)
 {
-	struct symbol symbol;
-	for (enum table table = 0; binary && table < TABLE_COUNT; table++)
-		if (symbol_table_named(table_of(binary, table), name, &symbol))
-			return keep_symbol(binary, symbol);
-	return NULL;
+	const struct symbol *symbol = NULL;
+	for (enum table table = 0; binary && !symbol && table < TABLE_COUNT; table++)
+		symbol = symbol_table_named(table_of(binary, table), name, kind, &binary->arena);
+	return symbol;
 }
 
 static Dwarf *open_dwarf(struct binary *binary, struct elf_file *file)

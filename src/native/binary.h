@@ -24,7 +24,7 @@ const struct elf_file *binary_elf(const struct binary *binary);
 
 /* The function or variable that covers the address, never just the nearest. */
 const struct symbol *binary_symbol_at(struct binary *binary, uint64_t address);
-const struct symbol *binary_symbol_named(struct binary *binary, const char *name);
+const struct symbol *binary_symbol_named(struct binary *binary, const char *name, enum symbol_kind kind);
 
 VECTOR_TYPE(frame_vector, const struct frame *);
 

@@ -9,6 +9,7 @@ sources += files(
   'image.c',
   'main-libc.c',
   'modules.c',
+  'section-bytes.c',
   'signing-marks.c',
   'source-map.c',
   'symbol-table.c',

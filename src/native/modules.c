@@ -217,9 +217,19 @@ uint64_t module_export(struct modules *modules, struct module *module, const cha
 	return 0;
 }
 
+static uint64_t address_of(struct modules *modules, struct module *module, const char *name,
+                           enum symbol_kind kind)
+{
+	const struct symbol *symbol = binary_symbol_named(module_binary(modules, module), name, kind);
+	return symbol ? symbol->address + module->bias : module_export(modules, module, name);
+}
+
 uint64_t module_address_of(struct modules *modules, struct module *module, const char *name)
 {
-	struct binary *binary = module_binary(modules, module);
-	const struct symbol *symbol = binary ? binary_symbol_named(binary, name) : NULL;
-	return symbol ? symbol->address + module->bias : module_export(modules, module, name);
+	return address_of(modules, module, name, SYMBOL_ANY);
+}
+
+uint64_t module_variable(struct modules *modules, struct module *module, const char *name)
+{
+	return address_of(modules, module, name, SYMBOL_VARIABLE);
 }

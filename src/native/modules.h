@@ -35,5 +35,6 @@ struct binary *module_binary(struct modules *modules, struct module *module);
 struct symbol module_symbol_at(struct modules *modules, struct module *module, uint64_t address);
 struct symbol modules_symbol_at(struct modules *modules, uint64_t address);
 uint64_t module_address_of(struct modules *modules, struct module *module, const char *name);
+uint64_t module_variable(struct modules *modules, struct module *module, const char *name);
 /* Only among the exported symbols, which opens no file. */
 uint64_t module_export(struct modules *modules, struct module *module, const char *name);

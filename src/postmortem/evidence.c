@@ -90,13 +90,14 @@ static bool has_other_functions(const struct crash_log *log, const char *module,
 {
 	_cleanup_(symbol_table_done) struct symbol_table table;
 	symbol_table_init(&table, file, elf_file_has_symtab(file) ? ".symtab" : ".dynsym");
+	_cleanup_(arena_done) struct arena arena = {0};
 	uint64_t bias = evidence_bias(log, file);
 	FOREACH (named, log->names) {
 		uint64_t start = named->offset - named->distance + bias;
-		struct symbol symbol;
+		const struct symbol *symbol =
+			streq(named->module, module) ? symbol_table_at(&table, start, &arena) : NULL;
 		/* Thumb functions may be counted from their odd address. */
-		if (streq(named->module, module) && symbol_table_at(&table, start, &symbol) &&
-		    start - symbol.address > table.thumb)
+		if (symbol && start - symbol->address > table.thumb)
 			return true;
 	}
 	return false;

@@ -6,14 +6,17 @@
 #include <cmocka.h>
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
 
 #include "base/text.h"
 #include "native/binary.h"
+#include "native/section-bytes.h"
 
 #define SELF "/proc/self/exe"
 
 static volatile uint64_t probed_variable[3];
+__attribute__((section(".ballast"))) static const char ballast[MIB / 2] = {[0] = 'a', [MIB / 4] = 'b'};
 
 __attribute__((noinline)) static uint64_t return_address(void)
 {
@@ -46,7 +49,7 @@ static void a_symbol_covers_its_own_bytes_only(void **state)
 {
 	_cleanup_(report_freep) struct report *report = report_new();
 	_cleanup_(binary_freep) struct binary *binary = find(report, SELF, NULL);
-	const struct symbol *symbol = binary_symbol_named(binary, "probed_variable");
+	const struct symbol *symbol = binary_symbol_named(binary, "probed_variable", SYMBOL_VARIABLE);
 	assert_int_equal(symbol->address, in_file((uint64_t)probed_variable));
 
 	assert_string_equal(binary_symbol_at(binary, symbol->address + symbol->size - 1)->name,
@@ -54,7 +57,10 @@ static void a_symbol_covers_its_own_bytes_only(void **state)
 	const struct symbol *after = binary_symbol_at(binary, symbol->address + symbol->size);
 	assert_false(after && streq(after->name, "probed_variable"));
 	assert_null(binary_symbol_at(binary, UINT64_MAX));
-	assert_null(binary_symbol_named(binary, "probed_variabl"));
+	assert_null(binary_symbol_named(binary, "probed_variabl", SYMBOL_ANY));
+	assert_non_null(binary_symbol_named(binary, "probed_variable", SYMBOL_ANY));
+	assert_non_null(binary_symbol_named(binary, "main", SYMBOL_ANY));
+	assert_null(binary_symbol_named(binary, "main", SYMBOL_VARIABLE));
 }
 
 static void an_address_gives_its_inlined_calls_and_lines(void **state)
@@ -102,6 +108,27 @@ static void only_the_file_asked_for_is_used(void **state)
 	assert_null(find(report, "/dev/null", NULL));
 }
 
+static void assert_eviction_keeps_ballast(const struct elf_file *file)
+{
+	GElf_Shdr header;
+	_cleanup_(section_bytes_done) struct section_bytes bytes =
+		section_bytes_open(file, elf_file_section(file, ".ballast", &header));
+	section_bytes_evict(&bytes);
+	assert_non_null(memmem(bytes.start, bytes.size, ballast, sizeof(ballast)));
+}
+
+static void evicted_bytes_can_be_read_again(void **state)
+{
+	_cleanup_(elf_file_done) struct elf_file mapped = {0}, copied = {0};
+	assert_int_equal(elf_file_open(open(SELF, O_RDONLY), SELF, &mapped), 0);
+	assert_eviction_keeps_ballast(&mapped);
+
+	size_t size;
+	const char *whole = elf_rawfile(mapped.elf, &size);
+	assert_int_equal(elf_file_open_bytes(memcpy(xcalloc(size, 1), whole, size), size, SELF, &copied), 0);
+	assert_eviction_keeps_ballast(&copied);
+}
+
 static void names_are_demangled_and_lose_clone_suffixes(void **state)
 {
 	_cleanup_(arena_done) struct arena arena = {0};
@@ -121,6 +148,7 @@ int main(void)
 		cmocka_unit_test(an_address_gives_its_inlined_calls_and_lines),
 		cmocka_unit_test(libc_functions_have_their_public_names),
 		cmocka_unit_test(only_the_file_asked_for_is_used),
+		cmocka_unit_test(evicted_bytes_can_be_read_again),
 		cmocka_unit_test(names_are_demangled_and_lose_clone_suffixes),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
