@@ -78,6 +78,20 @@ static const char *unpack_section(struct elf_file *file, Elf_Scn *section, GElf_
 	return elf_compress(section, 0, 0) < 0 ? elf_errmsg(-1) : NULL;
 }
 
+/* They tell of variables, macros and unwinding, or are indexes. libdw would unpack them all the same. */
+static bool is_unused(const char *name)
+{
+	return equals_any(name, STRINGS(".debug_loc", ".debug_loclists", ".debug_macro", ".debug_macinfo",
+	                                ".debug_frame", ".debug_aranges", ".debug_names", ".debug_pubnames",
+	                                ".debug_pubtypes", ".debug_gnu_pubnames", ".debug_gnu_pubtypes"));
+}
+
+static const char *hide_section(Elf_Scn *section, GElf_Shdr *header)
+{
+	header->sh_type = SHT_NOBITS;
+	return gelf_update_shdr(section, header) ? NULL : elf_errmsg(-1);
+}
+
 const char *compressed_unpack_dwarf(struct elf_file *file)
 {
 	size_t names;
@@ -85,10 +99,14 @@ const char *compressed_unpack_dwarf(struct elf_file *file)
 		return elf_errmsg(-1);
 	const char *failure = NULL;
 	GElf_Shdr header;
-	for (Elf_Scn *section = NULL; !failure && (section = elf_nextscn(file->elf, section));)
-		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED &&
-		    header.sh_type != SHT_NOBITS &&
-		    starts_with(elf_strptr(file->elf, names, header.sh_name), ".debug_"))
-			failure = unpack_section(file, section, &header);
+	for (Elf_Scn *section = NULL; !failure && (section = elf_nextscn(file->elf, section));) {
+		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED) ||
+		    header.sh_type == SHT_NOBITS)
+			continue;
+		const char *name = elf_strptr(file->elf, names, header.sh_name);
+		if (starts_with(name, ".debug_"))
+			failure = is_unused(name) ? hide_section(section, &header)
+			                          : unpack_section(file, section, &header);
+	}
 	return failure;
 }

@@ -16,10 +16,18 @@ struct code_range {
 VECTOR_TYPE(code_ranges, struct code_range);
 VECTOR_TYPE(die_vector, Dwarf_Die);
 
+/* Nearly every function is described directly in its unit or in a namespace. To find the rest takes a walk
+ * through all the types, which is most of a unit of C++. */
+enum reach {
+	REACH_NAMESPACES,
+	REACH_EVERYWHERE,
+	REACH_COUNT,
+};
+
 struct source_map {
 	Dwarf *dwarf;
 	struct code_ranges units; /* clang writes no .debug_aranges, which is all that libdw would search */
-	struct map functions;     /* from a unit's DIE to its code_ranges */
+	struct map functions[REACH_COUNT]; /* from a unit's DIE to its code_ranges */
 	struct arena arena;
 };
 
@@ -60,15 +68,20 @@ struct source_map *source_map_new(Dwarf *dwarf)
 void source_map_free(struct source_map *map)
 {
 	free(map->units.items);
-	map_done(&map->functions);
+	for (enum reach reach = 0; reach < REACH_COUNT; reach++)
+		map_done(&map->functions[reach]);
 	arena_done(&map->arena);
 	free(map);
 }
 
-static bool is_type_or_namespace(int tag)
+static bool is_namespace(int tag)
 {
-	return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_class_type ||
-	       tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+	return tag == DW_TAG_namespace || tag == DW_TAG_module;
+}
+
+static bool is_type(int tag)
+{
+	return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
 static bool is_block(int tag)
@@ -77,7 +90,13 @@ static bool is_block(int tag)
 }
 
 /* A lambda's code is described inside the function that defines it, outside that function's ranges. */
-static void collect_functions(Dwarf_Die *parent, unsigned depth, struct code_ranges *ranges)
+static bool is_entered(int tag, enum reach reach)
+{
+	return is_namespace(tag) ||
+	       (reach == REACH_EVERYWHERE && (tag == DW_TAG_subprogram || is_type(tag) || is_block(tag)));
+}
+
+static void collect_functions(Dwarf_Die *parent, enum reach reach, unsigned depth, struct code_ranges *ranges)
 {
 	Dwarf_Die child;
 	FOREACH_CHILD(&child, parent)
@@ -88,23 +107,28 @@ static void collect_functions(Dwarf_Die *parent, unsigned depth, struct code_ran
 				continue;
 			add_ranges(ranges, &child);
 		}
-		if (depth < NESTING_MAX &&
-		    (tag == DW_TAG_subprogram || is_type_or_namespace(tag) || is_block(tag)))
-			collect_functions(&child, depth + 1, ranges);
+		if (depth < NESTING_MAX && is_entered(tag, reach))
+			collect_functions(&child, reach, depth + 1, ranges);
 	}
 }
 
-static const struct code_ranges *functions_of(struct source_map *map, Dwarf_Die *unit)
+static const struct code_ranges *functions_of(struct source_map *map, Dwarf_Die *unit, enum reach reach)
 {
-	struct code_ranges *kept = map_get(&map->functions, (uintptr_t)unit->addr);
-	if (!kept) {
+	struct code_ranges *kept;
+	if (!MAP_RECALL(&map->functions[reach], (uintptr_t)unit->addr, kept)) {
 		_cleanup_(vector_done) struct code_ranges ranges = {0};
-		collect_functions(unit, 0, &ranges);
-		kept = ARENA_NEW(&map->arena, struct code_ranges);
+		collect_functions(unit, reach, 0, &ranges);
 		ARENA_KEEP(&map->arena, *kept, ranges);
-		map_put(&map->functions, (uintptr_t)unit->addr, kept);
 	}
 	return kept;
+}
+
+static bool find_function(struct source_map *map, Dwarf_Die *unit, uint64_t address, Dwarf_Die *ret)
+{
+	for (enum reach reach = 0; reach < REACH_COUNT; reach++)
+		if (find_range(map, functions_of(map, unit, reach), address, ret))
+			return true;
+	return false;
 }
 
 static bool enter_scope_at(Dwarf_Die *scope, uint64_t address)
@@ -215,7 +239,7 @@ void source_map_lookup(struct source_map *map, uint64_t address, struct arena *a
 	if (line && dwarf_lineno(line, &place.line) == 0)
 		place.path = dwarf_linesrc(line, NULL, NULL);
 
-	if (!find_range(map, functions_of(map, &unit), address, &function)) {
+	if (!find_function(map, &unit, address, &function)) {
 		VECTOR_ADD(places, place);
 		return;
 	}
