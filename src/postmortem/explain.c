@@ -41,6 +41,10 @@ static int explain_logs(const struct explain_input *input, const struct lines *l
 {
 	int count = 0;
 	for (size_t i = 0; i < lines->count;) {
+		if (line_is_java_frame(lines->items[i])) {
+			i++;
+			continue;
+		}
 		_cleanup_(crash_log_done) struct crash_log log = {0};
 		i = crash_log_parse(lines, i, &log);
 		if (!log.report)
@@ -111,13 +115,30 @@ static int explain_saved_reports(const struct explain_input *input, const char *
 	return count;
 }
 
+/* The text has been cut up by now, so the file is read again. */
+static int refuse_text(const struct explain_input *input, struct error *error)
+{
+	_cleanup_(freep) char *text = NULL;
+	int r = input_read_text(input, &text, &(size_t){0}, error);
+	if (r < 0)
+		return r;
+	if (contains(text, "the Java Runtime Environment"))
+		return error_set(
+			error, -EINVAL,
+			"%s lacks the line of an hs_err log that says what happened (\"SIGSEGV (0xb) at pc=...\")",
+			input->name);
+	if (contains(text, "jhang: watching "))
+		return error_set(error, -ENODATA, "%s is a log of jhang's, and holds no JSON report",
+		                 input->name);
+	return error_set(error, -EINVAL, "%s %s", input->name,
+	                 dumps_why_none(text) ?: "is not " KNOWN_INPUTS);
+}
+
 static int explain_text(const struct explain_input *input, char *text, size_t size, struct dump_set *dumps,
                         struct error *error)
 {
 	struct error damage = {""};
 	int count = contains(text, "\"schema\"") ? explain_saved_reports(input, text, size, &damage) : 0;
-	bool has_banner = contains(text, "the Java Runtime Environment");
-	const char *why_no_dump = dumps_why_none(text);
 	_cleanup_(vector_done) struct lines lines = {0};
 	if (dumps_read(dumps, input->path, text, size, &lines) < 0 && !count)
 		return error_set(error, -E2BIG,
@@ -129,17 +150,7 @@ static int explain_text(const struct explain_input *input, char *text, size_t si
 		return 0;
 	if (*damage.message)
 		return error_set(error, -EINVAL, "%s: %s", input->name, damage.message);
-	if (count)
-		return 0;
-	if (has_banner)
-		return error_set(
-			error, -EINVAL,
-			"%s lacks the line of an hs_err log that says what happened (\"SIGSEGV (0xb) at pc=...\")",
-			input->name);
-	if (contains(text, "jhang: watching "))
-		return error_set(error, -ENODATA, "%s is a log of jhang's, and holds no JSON report",
-		                 input->name);
-	return error_set(error, -EINVAL, "%s %s", input->name, why_no_dump ?: "is not " KNOWN_INPUTS);
+	return count ? 0 : refuse_text(input, error);
 }
 
 static int explain_core(const struct explain_input *input, struct error *error)

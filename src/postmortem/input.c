@@ -65,6 +65,8 @@ int input_read_text(const struct explain_input *input, char **ret, size_t *ret_s
 			input->name, EXPLAIN_SIZE_MAX / MIB);
 	if (r < 0)
 		return error_set(error, r, "cannot read %s: %s", input->name, strerror(-r));
-	*ret = text_decode(bytes, size, ret_size);
+	text_decode_in_place(&bytes, &size);
+	*ret = TAKE_PTR(bytes);
+	*ret_size = size;
 	return 0;
 }

@@ -11,25 +11,46 @@
 /* No logger writes more, and the sample is scanned anew for every line. */
 #define PREFIX_MAX 512
 
+static void replace_zeros(char *bytes, size_t size)
+{
+	for (char *at = bytes; (at = memchr(at, '\0', bytes + size - at));)
+		*at = ' ';
+}
+
+/* Files that were joined have marks in the middle too. Returns the new size. */
+static size_t drop_byte_order_marks(char *text, size_t size)
+{
+	char *out = strstr(text, BYTE_ORDER_MARK);
+	if (!out)
+		return size;
+	for (const char *in = out, *rest; *in;)
+		if ((rest = starts_with(in, BYTE_ORDER_MARK)))
+			in = rest;
+		else
+			*out++ = *in++;
+	*out = '\0';
+	return out - text;
+}
+
+void text_decode_in_place(char **text, size_t *size)
+{
+	enum encoding encoding = encoding_guess(*text, *size);
+	if (encoding != ENCODING_UTF8) {
+		char *converted = utf16_decode(*text, *size, encoding);
+		free(TAKE(*text, converted));
+		*size = strlen(converted);
+	}
+	replace_zeros(*text, *size);
+	*size = text_unwrap(*text, drop_byte_order_marks(*text, *size));
+}
+
 char *text_decode(const char *bytes, size_t size, size_t *ret_size)
 {
-	enum encoding encoding = encoding_guess(bytes, size);
-	_cleanup_(freep) char *converted =
-		encoding == ENCODING_UTF8 ? NULL : utf16_decode(bytes, size, encoding);
-	if (converted) {
-		bytes = converted;
-		size = strlen(converted);
-	}
-
-	/* Files that were joined have marks in the middle too. */
-	const size_t mark_size = strlen(BYTE_ORDER_MARK);
-	char *text = xcalloc(size + 1, 1), *out = text;
-	for (size_t i = 0; i < size; i++)
-		if (size - i >= mark_size && memcmp(bytes + i, BYTE_ORDER_MARK, mark_size) == 0)
-			i += mark_size - 1;
-		else
-			*out++ = bytes[i] ?: ' ';
-	*ret_size = text_unwrap(text, out - text);
+	char *text = xcalloc(size + 1, 1);
+	if (size)
+		memcpy(text, bytes, size);
+	*ret_size = size;
+	text_decode_in_place(&text, ret_size);
 	return text;
 }
 
@@ -54,16 +75,36 @@ static const char *clean_line(char *line)
 	return line + strspn(line, " >");
 }
 
+/* Ends the line that `rest` points to, and moves `rest` to the next, or to NULL. */
+static const char *take_line(char **rest)
+{
+	/* Nearly every line is clean but for its indentation. */
+	char *start = *rest + strspn(*rest, " \t");
+	char *end = start + strcspn(start, "\r\n\t\033" NO_BREAK_SPACE);
+	if ((*end != '\n' && *end != '\r') || (size_t)(end - *rest) > LINE_LENGTH_MAX || *start == '>')
+		return clean_line(strsep(rest, "\r\n"));
+	*rest = end + 1;
+	while (end > start && end[-1] == ' ')
+		end--;
+	*end = '\0';
+	return start;
+}
+
 int text_split(char *text, size_t size, struct lines *lines)
 {
 	for (char *rest = text; rest && rest < text + size;) {
-		const char *line = clean_line(strsep(&rest, "\r\n"));
+		const char *line = take_line(&rest);
 		if (*line)
 			VECTOR_ADD(lines, line);
 		if (lines->count > LINE_COUNT_MAX)
 			return -E2BIG;
 	}
 	return 0;
+}
+
+bool line_is_java_frame(const char *line)
+{
+	return line[0] == 'a' && line[1] == 't' && line[2] == ' ' && line[strlen(line) - 1] == ')';
 }
 
 static bool same_class(char a, char b)

@@ -115,9 +115,32 @@ static void what_never_closes_takes_linear_time(void **state)
 	}
 }
 
+static void marks_and_zeros_go_wherever_they_are(void **state)
+{
+	static const char bytes[] = "\xef\xbb\xbfone\0two\n\xef\xbb\xbf\xef\xbb\xbfthree\xef\xbb";
+	size_t size;
+	_cleanup_(freep) char *text = text_decode(bytes, sizeof(bytes) - 1, &size);
+	assert_string_equal(text, "one two\nthree\xef\xbb");
+	assert_int_equal(size, strlen(text));
+}
+
+static void lines_are_split_and_cleaned(void **state)
+{
+	char text[] =
+		"\t one  \r\n \n > > two\nthree\tfour\t\n\033[1mfive\033[0m\n\xc2\xa0six \xc2\xa9\nseven";
+	const char *const wanted[] = {"one", "two", "three four", "five", "six \xc2\xa9", "seven"};
+	_cleanup_(vector_done) struct lines lines = {0};
+	assert_int_equal(text_split(text, strlen(text), &lines), 0);
+	assert_int_equal(lines.count, ELEMENTS(wanted));
+	for (size_t i = 0; i < lines.count; i++)
+		assert_string_equal(lines.items[i], wanted[i]);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(marks_and_zeros_go_wherever_they_are),
+		cmocka_unit_test(lines_are_split_and_cleaned),
 		cmocka_unit_test(json_records_give_their_messages),
 		cmocka_unit_test(the_pieces_of_a_line_are_joined_within_their_stream),
 		cmocka_unit_test(plain_lines_stay_among_records),

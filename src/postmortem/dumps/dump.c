@@ -9,8 +9,10 @@ void dump_set_done(struct dump_set *set)
 	FOREACH (dump, set->dumps)
 		free((*dump)->threads.items);
 	free(set->dumps.items);
-	map_done(&set->frames);
+	map_done(&set->native_frames);
+	map_done(&set->frame_lines);
 	map_done(&set->texts);
+	map_done(&set->stacks);
 	arena_done(&set->arena);
 }
 
@@ -25,12 +27,32 @@ struct dump_thread *dump_add_thread(struct dump_set *set, struct dump *dump, con
 	return *VECTOR_ADD(&dump->threads, arena_copy(&set->arena, model, 1, sizeof(*model)));
 }
 
+uint64_t dump_key(const void *bytes, size_t size)
+{
+	uint64_t key = HASH_START + size;
+	const char *at = bytes;
+	for (const void *word; size >= sizeof(word); at += sizeof(word), size -= sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		key = hash_pointer(key, word);
+	}
+	return hash_bytes(key, at, size);
+}
+
+void dump_set_stack(struct dump_set *set, struct thread *thread, const struct frame **frames, size_t count)
+{
+	const struct frame ***kept;
+	if (!MAP_RECALL(&set->stacks, dump_key(frames, count * sizeof(*frames)), kept))
+		*kept = arena_copy(&set->arena, frames, count, sizeof(*frames));
+	thread->frames.items = *kept;
+	thread->frames.count = count;
+}
+
 const char *dump_set_text(struct dump_set *set, const char *start, const char *end)
 {
 	if (!start || !end || end < start)
 		return NULL;
 	const char **text;
-	if (!MAP_RECALL(&set->texts, hash_bytes(HASH_START, start, end - start), text))
+	if (!MAP_RECALL(&set->texts, dump_key(start, end - start), text))
 		*text = utf8_repair(&set->arena, start, end - start);
 	return *text;
 }

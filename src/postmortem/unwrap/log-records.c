@@ -182,7 +182,8 @@ size_t unwrap_log_records(char *text, size_t size)
 {
 	struct unwrapper unwrapper = {
 		.out = text,
-		.keeps_newlines = contains_any(text, STRINGS("\\n\",\"stream\"", "\\n\", \"stream\"")),
+		.keeps_newlines =
+			contains_any(strchr(text, '{'), STRINGS("\\n\",\"stream\"", "\\n\", \"stream\"")),
 	};
 	for (const char *line = text; line < text + size;)
 		line = put_record_or_line(&unwrapper, line);

@@ -32,12 +32,22 @@ static bool is_event_loop(const struct thread *thread)
 	return thread_find_frame(thread, IDIOM_EVENT_LOOP);
 }
 
+/* `known` has the answers by list of frames, which threads with equal stacks share. */
+static bool is_worker(struct map *known, const struct thread *thread)
+{
+	bool *answer;
+	if (!MAP_RECALL(known, (uintptr_t)thread->frames.items, answer))
+		*answer = thread_find_frame(thread, IDIOM_WORKER) || is_event_loop(thread);
+	return *answer;
+}
+
 static void gather(const struct analysis *analysis, struct thread_groups *pools)
 {
+	_cleanup_(map_done) struct map known = {0};
 	struct arena *arena = &analysis->report->arena;
 	FOREACH (each, analysis->threads) {
 		struct thread *thread = (*each)->thread;
-		if (!thread->name || !(thread_find_frame(thread, IDIOM_WORKER) || is_event_loop(thread)))
+		if (!thread->name || !is_worker(&known, thread))
 			continue;
 		thread->pool = name_pattern(arena, thread->name);
 		thread_groups_add(pools, hash_string(HASH_START, thread->pool), *each);
@@ -169,7 +179,7 @@ void executors_add(const struct analysis *analysis, const struct tid_set *told)
 {
 	_cleanup_(thread_groups_done) struct thread_groups pools = {0};
 	gather(analysis, &pools);
-	size_t pinned = count_pinned(analysis);
+	size_t pinned = pools.all.count ? count_pinned(analysis) : 0;
 	FOREACH (pool, pools.all) {
 		_cleanup_(vector_done) struct observed_vector workers = {0};
 		FOREACH (worker, **pool)

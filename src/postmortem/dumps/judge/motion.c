@@ -1,7 +1,6 @@
 #include "postmortem/dumps/judge/motion.h"
 
 #include "analysis/fingerprint.h"
-#include "base/hash.h"
 #include "base/text.h"
 
 /* Without counters, equal stacks in two dumps are too often chance. */
@@ -89,8 +88,7 @@ static uint64_t stack_hash(const struct dump_thread *thread)
 {
 	const struct thread *model = &thread->model;
 	size_t own = model->frames.count - thread->joined_frames;
-	return own ? hash_bytes(HASH_START, model->frames.items + thread->joined_frames, own * sizeof(void *))
-	           : 0;
+	return own ? dump_key(model->frames.items + thread->joined_frames, own * sizeof(void *)) : 0;
 }
 
 /* `before` is its sample from the dump before, or NULL. */

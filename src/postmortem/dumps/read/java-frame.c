@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "postmortem/android-frame.h"
 #include "postmortem/scan.h"
@@ -58,14 +57,39 @@ static const struct frame *parse_forced(struct arena *arena, const char *text)
 	return frame;
 }
 
-static const struct frame *recall(struct dump_set *set, const char *text,
-                                  const struct frame *(*parser)(struct arena *, const char *))
+struct frame_line {
+	const struct frame *frame;
+	struct frame_line *next; /* the one that followed it last time */
+	char text[];
+};
+
+typedef const struct frame *frame_parser(struct arena *arena, const char *text);
+
+static struct frame_line *find_line(struct dump_set *set, const char *text, frame_parser *parser)
 {
-	uint64_t key = hash_string(HASH_START, text);
-	const struct frame *frame = map_get(&set->frames, key);
-	if (!frame && (frame = parser(&set->arena, text)))
-		map_put(&set->frames, key, (void *)frame);
-	return frame;
+	size_t size = strlen(text) + 1;
+	uint64_t key = dump_key(text, size);
+	struct frame_line *line = map_get(&set->frame_lines, key);
+	const struct frame *frame = line ? NULL : parser(&set->arena, text);
+	if (!frame)
+		return line;
+	line = arena_alloc(&set->arena, 1, sizeof(*line) + size);
+	line->frame = frame;
+	memcpy(line->text, text, size);
+	map_put(&set->frame_lines, key, line);
+	return line;
+}
+
+/* A frame mostly has the caller that it had last time, and that is quicker to check than to look up. */
+static const struct frame *recall(struct dump_set *set, const char *text, frame_parser *parser)
+{
+	struct frame_line *last = set->last_frame_line, *line = last ? last->next : NULL;
+	if (!line || !streq(line->text, text))
+		line = find_line(set, text, parser);
+	if (last)
+		last->next = line;
+	set->last_frame_line = line;
+	return line ? line->frame : NULL;
 }
 
 const struct frame *java_frame_parse(struct dump_set *set, const char *text)

@@ -106,7 +106,7 @@ static void take_bracket(struct reader *reader)
 
 void dumps_read_json(struct dump_set *set, const char *text, size_t size)
 {
-	if (!contains(text, "\"threadContainers\"") && !contains(text, "\"threadState\""))
+	if (!strchr(text, '{') || !contains_any(text, STRINGS("\"threadContainers\"", "\"threadState\"")))
 		return;
 	struct reader reader = {set, text, text, text + size, json_tokener_new()};
 	if (!reader.tokener)

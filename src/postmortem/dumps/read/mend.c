@@ -121,8 +121,7 @@ static char *with_straight_quotes(const char *line)
 
 const char *line_mended(struct line_cursor *cursor, const char *line)
 {
-	/* Nearly every line is a whole Java frame. */
-	if (starts_with(line, "at ") && ends_with(line, ")"))
+	if (line_is_java_frame(line))
 		return line;
 	for (size_t count = 0; count < CONTINUATIONS_MAX; count++) {
 		const char *next = line_ahead(cursor, 1), *joint = *next ? joint_between(line, next) : NULL;

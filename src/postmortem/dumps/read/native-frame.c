@@ -124,12 +124,12 @@ const struct frame *native_frame_parse(struct dump_set *set, const char *line, s
 	if (!text)
 		return NULL;
 	uint64_t key = hash_string(hash_number(HASH_START, FRAME_NATIVE), text);
-	struct frame *frame = map_get(&set->frames, key), parsed = {0};
+	struct frame *frame = map_get(&set->native_frames, key), parsed = {0};
 	if (!frame) {
 		if (!parse(&set->arena, text, &parsed))
 			return NULL;
 		frame = arena_copy(&set->arena, &parsed, 1, sizeof(parsed));
-		map_put(&set->frames, key, frame);
+		map_put(&set->native_frames, key, frame);
 	}
 	const struct native_wait *wait = native_wait_in(frame);
 	if (wait && wait->argument)
@@ -145,7 +145,7 @@ static bool is_unplaced(const struct frame *frame)
 static const struct frame *as_vm_frame(struct dump_set *set, const struct frame *frame)
 {
 	struct frame *copy;
-	if (!MAP_RECALL(&set->frames, (uintptr_t)frame, copy)) {
+	if (!MAP_RECALL(&set->native_frames, (uintptr_t)frame, copy)) {
 		*copy = *frame;
 		copy->origin = ORIGIN_VM;
 	}
@@ -158,8 +158,13 @@ static bool is_way_into_vm(const struct frame *frame)
 	return starts_with_any(frame->function, STRINGS("JVM_", "jni_", "JNI_"));
 }
 
-void native_frames_find_vm(struct dump_set *set, const struct frame **frames, size_t count)
+void native_frames_find_vm(struct dump_set *set, struct thread *thread)
 {
+	/* Other threads may share the list. */
+	size_t count = thread->frames.count;
+	const struct frame **frames = arena_copy(&set->arena, thread->frames.items, count, sizeof(*frames));
+	thread->frames.items = frames;
+
 	/* A library is called from generated code, which has no names, and so never by one of HotSpot's own
 	 * functions. */
 	bool inside = false, has_vm = false;

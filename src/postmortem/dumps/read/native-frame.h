@@ -11,4 +11,4 @@ const char *skip_frame_number(const char *line);
 const struct frame *native_frame_parse(struct dump_set *set, const char *line, struct dump_lock *awaited);
 
 /* For a stack whose frames do not all name their library: tells HotSpot's frames by their neighbours. */
-void native_frames_find_vm(struct dump_set *set, const struct frame **frames, size_t count);
+void native_frames_find_vm(struct dump_set *set, struct thread *thread);

@@ -6,6 +6,7 @@
 #include "postmortem/dumps/read/lock-line.h"
 #include "postmortem/dumps/read/native-frame.h"
 #include "postmortem/dumps/read/other-layouts.h"
+#include "postmortem/lines.h"
 #include "postmortem/scan.h"
 
 #define STACK_IS_CUT "the dump leaves out its outer frames"
@@ -17,11 +18,15 @@ void stack_reader_done(struct stack_reader *reader)
 }
 
 /* jstack prints a carrier's frames first, though the virtual thread runs on top of them. */
-static void put_carrier_outside(struct stack_reader *reader, struct thread *model)
+static void put_carrier_outside(struct stack_reader *reader)
 {
 	size_t outer = reader->carrier_frames, inner = reader->frames.count - outer;
-	memcpy(model->frames.items, reader->frames.items + outer, inner * sizeof(*model->frames.items));
-	memcpy(model->frames.items + inner, reader->frames.items, outer * sizeof(*model->frames.items));
+	for (size_t i = 0; i < outer; i++) {
+		const struct frame *frame = reader->frames.items[i];
+		VECTOR_ADD(&reader->frames, frame);
+	}
+	reader->frames.count -= outer;
+	memmove(reader->frames.items, reader->frames.items + outer, (inner + outer) * sizeof(void *));
 	FOREACH (hold, reader->holds)
 		if (hold->frame >= 0)
 			hold->frame += hold->frame >= (int)outer ? -(int)outer : (int)inner;
@@ -31,9 +36,9 @@ void stack_reader_switch(struct stack_reader *reader, struct dump_set *set, stru
 {
 	struct dump_thread *thread = reader->thread;
 	if (thread) {
-		ARENA_KEEP(&set->arena, thread->model.frames, reader->frames);
 		if (reader->carrier_frames)
-			put_carrier_outside(reader, &thread->model);
+			put_carrier_outside(reader);
+		dump_set_stack(set, &thread->model, reader->frames.items, reader->frames.count);
 		ARENA_KEEP(&set->arena, thread->holds, reader->holds);
 		if (reader->may_lack_frames)
 			thread->model.stack_note =
@@ -117,7 +122,7 @@ bool stack_reader_parse(struct stack_reader *reader, struct dump_set *set, struc
 	const struct frame *frame = parse_frame(set, thread, line);
 	if (frame) {
 		/* Android's native frames run on into compiled Java code, which it then lists again. */
-		if (frame->kind == FRAME_NATIVE || !starts_with(line, "native: "))
+		if (!starts_with(line, "native: ") || frame->kind == FRAME_NATIVE)
 			add_frame(reader, frame);
 	} else if (starts_with_any(line, STRINGS("Locked ownable synchronizers", "Locked synchronizers",
 	                                         "Number of locked synchronizers"))) {
@@ -150,7 +155,7 @@ void stack_reader_pass_over(struct stack_reader *reader, const char *line)
 bool line_starts_stack(const char *line)
 {
 	return starts_with_any(line, STRINGS(STATE_LINE, "| group=", "| sysTid=", "#0 ", "#00 ")) ||
-	       (starts_with(line, "at ") && ends_with(line, ")")) || is_bare_java_frame(line);
+	       line_is_java_frame(line) || is_bare_java_frame(line);
 }
 
 const char *line_find_stack(const char *line)

@@ -54,8 +54,7 @@ static void end_dump(struct reader *reader)
 	reader->identities = (struct map){0};
 	if (dump->format == DUMP_NATIVE)
 		FOREACH (thread, dump->threads)
-			native_frames_find_vm(reader->set, (*thread)->model.frames.items,
-			                      (*thread)->model.frames.count);
+			native_frames_find_vm(reader->set, &(*thread)->model);
 	if (!dump->threads.count || (!reader->has_landmark && !has_evidence(dump))) {
 		free(dump->threads.items);
 		reader->set->dumps.count--;
@@ -208,6 +207,8 @@ static bool parse_end(struct reader *reader, const char *line)
 /* Takes a line without its prefix. Returns false if it is no part of a dump. */
 static bool parse_line(struct reader *reader, const char *line)
 {
+	if (reader->stack.thread && !reader->in_section && line_is_java_frame(line))
+		return stack_reader_parse(&reader->stack, reader->set, reader->dump, line);
 	size_t next = reader->cursor.next;
 	line = line_mended(&reader->cursor, line);
 	if (parse_section(reader, line) || parse_header(reader, line) || parse_end(reader, line) ||
