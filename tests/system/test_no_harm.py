@@ -1,4 +1,4 @@
-"""A JVM that checks its own signals and system calls notices nothing, whatever happens to jhang."""
+"""A JVM that checks its own signals, system calls and large transfers notices nothing, whatever happens to jhang."""
 
 import collections
 import concurrent.futures

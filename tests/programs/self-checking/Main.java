@@ -2,6 +2,7 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Each worker repeats one checked step. A line on stdin is answered, once all have gone on, with their counts. */
@@ -63,6 +64,9 @@ public class Main {
         repeat("nanosleep", 0, Main::nap);
         repeat("write", 0, Main::writeBlock);
         repeat("read", 10, Main::readBlock);
+        Transfers transfers = new Transfers();
+        AtomicInteger turn = new AtomicInteger();
+        repeat("transfers", 0, () -> transfers.check(Transfers.CALLS[turn.getAndIncrement() % Transfers.CALLS.length]));
         repeat("dlopen", 2, Main::reloadLibrary);
         repeat("threads", 2, () -> Scene.start("short-lived", () -> sink = new byte[1 << 18]).join());
         repeat("collections", 200, System::gc);

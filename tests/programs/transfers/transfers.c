@@ -9,15 +9,21 @@
 /* The most that a pipe may hold without privilege. */
 #define PIPE_SIZE (1 << 20)
 
-static int source, copy, zeros, ends[2];
+static int source, copy, zeros, splice_pipe[2], drained_pipe[2];
 static char *buffer;
 
 static void *drain(void *unused)
 {
 	static char chunk[PIPE_SIZE];
-	while (read(ends[0], chunk, sizeof chunk) > 0)
+	while (read(drained_pipe[0], chunk, sizeof chunk) > 0)
 		continue;
 	return NULL;
+}
+
+static void open_pipe(int ends[2])
+{
+	if (pipe(ends) < 0 || fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE) < 0)
+		abort();
 }
 
 static void prepare(size_t size)
@@ -26,8 +32,8 @@ static void prepare(size_t size)
 	source = open("source", O_RDONLY);
 	copy = open("copy", O_WRONLY);
 	zeros = open("/dev/zero", O_RDONLY);
-	if (pipe(ends) < 0 || fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE) < 0)
-		abort();
+	open_pipe(splice_pipe);
+	open_pipe(drained_pipe);
 }
 
 /* One call moves a pipe's worth at most. */
@@ -35,8 +41,8 @@ static ssize_t splice_through_pipe(size_t size)
 {
 	off64_t from = 0, to = 0;
 	while ((size_t)to < size)
-		if (splice(source, &from, ends[1], NULL, PIPE_SIZE, 0) != PIPE_SIZE ||
-		    splice(ends[0], NULL, copy, &to, PIPE_SIZE, 0) != PIPE_SIZE)
+		if (splice(source, &from, splice_pipe[1], NULL, PIPE_SIZE, 0) != PIPE_SIZE ||
+		    splice(splice_pipe[0], NULL, copy, &to, PIPE_SIZE, 0) != PIPE_SIZE)
 			break;
 	return to;
 }
@@ -46,7 +52,7 @@ static ssize_t write_to_pipe(size_t size)
 	static pthread_t reader;
 	if (!reader)
 		reader = start_thread("drain", drain, NULL);
-	return write(ends[1], buffer, size);
+	return write(drained_pipe[1], buffer, size);
 }
 
 static ssize_t transfer(const char *call, size_t size)
@@ -68,7 +74,7 @@ static ssize_t transfer(const char *call, size_t size)
 	abort();
 }
 
-JNIEXPORT jlong JNICALL Java_Main_transfer(JNIEnv *env, jclass main_class, jstring name, jlong size)
+JNIEXPORT jlong JNICALL Java_Transfers_transfer(JNIEnv *env, jclass own_class, jstring name, jlong size)
 {
 	if (!buffer)
 		prepare(size);
