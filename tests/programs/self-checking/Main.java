@@ -66,7 +66,7 @@ public class Main {
         repeat("read", 10, Main::readBlock);
         Transfers transfers = new Transfers();
         AtomicInteger turn = new AtomicInteger();
-        repeat("transfers", 0, () -> transfers.check(Transfers.CALLS[turn.getAndIncrement() % Transfers.CALLS.length]));
+        repeat("transfers", 10, () -> transfers.check(Transfers.CALLS[turn.getAndIncrement() % Transfers.CALLS.length]));
         repeat("dlopen", 2, Main::reloadLibrary);
         repeat("threads", 2, () -> Scene.start("short-lived", () -> sink = new byte[1 << 18]).join());
         repeat("collections", 200, System::gc);
