@@ -11,7 +11,6 @@
 #define THREADS_MAX (2 * 1000 * 1000)
 #define SCOPES_MAX 64 /* in one thread, and in a line of threads that started one another */
 #define BUCKETS_PER_READ 2048
-#define BUCKETS_PER_LONG_READ (256 * KIB)
 #define PATIENCE_US (2 * SEC)
 #define LISTING_TIME_US (5 * SEC)
 
@@ -34,12 +33,6 @@ struct listing {
 	struct vm *vm;
 	VECTOR(const struct thread_container *) containers;
 	uint64_t deadline_us;
-	bool was_disturbed; /* by a collection, in a long read */
-};
-
-struct member {
-	uint64_t object;
-	uint32_t hash;
 };
 
 void virtual_threads_done(struct virtual_threads *threads)
@@ -174,15 +167,14 @@ static void add_scopes(struct listing *listing, uint64_t owner, struct thread_co
 			add_container(listing, container);
 }
 
-static void add_member(struct listing *listing, const struct thread_container *container,
-                       const struct member *member)
+static void add_member(struct listing *listing, const struct thread_container *container, uint64_t node)
 {
 	struct vm *vm = listing->vm;
-	uint64_t object = member->object;
+	uint64_t object = object_reference(vm, node, HASH_MAP_NODE, "key");
 	if (object_class(vm, object) != listing->threads->class.klass)
 		return;
-	struct virtual_thread thread = {thread_object_tid(vm, object), member->hash, container, object,
-	                                heap_collections(vm)};
+	struct virtual_thread thread = {thread_object_tid(vm, object), hash_map_node_hash(vm, node),
+	                                container, object, heap_collections(vm)};
 	if (!thread.tid)
 		return;
 	VECTOR_ADD(&listing->threads->all, thread);
@@ -190,74 +182,47 @@ static void add_member(struct listing *listing, const struct thread_container *c
 	           (struct thread_container){.owner = thread, .generation = container->generation + 1});
 }
 
-static int by_address(const void *a, const void *b)
-{
-	return COMPARE(((const struct member *)a)->object, ((const struct member *)b)->object);
-}
-
-/* `container` is NULL for the registry. Returns the next bucket to read, or 0 once there are no more. */
-static size_t read_buckets(struct listing *listing, const struct thread_container *container, size_t first,
-                           size_t limit)
+/* `container` is NULL for the registry. Returns false once there are no more. */
+static bool read_buckets(struct listing *listing, const struct thread_container *container, size_t first)
 {
 	struct vm *vm = listing->vm;
 	uint64_t table = container ? container_table(vm, container) : registry_table(vm);
-	size_t count = hash_map_bucket_count(vm, table), end = MIN(count, first + limit);
+	size_t count = hash_map_bucket_count(vm, table), end = MIN(count, first + BUCKETS_PER_READ);
 	_cleanup_(vector_done) struct address_vector nodes = {0};
-	_cleanup_(vector_done) VECTOR(struct member) members = {0};
-	for (size_t i = first; i < end && members.count <= THREADS_MAX; i++) {
+	for (size_t i = first; i < end; i++) {
 		hash_map_bucket(vm, table, i, &nodes);
-		FOREACH (node, nodes)
-			VECTOR_ADD(&members,
-			           (struct member){object_reference(vm, *node, HASH_MAP_NODE, "key"),
-			                           hash_map_node_hash(vm, *node)});
+		FOREACH (node, nodes) {
+			if (container)
+				add_member(listing, container, *node);
+			else
+				add_container(listing,
+				              (struct thread_container){CONTAINER_REGISTERED,
+				                                        hash_map_node_hash(vm, *node)});
+		}
 	}
-	/* In the table's order, each would take a read of its own page. */
-	VECTOR_SORT(&members, by_address);
-	FOREACH (member, members) {
-		if (container)
-			add_member(listing, container, member);
-		else
-			add_container(listing, (struct thread_container){CONTAINER_REGISTERED, member->hash});
-	}
-	return end < count ? end : 0;
-}
-
-/* A long read is quicker for each thread, and short ones fit between frequent collections. */
-static size_t read_steadily(struct listing *listing, const struct thread_container *container, size_t first)
-{
-	struct virtual_threads *threads = listing->threads;
-	size_t thread_count = threads->all.count, container_count = listing->containers.count, next = 0;
-	if (!listing->was_disturbed) {
-		struct heap_guard guard = heap_guard_begin(listing->vm);
-		if (!guard.collecting)
-			next = read_buckets(listing, container, first, BUCKETS_PER_LONG_READ);
-		if (heap_guard_holds(listing->vm, &guard))
-			return next;
-		listing->was_disturbed = true;
-	}
-
-	struct steady_read read = {listing->vm, &threads->patience_us};
-	while (steady_read_again(&read)) {
-		threads->all.count = thread_count;
-		listing->containers.count = container_count;
-		next = read_buckets(listing, container, first, BUCKETS_PER_READ);
-	}
-	threads->is_incomplete |= !read.is_steady;
-	return next;
+	return end < count;
 }
 
 /* A table that doubles in between only gives some of its threads twice. */
 static void read_set(struct listing *listing, const struct thread_container *container)
 {
 	struct virtual_threads *threads = listing->threads;
-	size_t next = 0;
-	do {
-		if (MAX(threads->all.count, listing->containers.count) > THREADS_MAX ||
+	bool has_more = true;
+	for (size_t first = 0; has_more; first += BUCKETS_PER_READ) {
+		size_t thread_count = threads->all.count, container_count = listing->containers.count;
+		if (MAX(thread_count, container_count) > THREADS_MAX ||
 		    monotonic_us() > listing->deadline_us) {
 			threads->is_incomplete = true;
 			return;
 		}
-	} while ((next = read_steadily(listing, container, next)));
+		struct steady_read read = {listing->vm, &threads->patience_us};
+		while (steady_read_again(&read)) {
+			threads->all.count = thread_count;
+			listing->containers.count = container_count;
+			has_more = read_buckets(listing, container, first);
+		}
+		threads->is_incomplete |= !read.is_steady;
+	}
 }
 
 static void add_roots(struct listing *listing, const struct java_thread_vector *platform)
