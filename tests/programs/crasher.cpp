@@ -45,12 +45,15 @@ extern "C" JNIEXPORT void Java_Crasher_crash(JNIEnv *env, jclass, jstring text)
 {
 	const char *how = env->GetStringUTFChars(text, nullptr);
 	pthread_t thread;
+	void (*volatile lambda)() = [] { store::shard->bump(); }; // in lambda
 	if (strcmp(how, "null") == 0)
 		store::update(store::zero); // outer call
 	else if (strcmp(how, "lock") == 0)
 		pthread_mutex_lock(store::freed_lock); // lock call
 	else if (strcmp(how, "jump") == 0)
 		store::unset_callback(); // jump call
+	else if (strcmp(how, "lambda") == 0)
+		lambda();
 	else if (strcmp(how, "divide") == 0)
 		store::zero = how[0] / store::zero;
 	else if (strcmp(how, "jni") == 0)

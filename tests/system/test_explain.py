@@ -189,6 +189,13 @@ class FindingSymbols(ExplainTest):
                 self.install(build_library(*build))
                 self.assert_has_lines(self.explain(f"--debug-dir={self.symbols}", self.crash()))
 
+    def test_a_lambda_whose_code_is_described_inside_another_function(self):
+        self.install(build_library("g++", "-O0"))
+        report = self.explain(f"--debug-dir={self.symbols}", self.crash("lambda"))
+        inner, outer = report["threads"][0]["frames"][:2]
+        self.assertEqual((inner["function"], inner["line"]), ("store::Shard::bump()", line_of("fault")))
+        self.assertEqual(outer["line"], line_of("in lambda"))
+
     def test_compressed_sections_are_read_or_the_report_says_why_not(self):
         tombstone = self.tombstone()
         run("objcopy", "--compress-debug-sections=zstd", self.debug_file, check=True)
