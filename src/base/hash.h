@@ -26,9 +26,9 @@ static inline uint64_t hash_number(uint64_t hash, uint64_t number)
 }
 
 /* Much quicker, for keys that never leave the process. */
-static inline uint64_t hash_pointer(uint64_t hash, const void *pointer)
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 {
-	hash = (hash ^ (uintptr_t)pointer) * UINT64_C(0x9e3779b97f4a7c15);
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
 	return hash ^ hash >> 32;
 }
 

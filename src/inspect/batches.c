@@ -25,7 +25,8 @@ static void visit_batch(struct batches *batches, size_t first, size_t end)
 	}
 	for (size_t i = first; i < end; i++) {
 		struct unmounted_thread room;
-		*thread = (struct snapshot_thread){.stack = {thread->stack.items, 0, thread->stack.capacity}};
+		stack_forget(thread);
+		*thread = (struct snapshot_thread){0};
 		unmounted_thread_init(thread, &room, &snapshot->virtual.all.items[i]);
 		bool is_unmounted = unmounted_take_state(snapshot, thread);
 		snapshot->virtual.all.items[i] = room.listed;
@@ -49,5 +50,5 @@ void batches_visit(struct snapshot *snapshot, batch_visitor *visit, void *data)
 	}
 	listed->is_incomplete |= first < listed->all.count;
 	wait_context_done(&batches.context);
-	free(batches.thread.stack.items);
+	stack_forget(&batches.thread);
 }

@@ -32,7 +32,8 @@ uint64_t libc_frames_end(const struct snapshot_thread *thread)
 {
 	uint64_t end = thread->syscall.sp + LIBC_FRAMES_SIZE_MAX;
 	size_t count = libc_frame_count(thread);
-	return count < thread->stack.count ? MIN(end, thread->stack.items[count].base) : end;
+	return count < thread->stack.count ? MIN(end, stack_frame_base(thread, &thread->stack.items[count]))
+	                                   : end;
 }
 
 uint64_t futex_passed_variable(const struct futex_wait *futex, const char *const *parts)

@@ -49,7 +49,7 @@ static const struct stack_frame *frame_in_spin_function(const struct snapshot_th
 {
 	const struct stack_frame *top = thread->stack.items;
 	for (size_t i = 0;
-	     i < MIN(thread->stack.count, 2U) && top[i].base == top->base && stack_frame_in_libc(&top[i]);
+	     i < MIN(thread->stack.count, 2U) && top[i].offset == top->offset && stack_frame_in_libc(&top[i]);
 	     i++)
 		if (streq(stack_frame_symbol(&top[i]), SPIN_FUNCTION))
 			return &top[i];

@@ -28,18 +28,19 @@ void objects_in_hand(struct vm *vm, const struct snapshot_thread *thread, const 
                      struct address_vector *objects)
 {
 	if (frame->java->kind == CODE_INTERPRETED) {
-		stack_frame_objects(vm, frame, 0, objects);
+		java_call_objects(vm, &(struct java_call){thread, frame}, objects);
 		return;
 	}
 	for (int i = 0; frame == thread->stack.items && i < CPU_REGISTERS; i++)
 		add_word(vm, register_or_zero(&thread->registers, i), objects);
 
+	uint64_t base = stack_frame_base(thread, frame);
 	/* One variable lives in the frame pointer, which a callee saves as it builds its frame. */
-	add_word(vm, memory_u64(vm->recent, frame->fp_slot ?: frame->base - 16), objects);
+	add_word(vm, memory_u64(vm->recent, stack_frame_fp_slot(thread, frame) ?: base - 16), objects);
 	if (frame == thread->stack.items + 1)
 		add_word(vm, register_or_zero(&thread->registers, CPU_FP), objects);
 
 	/* The last two words are the caller's. */
 	for (int64_t i = 0; i < MIN(frame->java->frame_size / 8 - 2, FRAME_WORDS_MAX); i++)
-		add_word(vm, memory_u64(vm->recent, frame->base + 8 * i), objects);
+		add_word(vm, memory_u64(vm->recent, base + 8 * i), objects);
 }

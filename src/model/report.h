@@ -44,6 +44,11 @@ struct frame {
 	                      */
 };
 
+struct frame_list {
+	const struct frame **items; /* innermost first */
+	size_t count;
+};
+
 /* A contended Java monitor that a thread holds. */
 struct held_monitor {
 	const char *object;
@@ -75,11 +80,8 @@ struct thread {
 	unsigned still_dumps;
 	int priority;
 	bool daemon;
-	const struct wait *wait; /* NULL while it runs */
-	struct {
-		const struct frame **items; /* innermost first; threads may share the list too */
-		size_t count;
-	} frames;
+	const struct wait *wait;  /* NULL while it runs */
+	struct frame_list frames; /* threads may share one */
 	struct {
 		struct held_monitor *items;
 		size_t count;

@@ -143,7 +143,8 @@ uint64_t replay_fixed_argument(struct program *program, const struct snapshot_th
 	if (index + 1 >= thread->stack.count || !thread->stack.items[index].native)
 		return 0;
 	const struct stack_frame *own = &thread->stack.items[index];
-	struct kept_frame frame = {index, registers_at(own->pc, own->base), own[1].base};
+	struct kept_frame frame = {index, registers_at(own->pc, stack_frame_base(thread, own)),
+	                           stack_frame_base(thread, own + 1)};
 	struct call call = replay_call(program, thread, &frame, 0, 0);
 	return register_or_zero(&call.registers, cpu_argument_registers[0]);
 }

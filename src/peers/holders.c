@@ -13,7 +13,7 @@ static void add_variables(struct vm *vm, const struct snapshot_thread *thread, s
 {
 	for (struct java_call call = {0}; java_call_next(thread, &call);)
 		if (objects->count < OBJECTS_OF_ONE_MAX && call.model->origin == ORIGIN_APPLICATION)
-			stack_frame_objects(vm, call.frame, call.index, objects);
+			java_call_objects(vm, &call, objects);
 }
 
 static void add_statics(struct vm *vm, const struct snapshot_thread *thread, struct address_vector *objects)
@@ -22,7 +22,7 @@ static void add_statics(struct vm *vm, const struct snapshot_thread *thread, str
 		if (frame->java && frame->java->kind == CODE_INTERPRETED && frame->java->frames.count &&
 		    frame->java->frames.items[0]->origin == ORIGIN_APPLICATION &&
 		    objects->count < OBJECTS_OF_ONE_MAX)
-			interpreted_frame_statics(vm, frame->base, objects);
+			interpreted_frame_statics(vm, stack_frame_base(thread, frame), objects);
 }
 
 static void add_fields_of(struct wait_context *context, uint64_t object, struct address_vector *objects)

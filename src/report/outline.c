@@ -205,11 +205,10 @@ static const struct shown_stack *shown_stack(struct outline *outline, struct sho
                                              const struct place *place)
 {
 	const struct thread *thread = place->thread;
-	uint64_t key =
-		hash_pointer(hash_pointer(HASH_START, thread->frames.items), place->at_fault ? thread : NULL);
+	uint64_t key = hash_mix(hash_mix(HASH_START, (uintptr_t)thread->frames.items), thread->frames.count);
+	key = hash_mix(key, place->at_fault ? (uintptr_t)thread : thread->wait != NULL);
 	struct shown_stack *shown;
-	if (MAP_RECALL(&stacks->by_frames, hash_byte(key + thread->frames.count, thread->wait != NULL),
-	               shown))
+	if (MAP_RECALL(&stacks->by_frames, key, shown))
 		return shown;
 	struct frame_selection selection = {stacks->scratch};
 	outline_select_frames(outline, thread, &selection);

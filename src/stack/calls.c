@@ -8,7 +8,7 @@ bool java_call_next(const struct snapshot_thread *thread, struct java_call *call
 	for (size_t index = call->frame ? call->index + 1 : 0; at < thread->stack.count; at++, index = 0) {
 		const struct stack_frame *frame = &thread->stack.items[at];
 		if (frame->java && index < frame->java->frames.count) {
-			*call = (struct java_call){frame, index, frame->java->frames.items[index]};
+			*call = (struct java_call){thread, frame, index, frame->java->frames.items[index]};
 			return true;
 		}
 	}

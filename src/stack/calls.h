@@ -5,6 +5,7 @@
 #include "stack/snapshot.h"
 
 struct java_call {
+	const struct snapshot_thread *thread;
 	const struct stack_frame *frame;
 	size_t index; /* among the frame's calls */
 	const struct frame *model;

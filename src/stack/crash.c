@@ -93,7 +93,7 @@ static bool find_in_signal_frame(struct snapshot *snapshot, const struct snapsho
                                  const struct stack_frame *frame, struct evidence *ret)
 {
 	struct signal_frame saved;
-	if (signal_frame_read(snapshot->target->memory, frame->base, &saved) < 0)
+	if (signal_frame_read(snapshot->target->memory, stack_frame_base(thread, frame), &saved) < 0)
 		return false;
 	bool sent =
 		saved.was_sent && (saved.code == SI_USER || saved.code == SI_TKILL || saved.code == SI_QUEUE);
@@ -192,7 +192,8 @@ static uint64_t hash_interrupted_stack(struct snapshot *snapshot, const struct s
                                        const struct signal_frame *saved)
 {
 	uint8_t bytes[MEMORY_PAGE];
-	uint64_t sp = saved->registers.value[CPU_SP], end = thread->stack.items[thread->stack.count - 1].base;
+	uint64_t sp = saved->registers.value[CPU_SP];
+	uint64_t end = stack_frame_base(thread, &thread->stack.items[thread->stack.count - 1]);
 	size_t size = end > sp ? MIN(end - sp, sizeof(bytes)) : 0;
 	if (memory_read(snapshot->target->memory, sp, bytes, size) < 0)
 		return 0;
@@ -207,8 +208,8 @@ struct crash_signs crash_signs(struct snapshot *snapshot, const struct snapshot_
 	uint64_t hash = hash_number(HASH_START, found.only_while_asleep ? thread->schedstat.runs : 0);
 	return (struct crash_signs){
 		/* With every register, so that a handler which is entered again and again does not count. */
-		.mark = hash_bytes(hash_number(hash, found.frame->base), found.saved.registers.value,
-	                           sizeof(found.saved.registers.value)),
+		.mark = hash_bytes(hash_number(hash, stack_frame_base(thread, found.frame)),
+	                           found.saved.registers.value, sizeof(found.saved.registers.value)),
 		.may_return = found.may_return,
 		.locals = found.may_return ? hash_interrupted_stack(snapshot, thread, &found.saved) : 0,
 	};

@@ -72,8 +72,9 @@ static bool frames_are_live(struct snapshot *snapshot, const struct snapshot_thr
 		if (!entry)
 			return false;
 		if (may_have_returned) {
-			uint64_t caller_sp = caller->native ? caller->base : probe->return_to_java.sp;
-			struct return_slots slots = {caller_sp - WORD, frame->base - WORD};
+			uint64_t caller_sp =
+				caller->native ? stack_frame_base(probe, caller) : probe->return_to_java.sp;
+			struct return_slots slots = {caller_sp - WORD, stack_frame_base(probe, frame) - WORD};
 			enum sequel sequel = sequel_of_call(snapshot, frame->pc, slots);
 			if (sequel == SEQUEL_UNSURE ||
 			    sequel_of_entry(snapshot, entry, slots) == SEQUEL_UNSURE)

@@ -7,6 +7,7 @@ sources += files(
   'place.c',
   'query.c',
   'recover.c',
+  'sharing.c',
   'sites.c',
   'snapshot.c',
   'tail-call.c',

@@ -4,14 +4,12 @@
 #include "hotspot/classes.h"
 #include "stack/calls.h"
 
-/* Appends the objects in the variables of stack_frame_calls(frame)->items[call]. A native frame has none. */
-void stack_frame_objects(struct vm *vm, const struct stack_frame *frame, size_t call,
-                         struct address_vector *objects);
+/* Appends the objects in the call's variables. */
+void java_call_objects(struct vm *vm, const struct java_call *call, struct address_vector *objects);
 
-/* java_frame_variables and java_frame_digest, for a frame of a stack. */
-void stack_frame_variables(struct vm *vm, const struct stack_frame *frame, size_t call,
-                           struct address_vector *variables);
-uint64_t stack_frame_digest(struct vm *vm, const struct stack_frame *frame);
+/* java_frame_variables, and java_frame_digest of the frame that the call lies in. */
+void java_call_variables(struct vm *vm, const struct java_call *call, struct address_vector *variables);
+uint64_t java_call_digest(struct vm *vm, const struct java_call *call);
 
 /* The first object of that class, or of a subclass, in the innermost method that has one and whose name
  * starts with one of the prefixes; or 0. */

@@ -64,7 +64,8 @@ bool stack_frame_holds(struct snapshot *snapshot, const struct snapshot_thread *
 {
 	if (frame + 1 >= thread->stack.items + thread->stack.count || !frame[1].native)
 		return false;
-	for (uint64_t at = frame->base; at < MIN(frame[1].base, frame->base + 4 * KIB); at += 8)
+	uint64_t base = stack_frame_base(thread, frame);
+	for (uint64_t at = base; at < MIN(stack_frame_base(thread, frame + 1), base + 4 * KIB); at += 8)
 		if (memory_u64(&snapshot->target->recent.memory, at) == value)
 			return true;
 	return false;

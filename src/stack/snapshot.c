@@ -3,8 +3,10 @@
 void stack_forget(struct snapshot_thread *thread)
 {
 	kept_stack_free(TAKE_PTR(thread->kept));
-	free(thread->stack.items);
-	thread->stack = (typeof(thread->stack)){0};
+	struct shared_stack *shared = TAKE_PTR(thread->shared);
+	if (!shared || !--shared->users)
+		free(thread->stack.items);
+	thread->stack = (struct stack_frame_vector){0};
 }
 
 void snapshot_init(struct snapshot *snapshot, struct target *target, const struct symbol_options *options,
@@ -30,6 +32,7 @@ void snapshot_done(struct snapshot *snapshot)
 	map_done(&snapshot->sites);
 	map_done(&snapshot->functions);
 	map_done(&snapshot->ways_to_leaves);
+	map_done(&snapshot->shared_stacks);
 	map_done(&snapshot->shared_frames);
 	map_done(&snapshot->deduced_locks);
 	map_done(&snapshot->looks_as_holder);

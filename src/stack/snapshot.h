@@ -24,10 +24,19 @@ struct stack_frame {
 	const struct native_site *native;
 	const struct java_code *java;
 	uint64_t pc;
-	uint64_t base; /* a native frame's stack pointer, or java_cursor_base */
-	/* Of a Java frame, as in struct frame_position. */
-	uint64_t fp_slot : 63;
-	bool in_heap : 1;
+	/* Stacks are shared, so these count from the thread's origin. See stack_frame_base. */
+	int64_t offset;
+	int64_t fp_slot_offset : 63; /* equal to `offset` if there is no such slot */
+	bool in_heap : 1;            /* as in struct frame_position */
+};
+
+VECTOR_TYPE(stack_frame_vector, struct stack_frame);
+
+/* As sharing.c keeps it. The frames are freed with their last user. */
+struct shared_stack {
+	size_t users;
+	struct stack_frame_vector frames;
+	struct frame_list list;
 };
 
 static inline const struct frame_vector *stack_frame_calls(const struct stack_frame *frame)
@@ -73,7 +82,9 @@ struct snapshot_thread {
 	 * kernel's. */
 	uint64_t unmounted;
 	struct unmounted_thread *virtual;
-	VECTOR(struct stack_frame) stack;
+	struct stack_frame_vector stack;
+	struct shared_stack *shared; /* what owns those frames, unless the thread does */
+	uint64_t stack_origin;
 	struct return_point return_to_java; /* from its innermost native frames; 0 if the walk lost them */
 	struct kept_stack *kept;            /* NULL if the walk kept none */
 
@@ -91,7 +102,20 @@ struct snapshot_thread {
 	struct sign sign;
 };
 
-/* Frees its stack. */
+/* A native frame's stack pointer, or java_cursor_base. */
+static inline uint64_t stack_frame_base(const struct snapshot_thread *thread, const struct stack_frame *frame)
+{
+	return thread->stack_origin + frame->offset;
+}
+
+/* Of a Java frame, as in struct frame_position. */
+static inline uint64_t stack_frame_fp_slot(const struct snapshot_thread *thread,
+                                           const struct stack_frame *frame)
+{
+	return frame->fp_slot_offset == frame->offset ? 0 : thread->stack_origin + frame->fp_slot_offset;
+}
+
+/* Frees its stack, or gives up its share. */
 void stack_forget(struct snapshot_thread *thread);
 
 struct snapshot {
@@ -104,10 +128,11 @@ struct snapshot {
 	struct map java_by_tid;
 	VECTOR(struct snapshot_thread *) threads;
 	struct map by_inner_tid;
-	struct map sites, shared_frames;
-	struct map ways_to_leaves; /* as traced-link.c keeps them */
-	struct map functions;      /* as stack/call-sites-aarch64.c keeps them */
-	bool keeps_stacks;         /* of all threads, as in kept.h; else only of those that may spin */
+	struct map sites;
+	struct map shared_stacks, shared_frames; /* as sharing.c keeps them */
+	struct map ways_to_leaves;               /* as traced-link.c keeps them */
+	struct map functions;                    /* as stack/call-sites-aarch64.c keeps them */
+	bool keeps_stacks; /* of all threads, as in kept.h; else only of those that may spin */
 	struct map deduced_locks, looks_as_holder; /* as locks/holders.c keeps them */
 	struct virtual_threads virtual;
 	/* What was found by searching that list, and is forgotten with it. */

@@ -1,7 +1,7 @@
 #include "stack/take.h"
 
-#include "base/hash.h"
 #include "base/utf8.h"
+#include "stack/sharing.h"
 #include "stack/walk.h"
 
 static const char *state_name(char state)
@@ -17,32 +17,6 @@ static const char *state_name(char state)
 	default:
 		return "sleeping";
 	}
-}
-
-static void list_frames(struct snapshot *snapshot, struct snapshot_thread *thread)
-{
-	size_t count = 0;
-	FOREACH (frame, thread->stack)
-		count += stack_frame_calls(frame)->count;
-	const struct frame **items = arena_alloc(&snapshot->report->arena, count, sizeof(*items));
-	thread->model.frames.items = items;
-	thread->model.frames.count = count;
-	FOREACH (frame, thread->stack)
-		FOREACH (call, *stack_frame_calls(frame))
-			*items++ = *call;
-}
-
-void snapshot_list_frames(struct snapshot *snapshot, struct snapshot_thread *thread)
-{
-	uint64_t key = HASH_START;
-	FOREACH (frame, thread->stack)
-		key = hash_pointer(key, stack_frame_calls(frame));
-	typeof(thread->model.frames) *frames;
-	if (!MAP_RECALL(&snapshot->shared_frames, key, frames)) {
-		list_frames(snapshot, thread);
-		*frames = thread->model.frames;
-	}
-	thread->model.frames = *frames;
 }
 
 static enum thread_role role_of(const struct snapshot_thread *thread)
@@ -79,8 +53,7 @@ bool snapshot_take(struct snapshot *snapshot, struct snapshot_thread *thread, st
 	bool whole = stack_walk(snapshot, thread, &copy->stack.memory);
 	if (!whole && copy->stack_cut)
 		thread->model.stack_note = "the stack is deeper than a sample: its outer frames are left out";
-	VECTOR_SHRINK(&thread->stack);
-	snapshot_list_frames(snapshot, thread);
+	stack_share(snapshot, thread);
 	thread->model.role = role_of(thread);
 	return whole;
 }

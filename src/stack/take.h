@@ -5,6 +5,3 @@
 /* Gives the thread its name, state and stack from a copy. Returns false if the stack could not be walked
  * to its end. */
 bool snapshot_take(struct snapshot *snapshot, struct snapshot_thread *thread, struct thread_copy *copy);
-
-/* Gives the thread's model the frames of its stack. Threads with equal stacks share one list. */
-void snapshot_list_frames(struct snapshot *snapshot, struct snapshot_thread *thread);

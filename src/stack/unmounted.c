@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "hotspot/functions.h"
-#include "stack/take.h"
+#include "stack/sharing.h"
 #include "stack/walk.h"
 
 /* The JDK's frames that say why a thread has parked are among this many. */
@@ -68,7 +68,7 @@ void unmounted_take_stack(struct snapshot *snapshot, struct snapshot_thread *thr
 	struct vm *vm = snapshot->vm;
 	uint64_t object = thread->unmounted;
 	stack_walk_unmounted(snapshot, thread);
-	snapshot_list_frames(snapshot, thread);
+	stack_share(snapshot, thread);
 	thread->java.status = status_by_stack(snapshot, thread);
 	thread->model.java_state = java_status_name(thread->java.status);
 	thread->model.java_id = object_number(vm, object, THREAD_CLASS, "tid", 8);

@@ -44,11 +44,16 @@ static bool fall_short(struct walk *walk, const char *note)
 	return false;
 }
 
-static bool add_frame(struct walk *walk, struct stack_frame frame)
+static bool add_frame(struct walk *walk, struct stack_frame frame, uint64_t base, uint64_t fp_slot)
 {
-	if (walk->thread->stack.count >= FRAMES_MAX)
+	struct snapshot_thread *thread = walk->thread;
+	if (thread->stack.count >= FRAMES_MAX)
 		return fall_short(walk, "the stack is too deep: its outer frames are left out");
-	VECTOR_ADD(&walk->thread->stack, frame);
+	if (!thread->stack.count)
+		thread->stack_origin = base;
+	frame.offset = (int64_t)(base - thread->stack_origin);
+	frame.fp_slot_offset = (int64_t)((fp_slot ?: base) - thread->stack_origin);
+	VECTOR_ADD(&thread->stack, frame);
 	return true;
 }
 
@@ -126,7 +131,7 @@ static bool unwind_native(struct walk *walk)
 		          walk->thread->model.tid, pc);
 		return fall_short(walk, "the stack is damaged: native frames are missing");
 	}
-	if (!add_frame(walk, (struct stack_frame){.native = site, .pc = pc, .base = sp}))
+	if (!add_frame(walk, (struct stack_frame){.native = site, .pc = pc}, sp, 0))
 		return false;
 	name_tail_called_frame(snapshot, walk->thread);
 	if (site->signal_return)
@@ -193,10 +198,10 @@ static bool step_native(struct walk *walk)
 
 static bool step_java(struct walk *walk, struct java_cursor *cursor, const struct java_code *code)
 {
-	struct stack_frame frame = {.java = code, .pc = cursor->pc, .base = java_cursor_base(cursor, code)};
-	frame.fp_slot = cursor->fp_slot;
-	frame.in_heap = cursor->chunk_end;
-	return (!code->frames.count || add_frame(walk, frame)) && java_cursor_step(cursor, code);
+	struct stack_frame frame = {.java = code, .pc = cursor->pc, .in_heap = cursor->chunk_end};
+	return (!code->frames.count ||
+	        add_frame(walk, frame, java_cursor_base(cursor, code), cursor->fp_slot)) &&
+	       java_cursor_step(cursor, code);
 }
 
 /* Whether the thread's stack still is as it was copied. */
@@ -356,9 +361,8 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 {
 	struct walk walk = {snapshot,     thread, stack, thread->registers, .anchor = thread->java.anchor,
 	                    .whole = true};
-	thread->stack.count = 0;
+	stack_forget(thread);
 	thread->model.stack_note = NULL;
-	kept_stack_free(TAKE_PTR(thread->kept));
 
 	bool copied = register_known(&walk.registers, CPU_PC);
 	/* It may be in code that has since replaced a compiler's scratch buffer, which would pass for a stub.
@@ -398,10 +402,8 @@ bool stack_walk(struct snapshot *snapshot, struct snapshot_thread *thread, struc
 			break;
 		unwinding = walk_java(&walk, &cursor);
 	}
-	if (!copied && thread->stack.count && has_left_anchor(&walk)) {
-		thread->stack.count = 0;
-		kept_stack_free(TAKE_PTR(thread->kept));
-	}
+	if (!copied && thread->stack.count && has_left_anchor(&walk))
+		stack_forget(thread);
 	if (thread->kept)
 		kept_stack_copy(thread->kept, stack);
 	return walk.whole;
@@ -411,7 +413,7 @@ void stack_walk_unmounted(struct snapshot *snapshot, struct snapshot_thread *thr
 {
 	struct walk walk = {snapshot, thread};
 	const struct stack_chunk *chunk = &thread->virtual->state.chunk;
-	thread->stack.count = 0;
+	stack_forget(thread);
 	thread->model.stack_note = chunk->object ? NULL : "it has not begun to run";
 	if (chunk->object && !add_chunk_frames(&walk, new_cursor(&walk), *chunk))
 		fall_short(&walk, "its frames could not all be read from the heap");

@@ -61,8 +61,8 @@ static uint64_t end_of_call(const struct snapshot_thread *thread)
 	uint64_t end = 0;
 	FOREACH (frame, thread->stack) {
 		if (left_libc)
-			return MIN(frame->base, end + frame_size_max);
-		end = frame->base;
+			return MIN(stack_frame_base(thread, frame), end + frame_size_max);
+		end = stack_frame_base(thread, frame);
 		left_libc = !stack_frame_in_libc(frame);
 	}
 	return end;

@@ -9,10 +9,12 @@
 
 /* Only the time at which it began, which its frame keeps in nanoseconds, tells one handshake from the next.
  */
-static uint64_t start_time(struct wait_context *context, const struct stack_frame *frame)
+static uint64_t start_time(struct wait_context *context, const struct snapshot_thread *thread,
+                           const struct stack_frame *frame)
 {
 	uint64_t now = context->now_us * 1000, earliest = 0;
-	for (uint64_t at = frame->base; at < MIN(frame[1].base, frame->base + KIB); at += 8) {
+	uint64_t base = stack_frame_base(thread, frame);
+	for (uint64_t at = base; at < MIN(stack_frame_base(thread, frame + 1), base + KIB); at += 8) {
 		uint64_t word = memory_u64(context->memory, at);
 		if (now - word < MIN(DAY * 1000, now - now / 100) && (!earliest || word < earliest) &&
 		    !maps_find(&context->snapshot->target->maps, word))
@@ -53,6 +55,6 @@ bool decode_handshake(struct wait_context *context, struct snapshot_thread *thre
 	thread->wait.inferred = thread->wait.owner != 0;
 	if (!thread->wait.owner)
 		wait_doubt_owner(thread, "no one thread is seen to hold up the handshake");
-	thread->lock_epoch = start_time(context, frame);
+	thread->lock_epoch = start_time(context, thread, frame);
 	return true;
 }

@@ -5,7 +5,8 @@ static int locking_frame(struct vm *vm, const struct snapshot_thread *thread, ui
 {
 	int found = -1, first = 0;
 	FOREACH (frame, thread->stack) {
-		int inner = frame->java ? java_frame_find_lock(vm, frame->java, frame->base, object) : -1;
+		uint64_t base = stack_frame_base(thread, frame);
+		int inner = frame->java ? java_frame_find_lock(vm, frame->java, base, object) : -1;
 		if (inner >= 0)
 			found = first + inner;
 		first += (int)stack_frame_calls(frame)->count;

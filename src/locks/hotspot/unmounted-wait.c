@@ -28,12 +28,12 @@ static bool runs_acquire(const struct stack_frame *frame)
 }
 
 /* Whether any 32-bit slot of the frame is -1. The upper half of a small negative word is no such slot. */
-static bool frame_has_minus_one(struct vm *vm, const struct stack_frame *frame)
+static bool frame_has_minus_one(struct vm *vm, const struct stack_frame *frame, uint64_t base)
 {
 	const uint64_t acquire_locals = 20;
 	bool is_interpreted = frame->java->kind == CODE_INTERPRETED;
-	uint64_t start = is_interpreted ? frame->base + 16 : frame->base - 16;
-	uint64_t end = is_interpreted ? start + 8 * acquire_locals : frame->base + frame->java->frame_size;
+	uint64_t start = is_interpreted ? base + 16 : base - 16;
+	uint64_t end = is_interpreted ? start + 8 * acquire_locals : base + frame->java->frame_size;
 	for (uint64_t at = start; at < MIN(end, start + MEMORY_PAGE); at += 8) {
 		int64_t word = (int64_t)memory_u64(vm->recent, at);
 		if ((int32_t)word == -1 || (!is_interpreted && word >> 32 == -1 && word < INT16_MIN))
@@ -50,7 +50,7 @@ static bool may_wake_in_vain_unseen(struct vm *vm, const struct snapshot_thread 
 		return false;
 	FOREACH (frame, thread->stack)
 		if (runs_acquire(frame))
-			return frame_has_minus_one(vm, frame);
+			return frame_has_minus_one(vm, frame, stack_frame_base(thread, frame));
 	return true;
 }
 

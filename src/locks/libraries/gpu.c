@@ -52,8 +52,9 @@ bool refine_gpu_wait(struct wait_context *context, struct snapshot_thread *threa
 		return false;
 
 	const struct stack_frame *caller = &thread->stack.items[depth];
-	thread->wait_exit =
-		depth < natives ? (struct return_point){caller->pc, caller->base} : thread->return_to_java;
+	thread->wait_exit = depth < natives
+	                            ? (struct return_point){caller->pc, stack_frame_base(thread, caller)}
+	                            : thread->return_to_java;
 	thread->wait = (struct wait){WAIT_GPU, arena_strdup(&context->snapshot->report->arena, call)};
 	for (size_t i = 0; i < depth; i++)
 		thread->wait.call_frames += stack_frame_calls(&thread->stack.items[i])->count;

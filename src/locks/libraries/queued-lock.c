@@ -45,7 +45,7 @@ uint64_t queued_lock_find(struct wait_context *context, const struct snapshot_th
 {
 	uint64_t start = thread->syscall.sp, end = start + STACK_SEARCHED_MAX;
 	if (depth < thread->stack.count && thread->stack.items[depth].native)
-		end = MIN(end, thread->stack.items[depth].base);
+		end = MIN(end, stack_frame_base(thread, &thread->stack.items[depth]));
 	for (uint64_t at = start; at < end; at += sizeof(uint64_t)) {
 		uint64_t lock = memory_u64(context->memory, at);
 		if (lock % sizeof(uint64_t) == 0 && maps_find(&context->snapshot->target->maps, lock) &&

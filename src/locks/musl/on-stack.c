@@ -55,8 +55,8 @@ static bool find_waiters_frame(struct futex_wait *futex, struct registers *ret)
 	for (size_t i = 0; i + 1 < thread->stack.count && i < libc_frame_count(thread); i++) {
 		const struct stack_frame *frame = &thread->stack.items[i];
 		register_set(ret, CPU_PC, frame->pc);
-		register_set(ret, CPU_SP, frame->base);
-		if (futex->word < frame[1].base)
+		register_set(ret, CPU_SP, stack_frame_base(thread, frame));
+		if (futex->word < stack_frame_base(thread, frame + 1))
 			return i > 0;
 		if (frame->native->traced)
 			*ret = traced_rule_apply(frame->native->traced, stack, ret);

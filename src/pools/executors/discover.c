@@ -120,7 +120,7 @@ static void search_stack(struct discovery *discovery, const struct worker *worke
 				continue;
 			*lacks_loop = false;
 			_cleanup_(vector_done) struct address_vector objects = {0};
-			stack_frame_objects(vm, frame, call, &objects);
+			java_call_objects(vm, &(struct java_call){worker->thread, frame, call}, &objects);
 			FOREACH (object, objects)
 				try_variable(discovery, worker, *object);
 		}

@@ -64,7 +64,7 @@ static void walk_running(struct future_walk *walk, const struct snapshot_thread 
 		if (part == PART_OTHER)
 			continue;
 		_cleanup_(vector_done) struct address_vector objects = {0};
-		stack_frame_objects(walk->context->snapshot->vm, call.frame, call.index, &objects);
+		java_call_objects(walk->context->snapshot->vm, &call, &objects);
 		FOREACH (object, objects) {
 			if (part_of(walk->context, *object) != part)
 				continue;

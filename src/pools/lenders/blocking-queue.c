@@ -15,7 +15,7 @@
 static struct offer bounded_offer(struct vm *vm, const struct java_call *call)
 {
 	_cleanup_(vector_done) struct address_vector variables = {0};
-	stack_frame_variables(vm, call->frame, call->index, &variables);
+	java_call_variables(vm, call, &variables);
 	if (variables.count < 2)
 		return (struct offer){0};
 	return (struct offer){variables.items[0], QUEUE_BOUNDED, variables.items[1],

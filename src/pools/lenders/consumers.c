@@ -9,9 +9,9 @@
  * variables show that it gets on. */
 static uint64_t progress_of(struct vm *vm, const struct java_call *call)
 {
-	uint64_t mark = stack_frame_digest(vm, call->frame);
+	uint64_t mark = java_call_digest(vm, call);
 	_cleanup_(vector_done) struct address_vector objects = {0};
-	stack_frame_objects(vm, call->frame, call->index, &objects);
+	java_call_objects(vm, call, &objects);
 	FOREACH (object, objects)
 		mark = hash_number(mark, object_number(vm, *object, "java.util.ArrayList$Itr", "cursor", 4) +
 		                                 object_number(vm, *object, "java.util.LinkedList$ListItr",
@@ -28,7 +28,7 @@ static void add_once(struct pid_vector *tids, pid_t tid)
 static void add_ring(struct vm *vm, const struct java_call *call, struct address_vector *rings)
 {
 	_cleanup_(vector_done) struct address_vector variables = {0};
-	stack_frame_variables(vm, call->frame, call->index, &variables);
+	java_call_variables(vm, call, &variables);
 	if (variables.count)
 		VECTOR_ADD(rings, ring_held_up_by(vm, variables.items[0]));
 }

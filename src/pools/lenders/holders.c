@@ -141,7 +141,7 @@ static void search_thread(struct search *search, const struct snapshot_thread *t
 	for (struct java_call call = {0}; java_call_next(thread, &call);) {
 		if (call.model->origin != ORIGIN_APPLICATION || ++search->calls > CALLS_MAX)
 			continue;
-		stack_frame_variables(search->vm, call.frame, call.index, &variables);
+		java_call_variables(search->vm, &call, &variables);
 		if (!is_waiter && is_making_call(search, call.model))
 			add_maker(search, &variables, tid);
 		for (size_t i = 0; i < variables.count; i++) {

@@ -155,6 +155,6 @@ void call_takes_from(struct wait_context *context, const struct java_call *call,
 	struct reading reading = {context, queues};
 	RECALL(context, "steps followed", 0, reading.steps);
 	_cleanup_(vector_done) struct address_vector variables = {0};
-	stack_frame_variables(vm, call->frame, call->index, &variables);
+	java_call_variables(vm, call, &variables);
 	follow(&reading, method, &variables, 0);
 }
