@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 
 #define CACHED_PAGES 1021
+/* The most pages that one system call fetches. */
+#define PREFETCH_MAX 128
 
 struct cached_page {
 	uint64_t address, generation;
@@ -47,16 +49,64 @@ struct memory_overlay memory_overlay(struct memory *below, uint64_t address, con
 	return (struct memory_overlay){{overlay_read}, below, address, data, size};
 }
 
+static struct cached_page *slot_for(struct memory_cache *cache, uint64_t address)
+{
+	return &cache->pages[address / MEMORY_PAGE % CACHED_PAGES];
+}
+
+/* Gives the slot to that page. Returns false if it had it already. */
+static bool claim(const struct memory_cache *cache, struct cached_page *slot, uint64_t address)
+{
+	if (slot->generation == cache->generation && slot->address == address)
+		return false;
+	*slot = (struct cached_page){address, cache->generation,
+	                             slot->data ?: xreallocarray(NULL, 1, MEMORY_PAGE)};
+	return true;
+}
+
 static const struct cached_page *cached_page(struct memory_cache *cache, uint64_t address)
 {
-	struct cached_page *page = &cache->pages[address / MEMORY_PAGE % CACHED_PAGES];
-	if (page->generation != cache->generation || page->address != address) {
-		page->data = page->data ?: xcalloc(1, MEMORY_PAGE);
-		page->address = address;
-		page->generation = cache->generation;
+	struct cached_page *page = slot_for(cache, address);
+	if (claim(cache, page, address))
 		page->result = memory_read(cache->below, address, page->data, MEMORY_PAGE);
-	}
 	return page;
+}
+
+struct prefetch {
+	struct cached_page *slots[PREFETCH_MAX];
+	struct iovec buffers[PREFETCH_MAX], ranges[PREFETCH_MAX];
+	size_t page_count, range_count;
+};
+
+static void add_page(struct prefetch *prefetch, struct cached_page *slot)
+{
+	prefetch->slots[prefetch->page_count] = slot;
+	prefetch->buffers[prefetch->page_count++] = (struct iovec){slot->data, MEMORY_PAGE};
+	/* The kernel's cost is mostly for each range, and less for each page. */
+	struct iovec *last = prefetch->range_count ? &prefetch->ranges[prefetch->range_count - 1] : NULL;
+	if (last && (uintptr_t)last->iov_base + last->iov_len == slot->address)
+		last->iov_len += MEMORY_PAGE;
+	else
+		prefetch->ranges[prefetch->range_count++] =
+			(struct iovec){(void *)(uintptr_t)slot->address, MEMORY_PAGE};
+}
+
+void memory_cache_prefetch(struct memory_cache *cache, const uint64_t *addresses, size_t count, size_t size)
+{
+	if (!cache->below->gather)
+		return;
+	struct prefetch prefetch = {0};
+	for (size_t i = 0; i < count; i++)
+		for (uint64_t page = addresses[i] - addresses[i] % MEMORY_PAGE;
+		     page < addresses[i] + size && prefetch.page_count < PREFETCH_MAX; page += MEMORY_PAGE)
+			if (claim(cache, slot_for(cache, page), page))
+				add_page(&prefetch, slot_for(cache, page));
+
+	size_t got = cache->below->gather(cache->below, prefetch.buffers, prefetch.page_count,
+	                                  prefetch.ranges, prefetch.range_count);
+	/* It ends at the first page that cannot be read. */
+	for (size_t i = got / MEMORY_PAGE; i < prefetch.page_count; i++)
+		prefetch.slots[i]->generation = 0;
 }
 
 static int cache_read(struct memory *memory, uint64_t address, void *buffer, size_t size)

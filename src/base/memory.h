@@ -1,11 +1,16 @@
 /* The one way to read a target's memory, whether it is a live process, a core file or a test's buffer. */
 #pragma once
 
+#include <sys/uio.h>
+
 #include "base/macros.h"
 
 struct memory {
 	/* Reads exactly size bytes, or returns a negative errno. */
 	int (*read)(struct memory *memory, uint64_t address, void *buffer, size_t size);
+	/* Optional. Reads in one go as process_vm_readv does, and returns how many bytes it got. */
+	size_t (*gather)(struct memory *memory, const struct iovec *buffers, size_t buffer_count,
+	                 const struct iovec *ranges, size_t range_count);
 };
 
 static inline int memory_read(struct memory *memory, uint64_t address, void *buffer, size_t size)
@@ -50,5 +55,7 @@ struct memory_cache {
 	uint64_t generation;
 };
 void memory_cache_init(struct memory_cache *cache, struct memory *below);
+/* Only a hint: the `size` bytes at each of these addresses are about to be read. */
+void memory_cache_prefetch(struct memory_cache *cache, const uint64_t *addresses, size_t count, size_t size);
 void memory_cache_forget(struct memory_cache *cache);
 void memory_cache_done(struct memory_cache *cache);

@@ -3,6 +3,7 @@ sources += files(
   'arena.c',
   'child.c',
   'encoding.c',
+  'errand.c',
   'file.c',
   'log.c',
   'map.c',

@@ -1,8 +1,6 @@
 #include "capture/copier.h"
 
-#include <pthread.h>
-#include <sched.h>
-
+#include "base/errand.h"
 #include "base/timespan.h"
 
 /* Threads that were started together have their objects on the same pages, which a batch reads once. */
@@ -22,8 +20,7 @@ struct copier {
 	struct live *live;
 	const struct copy_order *orders;
 	size_t count, next_order;
-	bool has_helper;
-	pthread_t helper;
+	struct errand helper;
 
 	pthread_mutex_t lock; /* guards what follows, but for the results and the room of a claimed batch */
 	pthread_cond_t changed;
@@ -75,13 +72,6 @@ static void *help(void *argument)
 	return NULL;
 }
 
-static bool has_second_cpu(void)
-{
-	cpu_set_t cpus;
-	/* It fails if the machine has more of them than a set holds. */
-	return sched_getaffinity(0, sizeof(cpus), &cpus) < 0 || CPU_COUNT(&cpus) > 1;
-}
-
 struct copier *copier_new(struct live *live, const struct copy_order *orders, size_t count)
 {
 	struct copier *copier = xcalloc(1, sizeof(*copier));
@@ -91,8 +81,8 @@ struct copier *copier_new(struct live *live, const struct copy_order *orders, si
 	copier->batches_wanted = howmany(count, BATCH_SIZE);
 	pthread_mutex_init(&copier->lock, NULL);
 	pthread_cond_init(&copier->changed, NULL);
-	copier->has_helper = count >= ORDERS_FOR_HELPER && has_second_cpu() &&
-	                     pthread_create(&copier->helper, NULL, help, copier) == 0;
+	if (count >= ORDERS_FOR_HELPER)
+		copier->helper = errand_start(help, copier);
 	return copier;
 }
 
@@ -102,8 +92,7 @@ void copier_free(struct copier *copier)
 	copier->batches_wanted = 0;
 	pthread_cond_signal(&copier->changed);
 	pthread_mutex_unlock(&copier->lock);
-	if (copier->has_helper)
-		pthread_join(copier->helper, NULL);
+	errand_finish(&copier->helper);
 
 	for (size_t i = 0; i < BATCHES_AHEAD; i++)
 		free(copier->ring[i].room);

@@ -42,6 +42,16 @@ static int read_exactly(struct memory *memory, uint64_t address, void *buffer, s
 	return (size_t)got == size ? 0 : -EFAULT;
 }
 
+static size_t gather(struct memory *memory, const struct iovec *buffers, size_t buffer_count,
+                     const struct iovec *ranges, size_t range_count)
+{
+	const struct live *live = (struct live *)memory;
+	if (live->memory_fd >= 0 || !range_count)
+		return 0;
+	ssize_t got = process_vm_readv(live->target.live_tid, buffers, buffer_count, ranges, range_count, 0);
+	return MAX(got, 0);
+}
+
 int live_refresh(struct live *live)
 {
 	struct target *target = &live->target;
@@ -73,11 +83,26 @@ static int check_access(struct live *live)
 	return r == -EFAULT ? 0 : MIN(r, 0);
 }
 
-int live_open(pid_t pid, struct live **ret, struct error *error)
+static void *list_early(void *context)
+{
+	struct live *live = context;
+	proc_list_ids(live->target.proc_fd, "task", &live->early_tids);
+	return NULL;
+}
+
+void live_list_threads(struct live *live, struct pid_vector *ret)
+{
+	if (errand_finish(&live->early_listing))
+		*ret = TAKE(live->early_tids, (struct pid_vector){0});
+	else
+		proc_list_ids(live->target.proc_fd, "task", ret);
+}
+
+int live_open(pid_t pid, bool will_list_threads, struct live **ret, struct error *error)
 {
 	_cleanup_(live_closep) struct live *live = xcalloc(1, sizeof(*live));
 	struct target *target = &live->target;
-	live->memory.read = read_exactly;
+	live->memory = (struct memory){read_exactly, gather};
 	live->view.root_fd = live->memory_fd = -1;
 	*target = (struct target){
 		.pid = pid, .memory = &live->memory, .proc_fd = proc_open(pid), .view = &live->view};
@@ -87,6 +112,8 @@ int live_open(pid_t pid, struct live **ret, struct error *error)
 	int r = refusal_check_process(target->proc_fd, pid, error);
 	if (r < 0)
 		return r;
+	if (will_list_threads)
+		live->early_listing = errand_start(list_early, live);
 	r = live_refresh(live);
 	if (r >= 0)
 		r = check_access(live);
@@ -105,6 +132,8 @@ int live_open(pid_t pid, struct live **ret, struct error *error)
 
 void live_close(struct live *live)
 {
+	errand_finish(&live->early_listing);
+	free(live->early_tids.items);
 	free(live->room);
 	memory_cache_done(&live->target.stable);
 	memory_cache_done(&live->target.recent);
@@ -152,8 +181,7 @@ static void copy_memory(struct live *live, const struct copy_hints *hints, uint8
 	                         stack_range(live, hints, copy->registers.value[CPU_SP])};
 	size_t record_size = ranges[0].iov_len, stack_size = ranges[1].iov_len;
 	struct iovec both = {room, record_size + stack_size};
-	if (live->memory_fd >= 0 || process_vm_readv(live->target.live_tid, &both, 1, ranges,
-	                                             ELEMENTS(ranges), 0) != (ssize_t)both.iov_len) {
+	if (gather(&live->memory, &both, 1, ranges, ELEMENTS(ranges)) != both.iov_len) {
 		record_size = copy_range(live, ranges[0], room);
 		stack_size = copy_range(live, ranges[1], room + record_size);
 	}

@@ -1,6 +1,7 @@
 /* A running process as a target. */
 #pragma once
 
+#include "base/errand.h"
 #include "base/log.h"
 #include "capture/perf.h"
 #include "capture/target.h"
@@ -27,11 +28,17 @@ struct live {
 	uint8_t *room; /* for one copy */
 	struct stack_fence fence;
 	uint64_t longest_pause_us;
+	struct errand early_listing;
+	struct pid_vector early_tids;
 };
 
-int live_open(pid_t pid, struct live **ret, struct error *error);
+/* If the threads will be listed, a second thread starts on that while the caller goes on. */
+int live_open(pid_t pid, bool will_list_threads, struct live **ret, struct error *error);
 void live_close(struct live *live);
 DEFINE_CLEANUP(struct live *, live_close)
+
+/* Fills an empty vector. It stays empty if the process has ended. */
+void live_list_threads(struct live *live, struct pid_vector *ret);
 
 /* Reads the mappings again. Returns -ESRCH, and keeps the old ones, if the process has ended. */
 int live_refresh(struct live *live);

@@ -6,13 +6,19 @@
 #include "hotspot/fields.h"
 
 #define THREADS_MAX (256 * KIB)
+#define THREADS_AT_ONCE 64
 /* A larger number is some other field. */
 #define CRITICAL_DEPTH_MAX 1024
 
-pid_t vm_thread_tid(struct vm *vm, uint64_t address)
+static uint64_t address_of_tid(struct vm *vm, uint64_t address)
 {
 	uint64_t os_thread = vm_current(vm, address, "Thread::_osthread|JavaThread::_osthread");
-	return memory_i32(vm->recent, os_thread + vm_entry(vm, "OSThread::_thread_id"));
+	return os_thread + vm_entry(vm, "OSThread::_thread_id");
+}
+
+pid_t vm_thread_tid(struct vm *vm, uint64_t address)
+{
+	return memory_i32(vm->recent, address_of_tid(vm, address));
 }
 
 pid_t vm_operations_tid(struct vm *vm)
@@ -60,6 +66,19 @@ static void add_thread(struct vm *vm, uint64_t address, struct java_thread_vecto
 	                                stack_end, own_slot(vm, address), current_slot(vm, address)});
 }
 
+static void add_threads(struct vm *vm, const uint64_t *addresses, size_t count,
+                        struct java_thread_vector *threads)
+{
+	struct memory_cache *recent = &vm->modules->target->recent;
+	memory_cache_prefetch(recent, addresses, count, MIN(java_thread_record_size(vm), MEMORY_PAGE));
+	uint64_t tids[THREADS_AT_ONCE];
+	for (size_t i = 0; i < count; i++)
+		tids[i] = address_of_tid(vm, addresses[i]);
+	memory_cache_prefetch(recent, tids, count, sizeof(pid_t));
+	for (size_t i = 0; i < count; i++)
+		add_thread(vm, addresses[i], threads);
+}
+
 static int follow_linked_list(struct vm *vm, struct java_thread_vector *threads)
 {
 	_cleanup_(map_done) struct map seen = {0};
@@ -87,8 +106,8 @@ static int copy_array(struct vm *vm, struct java_thread_vector *threads)
 	if ((count && memory_read(memory, items, addresses, count * sizeof(*addresses)) < 0) ||
 	    memory_u64(memory, current) != list)
 		return -EBADMSG;
-	for (size_t i = 0; i < count; i++)
-		add_thread(vm, addresses[i], threads);
+	for (size_t i = 0; i < count; i += THREADS_AT_ONCE)
+		add_threads(vm, addresses + i, MIN(count - i, THREADS_AT_ONCE), threads);
 	return 0;
 }
 

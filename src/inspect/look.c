@@ -48,10 +48,11 @@ void look_list(struct looker *looker)
 	struct inspection *inspection = &looker->inspection;
 	const struct target *target = &looker->live->target;
 	_cleanup_(vector_done) struct pid_vector tids = {0};
+	if (!looker->ended)
+		live_list_threads(looker->live, &tids);
 	/* The mappings that live_open read serve for the first list. */
-	if (looker->ended || proc_list_ids(target->proc_fd, "task", &tids) < 0 || !tids.count ||
-	    (inspection->snapshot.threads.count &&
-	     (live_refresh(looker->live) < 0 || has_lost_its_jvm(looker)))) {
+	if (!tids.count || (inspection->snapshot.threads.count &&
+	                    (live_refresh(looker->live) < 0 || has_lost_its_jvm(looker)))) {
 		note_end(looker);
 		return;
 	}

@@ -15,6 +15,10 @@ static void looker_done(struct looker *looker)
 	live_closep(&looker->live);
 }
 
+/* For a question that needs no thread, no file and no container's name. */
+static const struct inspect_options glance = {.symbols.no_files = true,
+                                              .place = &(const struct placement){0}};
+
 static int looker_open(struct looker *looker, pid_t pid, const struct inspect_options *options,
                        struct report *report, struct error *error)
 {
@@ -25,7 +29,7 @@ static int looker_open(struct looker *looker, pid_t pid, const struct inspect_op
 		.running_budget_us = RUNNING_BUDGET_US,
 	};
 	log_debug_about(pid);
-	int r = live_open(pid, &looker->live, error);
+	int r = live_open(pid, options != &glance, &looker->live, error);
 	if (r < 0)
 		return r;
 	int proc_fd = looker->live->target.proc_fd;
@@ -158,10 +162,6 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 	*ret = TAKE_PTR(report);
 	return 0;
 }
-
-/* For a question that needs no file, and no container's name. */
-static const struct inspect_options glance = {.symbols.no_files = true,
-                                              .place = &(const struct placement){0}};
 
 int inspect_identify(pid_t pid, struct report **ret, struct error *error)
 {

@@ -84,6 +84,9 @@ bool pools_read(struct wait_context *context, struct pool_vector *pools)
 		return false;
 	}
 
+	if (!pools->count && !tasks.count)
+		return true;
+
 	_cleanup_(map_done) struct map by_tid = {0}, by_key = {0};
 	FOREACH (thread, context->snapshot->threads)
 		map_put(&by_tid, (*thread)->model.tid, *thread);

@@ -23,7 +23,7 @@ static void a_stopped_thread_counts_once_even_if_it_ends(void **state)
 	_cleanup_(report_freep) struct report *report = report_new();
 	const struct inspect_options options = {.symbols.no_files = true};
 	struct looker looker = {0};
-	assert_true(live_open(child, &looker.live, &(struct error){0}) >= 0);
+	assert_true(live_open(child, false, &looker.live, &(struct error){0}) >= 0);
 	inspection_init(&looker.inspection, &looker.live->target, &options, report);
 	struct inspected *thread = inspection_add(&looker.inspection, child, child);
 	/* On a busy machine, a stop can time out. */

@@ -33,7 +33,7 @@ uint64_t dump_key(const void *bytes, size_t size)
 	const char *at = bytes;
 	for (const void *word; size >= sizeof(word); at += sizeof(word), size -= sizeof(word)) {
 		memcpy(&word, at, sizeof(word));
-		key = hash_pointer(key, word);
+		key = hash_mix(key, (uintptr_t)word);
 	}
 	return hash_bytes(key, at, size);
 }

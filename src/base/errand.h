@@ -1,0 +1,16 @@
+/* Work on a second thread, which the caller could also do by itself. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/macros.h"
+
+struct errand {
+	bool is_under_way;
+	pthread_t thread;
+};
+
+/* Does nothing if the process has only one CPU, or can have no more threads. */
+struct errand errand_start(void *(*work)(void *context), void *context);
+/* Waits for its end. Returns whether this call had any to wait for. */
+bool errand_finish(struct errand *errand);
