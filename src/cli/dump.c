@@ -24,7 +24,7 @@ static const struct command_syntax syntax = {
 		"     --container=NAME   Inspect those of a container, named as in 'jhang ps'\n"
 		"     --pod=NAME         Inspect those of a pod, or of NAMESPACE/POD\n"
 		"     --all-jvms         Inspect every JVM on this machine\n"
-		"     --window=SPAN      How long to observe (default 1s, or 3s if a pool stands still)\n"
+		"     --window=SPAN      How long to observe (default 1s; 3s for a still pool or GPU call)\n"
 		"     --config[=FILE]    Apply the Watch and Ignore rules of the daemon, or of FILE\n"
 		"     --journal          Also log the report to the journal\n"
 		CAPTURE_HELP SYMBOL_HELP OUTPUT_HELP,

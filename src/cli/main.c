@@ -15,7 +15,7 @@ static const struct verb {
 	{"ps", "", "List the JVMs on this machine", verb_ps},
 	{"list", "[MATCH]", "List the reports in the journal", verb_list},
 	{"info", "[MATCH]", "Show a report from the journal", verb_info},
-	{"explain", "FILE", "Explain a core, an hs_err log, a tombstone or a JSON report", verb_explain},
+	{"explain", "FILE", "Explain thread dumps, a core, a crash log or a JSON report", verb_explain},
 };
 
 static int print_help(void)

@@ -23,7 +23,7 @@ enum {
 	{"merge", no_argument, NULL, 'm'}
 #define QUERY_HELP \
 	"A MATCH is a report's id or its start, a pid, a fingerprint, a main class, a unit,\n" \
-	"a container, a pod, a namespace or a host.\n\n" \
+	"a container, a pod, a namespace, or host=NAME.\n\n" \
 	"Options:\n" \
 	"  -S --since=TIME       From then on: \"2026-12-25 09:30\", yesterday, -2h\n" \
 	"  -U --until=TIME       Up to then\n" \

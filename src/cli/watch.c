@@ -30,7 +30,8 @@ static const struct command_syntax syntax = {
 		"     --output=WHERE     journal (the default), stdout or both\n"
 		"     --format=FORMAT    For stdout: text (the default) or json\n"
 		"     --state-dir=DIR    Where to note the hangs that a restart must not report again\n"
-		"     --metrics-file=FILE  Keep metrics there, in Prometheus's text format\n"
+		"     --metrics-file=FILE\n"
+		"                        Keep metrics there, in Prometheus's text format\n"
 		"     --dry-run          Report, but only say which actions would follow\n"
 		"     --check-config     Print the settings, or what is wrong with them, and exit\n"
 		CAPTURE_HELP,

@@ -225,6 +225,7 @@ class Completion(unittest.TestCase):
         with scratch_folder() as folder:
             (folder / "core.1").touch()
             self.assertEqual(complete("explain", "co", cwd=folder), ["core.1"])
+            self.assertEqual(complete("--config", "co", cwd=folder), [])
 
 
 class Discovery(unittest.TestCase):

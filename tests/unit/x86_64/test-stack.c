@@ -30,6 +30,29 @@ static void unwind_tables_lead_through_every_library(void **state)
 	assert_int_equal(thread->thread.model.frames.items[1]->origin, ORIGIN_APPLICATION);
 }
 
+static void equal_stacks_are_shared_and_each_keeps_its_addresses(void **state)
+{
+	WORLD(world);
+	struct puppet *first = call(call(add_thread(world, 1), ENGINE, "flush"), LIBC, "write");
+	struct puppet *twin = add_thread(world, 2);
+	size_t size = first->stack_start + STACK_SIZE - first->sp;
+	uint8_t bytes[STACK_SIZE];
+	assert_int_equal(memory_read(world->target.memory, first->sp, bytes, size), 0);
+	twin->sp = twin->stack_start + STACK_SIZE - size;
+	twin->pc = first->pc;
+	poke_bytes(world, twin->sp, bytes, size);
+
+	assert_stack(first, "write < flush < start_thread");
+	assert_stack(twin, "write < flush < start_thread");
+	assert_ptr_equal(first->thread.stack.items, twin->thread.stack.items);
+	assert_int_equal(stack_frame_base(&first->thread, first->thread.stack.items), first->sp);
+	assert_int_equal(stack_frame_base(&twin->thread, twin->thread.stack.items), twin->sp);
+
+	assert_stack(call(first, ENGINE, "log"), "log < write < flush < start_thread");
+	assert_int_equal(twin->thread.stack.count, 3);
+	assert_string_equal(stack_frame_symbol(twin->thread.stack.items), "write");
+}
+
 static void a_return_address_in_no_code_ends_the_walk_with_a_note(void **state)
 {
 	WORLD(world);
@@ -282,6 +305,7 @@ int main(void)
 		cmocka_unit_test(a_librarys_variables_are_found_past_a_crowded_gap),
 		cmocka_unit_test(what_is_mapped_between_a_librarys_segments_is_no_part_of_it),
 		cmocka_unit_test(unwind_tables_lead_through_every_library),
+		cmocka_unit_test(equal_stacks_are_shared_and_each_keeps_its_addresses),
 		cmocka_unit_test(a_return_address_in_no_code_ends_the_walk_with_a_note),
 		cmocka_unit_test(code_without_a_table_is_left_by_the_call_that_led_to_it),
 		cmocka_unit_test(and_no_caller_is_guessed_where_there_is_no_such_call),

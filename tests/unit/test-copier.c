@@ -1,0 +1,180 @@
+/* Reading a live process in batches: its threads, and its pages. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "base/timespan.h"
+#include "capture/copier.h"
+
+/* Enough to go round the copier's ring twice, and to leave its last batch short. */
+#define THREADS 301
+#define NO_SUCH_TID (TID_MAX + 1)
+
+/* Each thread's record is its entry here, in memory that the test shares. */
+static struct sleeper {
+	uint64_t tid, mark_address;
+} * sleepers;
+static pid_t child;
+static struct live *live;
+static uint8_t *pages;
+static size_t page_size;
+
+static void *sleep_with_mark(void *argument)
+{
+	struct sleeper *self = argument;
+	volatile uint64_t mark = self->tid = syscall(SYS_gettid);
+	self->mark_address = (uintptr_t)&mark;
+	for (;;)
+		syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
+}
+
+static bool is_asleep(const volatile struct sleeper *sleeper)
+{
+	struct task_syscall call;
+	return sleeper->mark_address &&
+	       task_read_syscall(live->target.proc_fd, (pid_t)sleeper->tid, &call) >= 0 &&
+	       call.number == SYS_ppoll;
+}
+
+/* Of three pages, the second cannot be read. */
+static void map_pages(void)
+{
+	page_size = sysconf(_SC_PAGESIZE);
+	pages = mmap(NULL, 3 * page_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	assert_int_equal(mprotect(pages + page_size, page_size, PROT_NONE), 0);
+}
+
+static int start_child(void **state)
+{
+	sleepers = mmap(NULL, THREADS * sizeof(*sleepers), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+	                -1, 0);
+	map_pages();
+	child = fork();
+	if (!child) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		pthread_t thread;
+		for (size_t i = 1; i < THREADS; i++)
+			pthread_create(&thread, NULL, sleep_with_mark, &sleepers[i]);
+		sleep_with_mark(&sleepers[0]);
+	}
+	assert_true(live_open(child, false, &live, &(struct error){0}) >= 0);
+	for (size_t i = 0; i < THREADS; i++)
+		while (!is_asleep(&sleepers[i]))
+			sleep_us(MSEC);
+	return live_refresh(live);
+}
+
+static int end_child(void **state)
+{
+	live_closep(&live);
+	kill(child, SIGKILL);
+	return waitpid(child, NULL, 0) != child;
+}
+
+static void order_all(struct copy_order orders[static THREADS])
+{
+	for (size_t i = 0; i < THREADS; i++)
+		orders[i] = (struct copy_order){
+			(pid_t)sleepers[i].tid,
+			{.record_address = (uintptr_t)&sleepers[i], .record_size = sizeof(*sleepers)}};
+}
+
+/* From the copy alone, and not from the memory below it. */
+static uint64_t copied_word(struct memory_overlay copy, uint64_t address)
+{
+	copy.below = NULL;
+	return memory_u64(&copy.memory, address);
+}
+
+static void each_order_gets_its_own_threads_copy(void **state)
+{
+	const size_t gone = 40, without_record = 200;
+	struct copy_order orders[THREADS];
+	order_all(orders);
+	orders[gone].tid = NO_SUCH_TID;
+	orders[without_record].hints.record_address = (uintptr_t)pages + page_size;
+
+	_cleanup_(copier_freep) struct copier *copier = copier_new(live, orders, THREADS);
+	for (size_t i = 0; i < THREADS; i++) {
+		const struct copy_result *result = copier_next(copier);
+		assert_int_equal(result->status, i == gone ? -ESRCH : 0);
+		if (i == gone)
+			continue;
+		/* Now and then the second thread gets as far ahead as it may. */
+		if (i % 100 == 0)
+			sleep_us(20 * MSEC);
+		assert_int_equal(copied_word(result->copy.stack, sleepers[i].mark_address), sleepers[i].tid);
+		assert_int_equal(copied_word(result->copy.record, orders[i].hints.record_address),
+		                 i == without_record ? 0 : sleepers[i].tid);
+	}
+}
+
+static void and_so_it_does_on_one_cpu(void **state)
+{
+	cpu_set_t all, one;
+	CPU_ZERO(&one);
+	CPU_SET(sched_getcpu(), &one);
+	assert_int_equal(sched_getaffinity(0, sizeof(all), &all), 0);
+	assert_int_equal(sched_setaffinity(0, sizeof(one), &one), 0);
+	each_order_gets_its_own_threads_copy(state);
+	assert_int_equal(sched_setaffinity(0, sizeof(all), &all), 0);
+}
+
+static void the_heap_that_a_walk_sees_is_no_older_than_its_copy(void **state)
+{
+	struct copy_order orders[THREADS];
+	order_all(orders);
+	pages[0] = 1;
+	assert_int_equal(memory_u8(&live->target.recent.memory, (uintptr_t)pages), 1);
+	pages[0] = 2;
+	/* It is also freed with most of its orders left. */
+	_cleanup_(copier_freep) struct copier *copier = copier_new(live, orders, THREADS);
+	assert_int_equal(memory_u8(&copier_next(copier)->copy.stack.memory, (uintptr_t)pages), 2);
+}
+
+static void a_page_that_cannot_be_prefetched_costs_no_other(void **state)
+{
+	struct memory_cache *cache = &live->target.recent;
+	uint64_t addresses[] = {(uintptr_t)pages, (uintptr_t)pages + page_size,
+	                        (uintptr_t)pages + 2 * page_size};
+	pages[0] = 3;
+	pages[2 * page_size] = 4;
+	memory_cache_forget(cache);
+	memory_cache_prefetch(cache, addresses, ELEMENTS(addresses), 1);
+	pages[0] = 5;
+	assert_int_equal(memory_u8(&cache->memory, addresses[0]), 3);
+	assert_int_equal(memory_read(&cache->memory, addresses[1], &(uint8_t){0}, 1), -EFAULT);
+	assert_int_equal(memory_u8(&cache->memory, addresses[2]), 4);
+}
+
+static void the_early_list_of_threads_and_a_later_one_are_whole(void **state)
+{
+	_cleanup_(live_closep) struct live *early = NULL;
+	assert_true(live_open(child, true, &early, &(struct error){0}) >= 0);
+	for (int i = 0; i < 2; i++) {
+		_cleanup_(vector_done) struct pid_vector tids = {0};
+		live_list_threads(early, &tids);
+		assert_int_equal(tids.count, THREADS);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_order_gets_its_own_threads_copy),
+		cmocka_unit_test(and_so_it_does_on_one_cpu),
+		cmocka_unit_test(the_heap_that_a_walk_sees_is_no_older_than_its_copy),
+		cmocka_unit_test(a_page_that_cannot_be_prefetched_costs_no_other),
+		cmocka_unit_test(the_early_list_of_threads_and_a_later_one_are_whole),
+	};
+	return cmocka_run_group_tests(tests, start_child, end_child);
+}
