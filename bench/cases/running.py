@@ -8,7 +8,7 @@ SIZES = [20, 200]
 
 
 def fault_in(dump, size):
-    return lacks_stacks(dump, r"worker-\d+", r"(?s)Main\.work\(.*Thread\.run\(", size)
+    return lacks_stacks(dump, r"worker-\d+", r"(?s)Main\.lambda\$main.*Thread\.run\(", size)
 
 
 def measure(size, args):
