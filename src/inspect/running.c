@@ -18,6 +18,8 @@
 #define COPIES_MAX 3
 /* Each takes 68 KiB of the kernel's memory. */
 #define REQUESTS_MAX 256
+/* A thread that waits for a CPU is checked less and less often, but at least this often. */
+#define RECHECK_MAX_US (50 * MSEC)
 
 struct runner {
 	struct inspected *thread;
@@ -27,6 +29,7 @@ struct runner {
 	bool has_stack;        /* from this look */
 	uint64_t start_cpu_ns; /* when the wait for its next copy began */
 	uint64_t cpu_ns, ran_at;
+	uint64_t recheck_at; /* unless its sample comes first */
 };
 
 struct running_look {
@@ -34,6 +37,7 @@ struct running_look {
 	bool need_stacks;
 	uint64_t start, limit_us;
 	unsigned requests;
+	uint64_t longest_wait_us; /* for a thread that was taken */
 };
 
 enum outcome {
@@ -162,9 +166,14 @@ static enum outcome try_running(struct running_look *look, struct runner *runner
 	                                        : try_stop(look, runner, hints, copy);
 	const struct sample *last = &thread->observed.activity.last;
 	bool starved = last->runnable && last->cpu_ns == runner->cpu_ns;
+	/* Among hundreds that compete, the waits of the others show how long a turn can take to come. */
+	uint64_t patience = starved ? LEAST_PATIENCE_US : CPU_PATIENCE_US + 2 * look->longest_wait_us;
 	if (outcome == OUTCOME_AGAIN && !copy->registers.known &&
-	    (spent >= look->limit_us || idle_us >= (starved ? LEAST_PATIENCE_US : CPU_PATIENCE_US)))
+	    (spent >= look->limit_us || idle_us >= patience))
 		return OUTCOME_GIVE_UP;
+	if (outcome == OUTCOME_TAKEN)
+		look->longest_wait_us = spent;
+	runner->recheck_at = now + MIN(idle_us, RECHECK_MAX_US);
 	return outcome;
 }
 
@@ -185,6 +194,13 @@ static const char *why_not_copied(const struct running_look *look, const struct 
 	if (runner->sampling)
 		return "no sample came: it was in the kernel, or had no CPU";
 	return look->looker->may_stop ? "no moment was safe for a stop" : "it may not be stopped";
+}
+
+/* Reading /proc for hundreds of threads would take the very CPU that they wait for. */
+static bool is_worth_a_try(const struct runner *runner, uint64_t now)
+{
+	return !runner->request.ring || now >= runner->recheck_at ||
+	       perf_request_read(&runner->request, &(struct perf_sample){0});
 }
 
 /* Returns true once the thread is taken or gone. */
@@ -228,8 +244,9 @@ void look_at_running(struct looker *looker, const struct inspected_vector *threa
 	while (left.count) {
 		size_t kept = 0;
 		sleep_us(RETRY_DELAY_US);
+		uint64_t now = monotonic_us();
 		FOREACH (runner, left) {
-			if (try_to_take(&look, runner))
+			if (is_worth_a_try(runner, now) && try_to_take(&look, runner))
 				close_request(&look, runner);
 			else
 				left.items[kept++] = *runner;

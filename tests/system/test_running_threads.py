@@ -1,10 +1,11 @@
 """How a running thread's stack is taken: from a sample, else by a stop, and never at the cost of a transfer."""
 
 import json
+import os
 import unittest
 
 from support import (
-    JHANG, PROGRAMS, Scenario, compile_native, dump, harm, jhang, report_faults, rounds, run, thread_named,
+    JHANG, PROGRAMS, Scenario, background, compile_native, dump, harm, jhang, report_faults, rounds, run, thread_named,
 )
 
 SPINNER = Scenario("native-spinning-owner")
@@ -46,6 +47,18 @@ class Methods(unittest.TestCase):
         report = dump_without_perf(self.jvm.pid, "--no-stop")
         self.assertEqual(ways(report), set())
         self.assertRegex("\n".join(report["capture"]["warnings"]), "perf events were refused.*--no-stop")
+
+
+class LongQueue(unittest.TestCase):
+    busy = True
+
+    def test_every_thread_has_a_stack_though_its_turn_comes_late(self):
+        with background(compile_native(PROGRAMS / "spinners.c", "spinners", []), *["polls_flag"] * 200) as process:
+            process.wait_for("READY", timeout=180)
+            run("taskset", "--all-tasks", "--pid", "--cpu-list", min(os.sched_getaffinity(0)), process.pid, check=True)
+            threads = dump(process.pid, "--window=0")["threads"]
+        spinning = [thread for thread in threads if any(f.get("function") == "polls_flag" for f in thread["frames"])]
+        self.assertEqual(len(spinning), 200)
 
 
 class Transfers(unittest.TestCase):
