@@ -22,10 +22,17 @@ class Growth(unittest.TestCase):
 
     def check(self, way):
         threads = rounds(150, 500)
-        none, few, many = (instructions(way, count) for count in (0, threads, 10 * threads))
-        growth = (many - none) / (few - none)
+        counts = {0: [], threads: [], 10 * threads: []}
+        # A loaded machine can add to a count but not take from it, so the least of several is the true one.
+        for _ in range(3):
+            for size, found in counts.items():
+                found.append(instructions(way, size))
+            none, few, many = map(min, counts.values())
+            growth = (many - none) / (few - none)
+            if 0 < growth < GROWTH_MAX:
+                break
         print(f"{way}: {10 * threads} threads take {growth:.1f} times the instructions of {threads}")
-        self.assertLess(growth, GROWTH_MAX)
+        self.assertTrue(0 < growth < GROWTH_MAX, counts)
 
 
 for each_way in "signalled", "readersAndWriters", "chainOfMonitors", "future":
