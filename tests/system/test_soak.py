@@ -14,7 +14,7 @@ import sys
 import time
 from pathlib import Path
 
-from support import Scenario, jdks, run, scenarios, seeded_random, wait_until
+from support import Scenario, default_jdk, jdks, run, scenarios, seeded_random, wait_until
 from support.process import descendants
 from watching import PUPPET, WatchCase
 
@@ -43,7 +43,7 @@ def entry_label(kind, cause):
 
 
 def jdk_for(scenario):
-    return next(filter(scenario.runs_on, jdks()), None)
+    return next(filter(scenario.runs_on, [default_jdk(), *jdks()]), None)
 
 
 def repertoire():
