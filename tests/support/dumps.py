@@ -11,7 +11,7 @@ from .settings import PROGRAMS
 
 
 def tool_output(jdk, tool, *arguments):
-    return run(jdk.tool(tool), *QUICK_JAVAC, "-J-Dfile.encoding=UTF-8", *arguments, check=True).stdout
+    return run(jdk.tool(tool), *QUICK_JAVAC, "-J-Dfile.encoding=UTF-8", *arguments, check=True, timeout=300).stdout
 
 
 def jstack(jvm, jdk, *options):
