@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -23,13 +24,23 @@ PREBUILT = os.environ.get("JHANG_PREBUILT")
 QUICK_JAVAC = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData"]
 
 
-def cached_build(key, inputs, command):
-    """Runs the command in an empty folder, once for this key and these files, and returns that folder."""
+def cache_folder(key, inputs):
     digest = hashlib.sha256(repr(key).encode() + b"".join(path.read_bytes() for path in inputs))
-    folder = CACHE / "builds" / digest.hexdigest()[:20]
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    (CACHE / "builds").mkdir(parents=True, exist_ok=True)
+    return CACHE / "builds" / digest.hexdigest()[:20]
+
+
+@contextlib.contextmanager
+def locked(folder):
     with open(folder.with_suffix(".lock"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def cached_build(key, inputs, command):
+    """Runs the command in an empty folder, once for this key and these files, and returns that folder."""
+    folder = cache_folder(key, inputs)
+    with locked(folder):
         if not folder.exists():
             unfinished = folder.with_suffix(".part")
             unfinished.mkdir(exist_ok=True)
@@ -105,14 +116,20 @@ class Scenario:
     def classpath(self):
         return ":".join([".", *self.expect.get("classpath", [])])
 
-    def build_classes(self, jdk):
-        """Compiled for the lowest JDK that the scenario runs on, so that one build serves them all."""
+    def java_build(self, jdk):
+        """Its key in the cache, its sources and javac's arguments.
+
+        It is compiled for the lowest JDK that it runs on, so that one build serves them all.
+        """
         release = max(8, self.expect.get("jdk", [8])[0])
         sources = [COMMON / "Scene.java", *self.sources(".java")]
-        command = [jdk.tool("javac"), *QUICK_JAVAC, "-g", "-nowarn", "-Xlint:-options", "-encoding", "UTF-8"]
-        command += ["--release", str(release)] if jdk.major > 8 else []
-        command += ["-cp", self.classpath(), "-d", ".", *sources]
-        return cached_build((release, self.classpath()), sources, command)
+        arguments = ["-g", "-nowarn", "-Xlint:-options", "-encoding", "UTF-8"]
+        arguments += ["--release", str(release)] if jdk.major > 8 else []
+        return (release, self.classpath()), sources, [*arguments, "-cp", self.classpath(), *sources]
+
+    def build_classes(self, jdk):
+        key, sources, arguments = self.java_build(jdk)
+        return cached_build(key, sources, [jdk.tool("javac"), *QUICK_JAVAC, "-d", ".", *arguments])
 
     def install(self, folder, jdk=None, target=None):
         """Puts the classes and libraries into a folder. `target`, such as aarch64-linux-gnu, names another CPU."""
@@ -166,3 +183,25 @@ class Scenario:
 
 def scenarios():
     return [Scenario(path.parent.name) for path in sorted(SCENARIOS.glob("*/expect.json"))]
+
+
+def compile_all_classes():
+    """Fills the cache from one JVM, at a tenth of the cost of a javac for each. A failure is left for its test."""
+    jdk, missing = default_jdk(), {}
+    for scenario in filter(lambda scenario: scenario.runs_on(jdk), scenarios()):
+        key, sources, arguments = scenario.java_build(jdk)
+        if not (folder := cache_folder(key, sources)).exists():
+            missing[folder] = arguments
+    if not missing:
+        return
+    with tempfile.TemporaryDirectory(dir=CACHE) as unfinished:
+        command = [jdk.tool("java"), *(flag.removeprefix("-J") for flag in QUICK_JAVAC), SUPPORT / "CompileMany.java"]
+        for folder, arguments in missing.items():
+            Path(unfinished, folder.name).mkdir()
+            command += ["-d", folder.name, *arguments, ";"]
+        statuses = subprocess.run(command, cwd=unfinished, capture_output=True, text=True).stdout.split()
+        for folder, status in zip(missing, statuses):
+            if status == "0":
+                with locked(folder):
+                    if not folder.exists():
+                        Path(unfinished, folder.name).rename(folder)

@@ -11,6 +11,7 @@ from support import (
 )
 
 EXIT_STATUS = {"stall": 3, "deadlock": 4, "abandoned": 4, "crash": 4}
+SCENARIOS = scenarios()
 
 
 class ScenarioCase(unittest.TestCase):
@@ -89,7 +90,7 @@ def spread(case, scenario, choice):
 
 
 def add_tests(case, prefixes=""):
-    for scenario in filter(lambda scenario: scenario.name.startswith(prefixes), scenarios()):
+    for scenario in filter(lambda scenario: scenario.name.startswith(prefixes), SCENARIOS):
         choice = jdks_for(case, scenario)
         for jdk in choice:
             test = make_test(scenario, jdk)
