@@ -63,10 +63,13 @@ quietly() {
     output=$("$@" 2>&1) || { echo "$output" >&2; return 1; }
 }
 
-# Usage: build FOLDER [MESON OPTION...]
-build() {
+# Usage: configure FOLDER [MESON OPTION...]
+configure() {
     local again=()
     [[ ! -f $1/build.ninja ]] || again=(--reconfigure)
     echo "Building in $1/" >&2
-    quietly meson setup "${again[@]}" "$@" && quietly ninja -C "$1"
+    quietly meson setup "${again[@]}" "$@"
 }
+
+# Usage: build FOLDER [MESON OPTION...]
+build() { configure "$@" && quietly ninja -C "$1"; }

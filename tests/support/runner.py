@@ -17,7 +17,9 @@ import unittest
 
 from .java import default_jdk
 from .process import background, scratch_folder
+from .scenario import compile_all_classes
 from .settings import JHANG, ROOT, rounds, unit_tests
+from .tiers import is_slow
 
 CORES = len(os.sched_getaffinity(0))
 # The daemon's children lack its threads. LeakSanitizer says so, and reports a leak all the same.
@@ -147,6 +149,14 @@ def plan(args):
     return jobs
 
 
+def missing_option(job, args):
+    if args.guest:
+        return None
+    if job.names[0].startswith(("guest.", "arm64.")):
+        return "--guest"
+    return "--all" if is_slow(job) and not (args.all or args.filters) else None
+
+
 def run_all(jobs, width):
     """Yields each job's results as it ends. Jobs that burn CPU get at most half of the cores."""
 
@@ -184,7 +194,8 @@ def main():
     stop_passing_on_ignored_signals()
     parser = argparse.ArgumentParser(prog="scripts/test", description=__doc__, allow_abbrev=False)
     parser.add_argument("filters", nargs="*", help="parts of test names; * and ? work")
-    parser.add_argument("--guest", action="store_true", help="also run the tests that boot a guest")
+    parser.add_argument("--all", action="store_true", help="also run the slow tests, as a filter does")
+    parser.add_argument("--guest", action="store_true", help="also run those and the tests that boot a guest")
     parser.add_argument("--spread", action="store_true", help="run most scenarios on only some of the JDKs")
     parser.add_argument("--no-sanitizers", action="store_true", help="leave out the run under ASan and UBSan")
     parser.add_argument("--list", action="store_true", help="only print the names")
@@ -197,8 +208,10 @@ def main():
         print("\n".join(name for job in jobs for name in job.names))
         return 0
 
-    left_out = [job for job in jobs if job.names[0].startswith(("guest.", "arm64.")) and not args.guest]
-    everything = [(name, "skip", "needs --guest") for job in left_out for name in job.names]
+    if not args.filters:
+        compile_all_classes()
+    left_out = {job: option for job in jobs if (option := missing_option(job, args))}
+    everything = [(name, "skip", f"needs {option}") for job, option in left_out.items() for name in job.names]
     for results, output, seconds in run_all([job for job in jobs if job not in left_out], args.jobs):
         show(results, output, seconds)
         everything += results
