@@ -1,6 +1,7 @@
 #include "base/errand.h"
 
 #include <sched.h>
+#include <signal.h>
 
 static bool has_second_cpu(void)
 {
@@ -12,14 +13,19 @@ static bool has_second_cpu(void)
 struct errand errand_start(void *(*work)(void *context), void *context)
 {
 	struct errand errand = {0};
-	errand.is_under_way = has_second_cpu() && pthread_create(&errand.thread, NULL, work, context) == 0;
+	if (!has_second_cpu())
+		return errand;
+	/* Signals stay with the first thread, which holds them off while it has a target's thread stopped. */
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	errand.is_under_way = pthread_create(&errand.thread, NULL, work, context) == 0;
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return errand;
 }
 
-bool errand_finish(struct errand *errand)
+void errand_finish(struct errand *errand)
 {
-	if (!TAKE(errand->is_under_way, false))
-		return false;
-	pthread_join(errand->thread, NULL);
-	return true;
+	if (TAKE(errand->is_under_way, false))
+		pthread_join(errand->thread, NULL);
 }

@@ -12,5 +12,5 @@ struct errand {
 
 /* Does nothing if the process has only one CPU, or can have no more threads. */
 struct errand errand_start(void *(*work)(void *context), void *context);
-/* Waits for its end. Returns whether this call had any to wait for. */
-bool errand_finish(struct errand *errand);
+/* Waits for its end, if it was started. */
+void errand_finish(struct errand *errand);

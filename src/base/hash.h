@@ -1,4 +1,5 @@
-/* FNV-1a. Fingerprints are made with it and compared across hosts and releases, so it cannot change. */
+/* All but hash_mix is FNV-1a. Fingerprints are made with that and compared across hosts and releases, so it
+ * cannot change. */
 #pragma once
 
 #include "base/macros.h"
@@ -28,8 +29,9 @@ static inline uint64_t hash_number(uint64_t hash, uint64_t number)
 /* Much quicker, for keys that never leave the process. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 {
-	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-	return hash ^ hash >> 32;
+	/* Without the product's upper half, the next word could cancel a change in this one's top byte. */
+	unsigned __int128 product = (unsigned __int128)(hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
 /* NULL hashes as the empty string. */

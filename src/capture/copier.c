@@ -7,6 +7,9 @@
 #define BATCH_SIZE 16
 /* How far the copying may get ahead. A copy is walked against the heap as it is by then. */
 #define BATCHES_AHEAD 8
+/* A collection may move objects between the reads of two pages, so those that a batch shares stay this fresh.
+ */
+#define RECENT_US 500
 /* With fewer threads, the second one would not earn its start. */
 #define ORDERS_FOR_HELPER 128
 
@@ -20,6 +23,7 @@ struct copier {
 	struct live *live;
 	const struct copy_order *orders;
 	size_t count, next_order;
+	uint64_t recent_since_us;
 	struct errand helper;
 
 	pthread_mutex_t lock; /* guards what follows, but for the results and the room of a claimed batch */
@@ -112,7 +116,6 @@ static void move_to_batch(struct copier *copier, size_t number)
 	while (!copier->ring[number % BATCHES_AHEAD].is_ready)
 		work_or_wait(copier);
 	pthread_mutex_unlock(&copier->lock);
-	memory_cache_forget(&copier->live->target.recent);
 }
 
 struct copy_result *copier_next(struct copier *copier)
@@ -120,5 +123,10 @@ struct copy_result *copier_next(struct copier *copier)
 	size_t order = copier->next_order++, number = order / BATCH_SIZE;
 	if (order % BATCH_SIZE == 0)
 		move_to_batch(copier, number);
+	uint64_t now = monotonic_us();
+	if (order % BATCH_SIZE == 0 || now - copier->recent_since_us > RECENT_US) {
+		memory_cache_forget(&copier->live->target.recent);
+		copier->recent_since_us = now;
+	}
 	return &copier->ring[number % BATCHES_AHEAD].results[order % BATCH_SIZE];
 }

@@ -3,6 +3,7 @@
 #include <sys/uio.h>
 
 #include "arch/syscalls.h"
+#include "base/errand.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/timespan.h"
@@ -92,7 +93,7 @@ static void *list_early(void *context)
 
 void live_list_threads(struct live *live, struct pid_vector *ret)
 {
-	if (errand_finish(&live->early_listing))
+	if (live->early_tids.count)
 		*ret = TAKE(live->early_tids, (struct pid_vector){0});
 	else
 		proc_list_ids(live->target.proc_fd, "task", ret);
@@ -112,9 +113,9 @@ int live_open(pid_t pid, bool will_list_threads, struct live **ret, struct error
 	int r = refusal_check_process(target->proc_fd, pid, error);
 	if (r < 0)
 		return r;
-	if (will_list_threads)
-		live->early_listing = errand_start(list_early, live);
+	struct errand listing = will_list_threads ? errand_start(list_early, live) : (struct errand){0};
 	r = live_refresh(live);
+	errand_finish(&listing);
 	if (r >= 0)
 		r = check_access(live);
 	if (r < 0)
@@ -132,7 +133,6 @@ int live_open(pid_t pid, bool will_list_threads, struct live **ret, struct error
 
 void live_close(struct live *live)
 {
-	errand_finish(&live->early_listing);
 	free(live->early_tids.items);
 	free(live->room);
 	memory_cache_done(&live->target.stable);

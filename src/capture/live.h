@@ -1,7 +1,6 @@
 /* A running process as a target. */
 #pragma once
 
-#include "base/errand.h"
 #include "base/log.h"
 #include "capture/perf.h"
 #include "capture/target.h"
@@ -28,11 +27,10 @@ struct live {
 	uint8_t *room; /* for one copy */
 	struct stack_fence fence;
 	uint64_t longest_pause_us;
-	struct errand early_listing;
-	struct pid_vector early_tids;
+	struct pid_vector early_tids; /* from live_open, until they are asked for */
 };
 
-/* If the threads will be listed, a second thread starts on that while the caller goes on. */
+/* If the threads will be listed, a second thread does that while this one reads the mappings. */
 int live_open(pid_t pid, bool will_list_threads, struct live **ret, struct error *error);
 void live_close(struct live *live);
 DEFINE_CLEANUP(struct live *, live_close)

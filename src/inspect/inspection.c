@@ -78,7 +78,7 @@ static const struct stack_traits *stack_traits(struct wait_context *context,
                                                const struct snapshot_thread *thread)
 {
 	struct stack_traits *traits;
-	if (!RECALL(context, "stack traits", (uintptr_t)thread->model.frames.items, traits))
+	if (!RECALL(context, "stack traits", frame_list_key(&thread->model.frames), traits))
 		*traits = (struct stack_traits){
 			.may_show_crash = crash_may_show_in_frames(context->snapshot, thread),
 			.is_exiting = stack_is_exiting(thread),

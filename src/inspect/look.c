@@ -129,6 +129,26 @@ static void keep_copy(struct looker *looker, struct inspected *thread, bool in_f
 		read_io(looker, thread);
 }
 
+/* Returns the status of the copy that it used. The heap is read only now, so one that was made ahead may be
+ * of an earlier wait than the thread's Java state. */
+static int take_result(struct looker *looker, struct inspected *thread, const struct copy_order *order,
+                       struct copy_result *result)
+{
+	if (result->status < 0)
+		return result->status;
+	inspection_take(&looker->inspection, thread, &result->copy);
+	thread->taken_at = result->time_us;
+	const struct java_thread *java = &thread->thread.java;
+	if (!java->address || java_thread_heap_fits_record(java) || !look_has_run(looker, thread))
+		return 0;
+
+	struct thread_copy copy;
+	int r = live_copy_blocked(looker->live, order->tid, &order->hints, &copy);
+	if (r >= 0)
+		inspection_take(&looker->inspection, thread, &copy);
+	return r;
+}
+
 /* Those that are running have no stack yet, and are added to `running`. */
 static void take_blocked(struct looker *looker, const struct inspected_vector *threads,
                          const struct tid_set *focus, struct inspected_vector *running)
@@ -142,17 +162,13 @@ static void take_blocked(struct looker *looker, const struct inspected_vector *t
 	}
 
 	_cleanup_(copier_freep) struct copier *copier = copier_new(looker->live, orders.items, orders.count);
-	FOREACH (each, *threads) {
-		struct inspected *thread = *each;
-		struct copy_result *result = copier_next(copier);
-		if (result->status >= 0) {
-			inspection_take(&looker->inspection, thread, &result->copy);
-			thread->taken_at = result->time_us;
-		}
+	for (size_t i = 0; i < orders.count; i++) {
+		struct inspected *thread = threads->items[i];
+		int r = take_result(looker, thread, &orders.items[i], copier_next(copier));
 		if (inspected_is_in(thread, focus))
 			read_io(looker, thread);
-		thread->gone = result->status < 0 && result->status != -EBUSY;
-		if (result->status == -EBUSY)
+		thread->gone = r < 0 && r != -EBUSY;
+		if (r == -EBUSY)
 			VECTOR_ADD(running, thread);
 	}
 }

@@ -15,12 +15,8 @@ static void looker_done(struct looker *looker)
 	live_closep(&looker->live);
 }
 
-/* For a question that needs no thread, no file and no container's name. */
-static const struct inspect_options glance = {.symbols.no_files = true,
-                                              .place = &(const struct placement){0}};
-
 static int looker_open(struct looker *looker, pid_t pid, const struct inspect_options *options,
-                       struct report *report, struct error *error)
+                       bool will_list_threads, struct report *report, struct error *error)
 {
 	*looker = (struct looker){
 		.history = options->history,
@@ -29,7 +25,7 @@ static int looker_open(struct looker *looker, pid_t pid, const struct inspect_op
 		.running_budget_us = RUNNING_BUDGET_US,
 	};
 	log_debug_about(pid);
-	int r = live_open(pid, options != &glance, &looker->live, error);
+	int r = live_open(pid, will_list_threads, &looker->live, error);
 	if (r < 0)
 		return r;
 	int proc_fd = looker->live->target.proc_fd;
@@ -131,7 +127,7 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 	uint64_t start = monotonic_us();
 	_cleanup_(report_freep) struct report *report = report_new();
 	_cleanup_(looker_done) struct looker looker;
-	int r = looker_open(&looker, pid, options, report, error);
+	int r = looker_open(&looker, pid, options, true, report, error);
 	if (r < 0)
 		return r;
 
@@ -163,11 +159,19 @@ int inspect_process(pid_t pid, const struct inspect_options *options, struct rep
 	return 0;
 }
 
+/* For a question that needs no thread, no file and no container's name. */
+static int looker_glance(struct looker *looker, pid_t pid, struct report *report, struct error *error)
+{
+	static const struct placement nowhere = {0};
+	static const struct inspect_options options = {.symbols.no_files = true, .place = &nowhere};
+	return looker_open(looker, pid, &options, false, report, error);
+}
+
 int inspect_identify(pid_t pid, struct report **ret, struct error *error)
 {
 	_cleanup_(report_freep) struct report *report = report_new();
 	_cleanup_(looker_done) struct looker looker;
-	int r = looker_open(&looker, pid, &glance, report, error);
+	int r = looker_glance(&looker, pid, report, error);
 	if (r >= 0)
 		*ret = TAKE_PTR(report);
 	return r;
@@ -177,7 +181,7 @@ int inspect_heap_size(pid_t pid, struct report **ret)
 {
 	_cleanup_(report_freep) struct report *report = report_new();
 	_cleanup_(looker_done) struct looker looker;
-	int r = looker_open(&looker, pid, &glance, report, &(struct error){0});
+	int r = looker_glance(&looker, pid, report, &(struct error){0});
 	if (r < 0)
 		return r;
 	struct heap_reading heap;
@@ -193,6 +197,6 @@ pid_t inspect_inner_pid(pid_t pid)
 {
 	_cleanup_(report_freep) struct report *report = report_new();
 	_cleanup_(looker_done) struct looker looker;
-	int r = looker_open(&looker, pid, &glance, report, &(struct error){0});
+	int r = looker_glance(&looker, pid, report, &(struct error){0});
 	return r < 0 ? r : tid_in_target(&looker.inspection.snapshot, pid);
 }

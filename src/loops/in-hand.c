@@ -28,7 +28,8 @@ void objects_in_hand(struct vm *vm, const struct snapshot_thread *thread, const 
                      struct address_vector *objects)
 {
 	if (frame->java->kind == CODE_INTERPRETED) {
-		java_call_objects(vm, &(struct java_call){thread, frame}, objects);
+		java_call_objects(vm, &(struct java_call){thread, frame, 0, frame->java->frames.items[0]},
+		                  objects);
 		return;
 	}
 	for (int i = 0; frame == thread->stack.items && i < CPU_REGISTERS; i++)

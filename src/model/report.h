@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "base/vector.h"
 #include "model/causes.h"
 #include "model/placement.h"
@@ -44,10 +45,17 @@ struct frame {
 	                      */
 };
 
+/* Threads may share one, so it is never changed in place. */
 struct frame_list {
 	const struct frame **items; /* innermost first */
 	size_t count;
 };
+
+/* Equal for threads that share a list, and only for those. */
+static inline uint64_t frame_list_key(const struct frame_list *list)
+{
+	return hash_mix(hash_mix(HASH_START, (uintptr_t)list->items), list->count);
+}
 
 /* A contended Java monitor that a thread holds. */
 struct held_monitor {
@@ -80,8 +88,8 @@ struct thread {
 	unsigned still_dumps;
 	int priority;
 	bool daemon;
-	const struct wait *wait;  /* NULL while it runs */
-	struct frame_list frames; /* threads may share one */
+	const struct wait *wait; /* NULL while it runs */
+	struct frame_list frames;
 	struct {
 		struct held_monitor *items;
 		size_t count;

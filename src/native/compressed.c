@@ -79,7 +79,7 @@ static const char *unpack_section(struct elf_file *file, Elf_Scn *section, GElf_
 }
 
 /* They tell of variables, macros and unwinding, or are indexes. libdw would unpack them all the same. */
-static bool is_unused(const char *name)
+static bool is_unused_section(const char *name)
 {
 	return equals_any(name, STRINGS(".debug_loc", ".debug_loclists", ".debug_macro", ".debug_macinfo",
 	                                ".debug_frame", ".debug_aranges", ".debug_names", ".debug_pubnames",
@@ -105,8 +105,8 @@ const char *compressed_unpack_dwarf(struct elf_file *file)
 			continue;
 		const char *name = elf_strptr(file->elf, names, header.sh_name);
 		if (starts_with(name, ".debug_"))
-			failure = is_unused(name) ? hide_section(section, &header)
-			                          : unpack_section(file, section, &header);
+			failure = is_unused_section(name) ? hide_section(section, &header)
+			                                  : unpack_section(file, section, &header);
 	}
 	return failure;
 }

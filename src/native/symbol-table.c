@@ -211,7 +211,7 @@ const struct symbol *symbol_table_named(struct symbol_table *table, const char *
                                         struct arena *arena)
 {
 	struct name_index *index = &table->by_name[kind];
-	if (!index->count)
+	if (!TAKE(table->has_index[kind], true))
 		index_names(table, kind, index);
 
 	uint32_t key = name_key(name);

@@ -20,6 +20,7 @@ struct symbol_table {
 	size_t buckets;
 	VECTOR(struct large_symbol) large;
 	struct name_index by_name[SYMBOL_KINDS];
+	bool has_index[SYMBOL_KINDS];
 };
 
 /* `section` is ".symtab" or ".dynsym". Without it the table is empty. The file must outlive the table. */

@@ -165,3 +165,12 @@ bool cgroup_find(const char *text, enum cgroup_hierarchy hierarchy, struct cgrou
 	*ret = *root;
 	return cgroup_follow(ret, text);
 }
+
+bool cgroup_is_ours(const char *text, enum cgroup_hierarchy hierarchy)
+{
+	static char own_text[CGROUP_TEXT_SIZE];
+	if (!*own_text)
+		read_text_at(AT_FDCWD, "/proc/self/cgroup", own_text, sizeof(own_text));
+	_cleanup_(freep) char *path = path_in(text, hierarchy), *own = path_in(own_text, hierarchy);
+	return path && streq(path, own);
+}

@@ -32,6 +32,8 @@ struct cgroup {
 
 /* The group that the text of a process's "cgroup" file names. False if it is out of our sight. */
 bool cgroup_find(const char *text, enum cgroup_hierarchy hierarchy, struct cgroup *ret);
+/* Whether that group is the one that jhang started in. */
+bool cgroup_is_ours(const char *text, enum cgroup_hierarchy hierarchy);
 /* To its parent. False at the top. */
 bool cgroup_go_up(struct cgroup *group);
 

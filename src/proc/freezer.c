@@ -1,8 +1,5 @@
 #include "proc/freezer.h"
 
-#include <fcntl.h>
-
-#include "base/file.h"
 #include "base/text.h"
 #include "proc/task.h"
 
@@ -26,20 +23,22 @@ bool cgroup_is_frozen(const struct cgroup *group)
 	return true;
 }
 
-bool cgroups_are_frozen(const char *text)
+/* Our own group runs, and is better not searched for: that reads its cgroup.procs, for which cgroup v1 goes
+ * through each of the target's threads in one call and keeps a CPU from it for milliseconds. */
+static bool is_frozen_in(const char *text, enum cgroup_hierarchy hierarchy)
 {
 	struct cgroup group;
-	return (cgroup_find(text, CGROUP_V2, &group) && cgroup_is_frozen(&group)) ||
-	       (cgroup_find(text, CGROUP_V1_FREEZER, &group) && cgroup_is_frozen(&group));
+	return !cgroup_is_ours(text, hierarchy) && cgroup_find(text, hierarchy, &group) &&
+	       cgroup_is_frozen(&group);
+}
+
+bool cgroups_are_frozen(const char *text)
+{
+	return is_frozen_in(text, CGROUP_V2) || is_frozen_in(text, CGROUP_V1_FREEZER);
 }
 
 bool proc_is_frozen(int proc_fd, pid_t tid)
 {
-	char text[CGROUP_TEXT_SIZE], own[CGROUP_TEXT_SIZE];
-	if (task_read_file(proc_fd, tid, "cgroup", text, sizeof(text)) <= 0)
-		return false;
-	/* Our own groups run. To find their files, the kernel would go through all of the target's threads in
-	 * one call, and keep a CPU from it for milliseconds. */
-	read_text_at(AT_FDCWD, "/proc/self/cgroup", own, sizeof(own));
-	return !streq(text, own) && cgroups_are_frozen(text);
+	char text[CGROUP_TEXT_SIZE];
+	return task_read_file(proc_fd, tid, "cgroup", text, sizeof(text)) > 0 && cgroups_are_frozen(text);
 }

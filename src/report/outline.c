@@ -205,8 +205,8 @@ static const struct shown_stack *shown_stack(struct outline *outline, struct sho
                                              const struct place *place)
 {
 	const struct thread *thread = place->thread;
-	uint64_t key = hash_mix(hash_mix(HASH_START, (uintptr_t)thread->frames.items), thread->frames.count);
-	key = hash_mix(key, place->at_fault ? (uintptr_t)thread : thread->wait != NULL);
+	uint64_t key = hash_mix(frame_list_key(&thread->frames),
+	                        place->at_fault ? (uintptr_t)thread : thread->wait != NULL);
 	struct shown_stack *shown;
 	if (MAP_RECALL(&stacks->by_frames, key, shown))
 		return shown;

@@ -6,6 +6,8 @@ static void list_frames(struct arena *arena, const struct snapshot_thread *threa
 {
 	FOREACH (frame, thread->stack)
 		ret->count += stack_frame_calls(frame)->count;
+	if (!ret->count)
+		return;
 	const struct frame **next = ret->items = arena_alloc(arena, ret->count, sizeof(*ret->items));
 	FOREACH (frame, thread->stack)
 		FOREACH (call, *stack_frame_calls(frame))

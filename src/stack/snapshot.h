@@ -32,7 +32,7 @@ struct stack_frame {
 
 VECTOR_TYPE(stack_frame_vector, struct stack_frame);
 
-/* As sharing.c keeps it. The frames are freed with their last user. */
+/* Taken up by stack_share and given up by stack_forget. `frames` is valid only while it has users. */
 struct shared_stack {
 	size_t users;
 	struct stack_frame_vector frames;

@@ -210,6 +210,11 @@ class MadeUp(unittest.TestCase):
         headless = explain(re.sub(r'"" #2.*\n', "", text))
         self.assertEqual([len(finding["threads"]) for finding in headless["findings"]], [2])
 
+    def test_names_that_are_nearly_alike_stay_apart(self):
+        names = [f"worker-{n // 100}-p-{n // 10 % 10}-t-{n % 10}" for n in range(1000)]
+        report = explain(whole(*(thread(name, n, "RUNNABLE", "\tat A.run(A.java:1)") for n, name in enumerate(names, 1))))
+        self.assertEqual(sorted(each["name"] for each in report["threads"]), names)
+
     def test_a_thread_in_object_wait_does_not_hold_that_monitor(self):
         for said in "waiting on <0xa> (a L)", "waiting on <no object reference available>":
             lines = ["\tat java.lang.Object.wait(Native Method)", f"\t- {said}", "\tat A.take(A.java:1)"]

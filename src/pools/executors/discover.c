@@ -108,7 +108,7 @@ static void search_stack(struct discovery *discovery, const struct worker *worke
 {
 	struct vm *vm = discovery->context->snapshot->vm;
 	bool *lacks_loop;
-	if (MAP_RECALL(&discovery->lacks_loop, (uintptr_t)worker->thread->model.frames.items, lacks_loop) &&
+	if (MAP_RECALL(&discovery->lacks_loop, frame_list_key(&worker->thread->model.frames), lacks_loop) &&
 	    *lacks_loop)
 		return;
 	*lacks_loop = true;
@@ -120,7 +120,10 @@ static void search_stack(struct discovery *discovery, const struct worker *worke
 				continue;
 			*lacks_loop = false;
 			_cleanup_(vector_done) struct address_vector objects = {0};
-			java_call_objects(vm, &(struct java_call){worker->thread, frame, call}, &objects);
+			java_call_objects(vm,
+			                  &(struct java_call){worker->thread, frame, call,
+			                                      frame->java->frames.items[call]},
+			                  &objects);
 			FOREACH (object, objects)
 				try_variable(discovery, worker, *object);
 		}
