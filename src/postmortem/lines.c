@@ -79,7 +79,9 @@ static const char *clean_line(char *line)
 static const char *take_line(char **rest)
 {
 	/* Nearly every line is clean but for its indentation. */
-	char *start = *rest + strspn(*rest, " \t");
+	char *start = *rest;
+	while (*start == ' ' || *start == '\t')
+		start++;
 	char *end = start + strcspn(start, "\r\n\t\033" NO_BREAK_SPACE);
 	if ((*end != '\n' && *end != '\r') || (size_t)(end - *rest) > LINE_LENGTH_MAX || *start == '>')
 		return clean_line(strsep(rest, "\r\n"));

@@ -9,7 +9,7 @@
 /* What the last dump's threads show of the gaps in it. */
 struct gaps {
 	size_t ownerless_monitors, ownerless_locks, ownerless_classes, native_locks;
-	bool has_frames, has_initialiser, has_states, has_virtual_threads, has_holder_in_native_code;
+	bool has_frames, has_states, has_virtual_threads, has_holder_in_native_code;
 };
 
 static bool is_in_own_native_method(const struct dump_thread *thread)
@@ -40,14 +40,21 @@ static struct gaps find_gaps(const struct dump *dump)
 		const struct dump_thread *thread = *each;
 		count_ownerless(&gaps, thread);
 		gaps.has_frames |= thread->model.frames.count > 0;
-		FOREACH (frame, thread->model.frames)
-			gaps.has_initialiser |= ends_with((*frame)->function, CLASS_INITIALISER);
 		gaps.has_states |= thread->state != DUMP_STATE_UNKNOWN;
 		gaps.has_virtual_threads |=
 			thread->is_carrier || starts_with(thread->model.name, "VirtualThread-un");
 		gaps.has_holder_in_native_code |= thread->owner && is_in_own_native_method(thread->owner);
 	}
 	return gaps;
+}
+
+static bool has_initialiser(const struct dump *dump)
+{
+	FOREACH (thread, dump->threads)
+		FOREACH (frame, (*thread)->model.frames)
+			if (ends_with((*frame)->function, CLASS_INITIALISER))
+				return true;
+	return false;
 }
 
 static void warn_of_damage(struct report *report, const struct history *history)
@@ -111,7 +118,7 @@ static void warn_of_format(struct report *report, const struct dump *dump, const
 			report,
 			"the JVM has virtual threads, and this kind of dump leaves out all that have "
 			"no carrier; \"jcmd PID Thread.dump_to_file FILE\" and " LIVE_DUMP " show them");
-	if (gaps->has_initialiser && (dump->format == DUMP_MXBEAN || dump->format == DUMP_TO_FILE))
+	if ((dump->format == DUMP_MXBEAN || dump->format == DUMP_TO_FILE) && has_initialiser(dump))
 		report_warn_partial(
 			report,
 			"a class's initialiser is running, and this kind of dump does not show who waits "
