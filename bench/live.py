@@ -8,7 +8,8 @@ from timing import Tool
 
 def lacks_stacks(dump, name, outermost, count):
     """Unless `count` threads with that name have stacks that reach that frame, says so. Both are patterns."""
-    found = sum(bool(re.match(rf'(#\d+ )?"{name}"', block) and re.search(outermost, block)) for block in dump.split("\n\n"))
+    threads = (block for block in dump.split("\n\n") if re.match(rf'(#\d+ )?"{name}"', block))
+    found = sum(bool(re.search(outermost, thread)) for thread in threads)
     return f"{found} of {count} threads have whole stacks" if found < count else None
 
 

@@ -14,7 +14,8 @@ PACKAGES = ["mawk"]
 SIZES = [10, 100]
 
 BANNER = "2025-09-16 10:00:00\nFull thread dump OpenJDK 64-Bit Server VM (17.0.15+6 mixed mode, sharing):\n\n"
-END = '"VM Thread" os_prio=0 cpu=9.00ms elapsed=600.00s tid=0x00007f0000000010 nid=0x10 runnable\n\nJNI global refs: 9\n'
+END = '"VM Thread" os_prio=0 cpu=9.00ms elapsed=600.00s tid=0x00007f0000000010 nid=0x10 runnable\n\n'
+END += "JNI global refs: 9\n"
 PARK = [
     "at jdk.internal.misc.Unsafe.park(java.base@17.0.15/Native Method)",
     "- parking to wait for  <{own}> (a java.util.concurrent.CompletableFuture$Signaller)",
@@ -47,7 +48,8 @@ def frames(chance, package, count):
 
 def thread_text(number, state, lines, other=0):
     header = f'"worker-{number}" #{number + 20} prio=5 os_prio=0 cpu={number % 977}.25ms elapsed=600.00s '
-    header += f"tid={0x7F0000001000 + number * 0x800:#018x} nid={number + 100:#x} waiting on condition  [0x00007f1000000000]"
+    header += f"tid={0x7F0000001000 + number * 0x800:#018x} nid={number + 100:#x} waiting on condition"
+    header += "  [0x00007f1000000000]"
     own, other = (f"{0x600000000 + 64 * each:#018x}" for each in (number, other))
     stack = "".join(f"\t{line}\n" for line in lines).format(own=own, other=other)
     return f"{header}\n   java.lang.Thread.State: {state}\n{stack}\n"
@@ -56,7 +58,8 @@ def thread_text(number, state, lines, other=0):
 def write_dump(path, megabytes):
     """Returns how many frames each worker has."""
     chance = random.Random(1)
-    outer = [*frames(chance, "org.example.container.web", 30), "at java.lang.Thread.run(java.base@17.0.15/Thread.java:840)"]
+    outer = frames(chance, "org.example.container.web", 30)
+    outer.append("at java.lang.Thread.run(java.base@17.0.15/Thread.java:840)")
     stacks = []
     for state, inner in itertools.islice(itertools.cycle(WAITS), 400):
         stacks.append((state, inner + frames(chance, "com.example.shop.backend", chance.randrange(5, 50)) + outer))
