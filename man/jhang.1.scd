@@ -434,7 +434,8 @@ that the filters let through, unfolded.
 For *dump* and *explain*; with several processes or files, the highest wins:
 
 *0*
-	Nothing was found.
+	Nothing was found: the verdict is NO HANG, or INCONCLUSIVE. In JSON, *partial*
+	tells them apart.
 
 *1*
 	A process or file could not be inspected, or the output could not be written.
@@ -485,6 +486,8 @@ and *info* fail if nothing matches; what the reports say makes no difference.
 - With *-Djdk.trackAllThreads=false* the JDK lists only some unmounted virtual
   threads, and a warning says so. While carriers are busy, a collection that moves
   an unmounted thread can hide its stall for that window.
+- Since JDK 23 the owner of a monitor is often known only by its object's address.
+  While ZGC or Shenandoah moves that object, a look can lack the owner.
 - The JSON of 100,000 virtual threads takes about 300 MB, which is more than
   *jhang explain* reads. A report in the journal is cut to fit; see *jhang-report*(5).
 - Each process is inspected in a child that has 2 GiB of memory and the window

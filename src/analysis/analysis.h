@@ -34,6 +34,7 @@ struct analysis {
 	const struct detector *const *detectors; /* as in detectors/list.h */
 	const struct rule_list *rules;
 	struct pool_histories pools;
+	bool lacks_pools; /* the latest look could not read them */
 	struct heap_history heap;
 	struct standstills *standstills; /* NULL if there is no watcher */
 	uint64_t window_start_us; /* a wait has lasted if it was seen before this; 0 for a single look */

@@ -1,20 +1,24 @@
 #include "capture/copier.h"
 
+#include <fcntl.h>
+
 #include "base/errand.h"
 #include "base/timespan.h"
 
 /* Threads that were started together have their objects on the same pages, which a batch reads once. */
 #define BATCH_SIZE 16
-/* How far the copying may get ahead. A copy is walked against the heap as it is by then. */
 #define BATCHES_AHEAD 8
+/* Each copy holds a descriptor until it has been used. This many leave room for all else. */
+#define DESCRIPTORS_WANTED (4 * BATCH_SIZE * BATCHES_AHEAD - 1)
 /* A collection may move objects between the reads of two pages, so those that a batch shares stay this fresh.
  */
 #define RECENT_US 500
 /* With fewer threads, the second one would not earn its start. */
-#define ORDERS_FOR_HELPER 128
+#define ORDERS_TO_WORK_AHEAD 128
 
 struct batch {
 	bool is_ready;
+	size_t count;
 	struct copy_result results[BATCH_SIZE];
 	uint8_t *room; /* filled from its start, so that only what shallow stacks need is ever resident */
 };
@@ -22,7 +26,7 @@ struct batch {
 struct copier {
 	struct live *live;
 	const struct copy_order *orders;
-	size_t count, next_order;
+	size_t count, next_order, batch_size;
 	uint64_t recent_since_us;
 	struct errand helper;
 
@@ -34,19 +38,28 @@ struct copier {
 
 static void copy_batch(struct copier *copier, size_t number, struct batch *batch)
 {
-	size_t first = number * BATCH_SIZE, count = MIN(copier->count - first, BATCH_SIZE);
+	size_t first = number * copier->batch_size, count = MIN(copier->count - first, copier->batch_size);
 	/* Unlike calloc, this never touches the pages. */
 	batch->room = batch->room ?: xreallocarray(NULL, count, COPY_ROOM);
+	batch->count = count;
 	uint8_t *room = batch->room;
 	for (size_t i = 0; i < count; i++) {
 		const struct copy_order *order = &copier->orders[first + i];
 		struct copy_result *result = &batch->results[i];
-		result->status =
-			live_copy_blocked_to(copier->live, order->tid, &order->hints, room, &result->copy);
+		result->tid = order->tid;
+		result->schedstat_fd = task_open_file(copier->live->target.proc_fd, order->tid, "schedstat");
+		result->status = live_copy_blocked_to(copier->live, order->tid, result->schedstat_fd,
+		                                      &order->hints, room, &result->copy);
 		result->time_us = monotonic_us();
 		if (result->status >= 0)
 			room += result->copy.record.size + result->copy.stack.size;
 	}
+}
+
+static void close_files(struct batch *batch)
+{
+	for (; batch->count; batch->count--)
+		closep(&batch->results[batch->count - 1].schedstat_fd);
 }
 
 /* Copies one more batch if there is a place for it, or else waits for a change. The caller holds the lock. */
@@ -76,16 +89,25 @@ static void *help(void *argument)
 	return NULL;
 }
 
+/* This also grows the table of descriptors, which takes the kernel milliseconds once two threads share it. */
+static bool has_spare_descriptors(const struct live *live)
+{
+	_cleanup_(closep) int fd = fcntl(live->target.proc_fd, F_DUPFD_CLOEXEC, DESCRIPTORS_WANTED);
+	return fd >= 0;
+}
+
 struct copier *copier_new(struct live *live, const struct copy_order *orders, size_t count)
 {
 	struct copier *copier = xcalloc(1, sizeof(*copier));
 	copier->live = live;
 	copier->orders = orders;
 	copier->count = count;
-	copier->batches_wanted = howmany(count, BATCH_SIZE);
+	bool works_ahead = count >= ORDERS_TO_WORK_AHEAD && has_spare_descriptors(live);
+	copier->batch_size = works_ahead ? BATCH_SIZE : 1;
+	copier->batches_wanted = howmany(count, copier->batch_size);
 	pthread_mutex_init(&copier->lock, NULL);
 	pthread_cond_init(&copier->changed, NULL);
-	if (count >= ORDERS_FOR_HELPER)
+	if (works_ahead)
 		copier->helper = errand_start(help, copier);
 	return copier;
 }
@@ -98,8 +120,10 @@ void copier_free(struct copier *copier)
 	pthread_mutex_unlock(&copier->lock);
 	errand_finish(&copier->helper);
 
-	for (size_t i = 0; i < BATCHES_AHEAD; i++)
+	for (size_t i = 0; i < BATCHES_AHEAD; i++) {
+		close_files(&copier->ring[i]);
 		free(copier->ring[i].room);
+	}
 	pthread_cond_destroy(&copier->changed);
 	pthread_mutex_destroy(&copier->lock);
 	free(copier);
@@ -108,9 +132,12 @@ void copier_free(struct copier *copier)
 /* Gives up the batch before, and copies batches itself for as long as that one is not ready. */
 static void move_to_batch(struct copier *copier, size_t number)
 {
+	struct batch *used = number ? &copier->ring[(number - 1) % BATCHES_AHEAD] : NULL;
+	if (used)
+		close_files(used);
 	pthread_mutex_lock(&copier->lock);
-	if (number)
-		copier->ring[(number - 1) % BATCHES_AHEAD].is_ready = false;
+	if (used)
+		used->is_ready = false;
 	copier->batches_released = number;
 	pthread_cond_signal(&copier->changed);
 	while (!copier->ring[number % BATCHES_AHEAD].is_ready)
@@ -120,13 +147,22 @@ static void move_to_batch(struct copier *copier, size_t number)
 
 struct copy_result *copier_next(struct copier *copier)
 {
-	size_t order = copier->next_order++, number = order / BATCH_SIZE;
-	if (order % BATCH_SIZE == 0)
+	size_t order = copier->next_order++, number = order / copier->batch_size,
+	       index = order % copier->batch_size;
+	if (index == 0)
 		move_to_batch(copier, number);
 	uint64_t now = monotonic_us();
-	if (order % BATCH_SIZE == 0 || now - copier->recent_since_us > RECENT_US) {
+	if (index == 0 || now - copier->recent_since_us > RECENT_US) {
 		memory_cache_forget(&copier->live->target.recent);
 		copier->recent_since_us = now;
 	}
-	return &copier->ring[number % BATCHES_AHEAD].results[order % BATCH_SIZE];
+	return &copier->ring[number % BATCHES_AHEAD].results[index];
+}
+
+bool copier_is_outdated(const struct copier *copier, const struct copy_result *result)
+{
+	struct task_schedstat now;
+	return task_reread_schedstat(copier->live->target.proc_fd, result->tid, result->schedstat_fd, &now) <
+	               0 ||
+	       now.runs != result->copy.schedstat.runs;
 }

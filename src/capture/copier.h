@@ -13,6 +13,8 @@ struct copy_result {
 	int status; /* as from live_copy_blocked */
 	uint64_t time_us;
 	struct thread_copy copy;
+	pid_t tid;
+	int schedstat_fd;
 };
 
 /* Until the copier is freed, the orders must stay as they are, and the mappings must not be read again. */
@@ -23,3 +25,6 @@ DEFINE_CLEANUP(struct copier *, copier_free)
 /* The result of each order in turn, valid until the next call. All of the target's recent memory is newer
  * than the copy. */
 struct copy_result *copier_next(struct copier *copier);
+/* Whether its thread has run or ended since. What was read of the heap meanwhile may then be of another wait,
+ * or of another thread. */
+bool copier_is_outdated(const struct copier *copier, const struct copy_result *result);

@@ -1,5 +1,6 @@
 #include "capture/live.h"
 
+#include <sys/resource.h>
 #include <sys/uio.h>
 
 #include "arch/syscalls.h"
@@ -9,6 +10,8 @@
 #include "base/timespan.h"
 #include "capture/refusal.h"
 
+/* Each library whose symbols are read takes one or two more. */
+#define OPEN_FILES_MIN 16
 /* How much of a sample's outer end must still be on the stack for the frames beyond it to be believed. */
 #define SAMPLE_OVERLAP (4 * KIB)
 /* A thread stops only once it gets a CPU, which on a busy machine takes a while. */
@@ -101,6 +104,11 @@ void live_list_threads(struct live *live, struct pid_vector *ret)
 
 int live_open(pid_t pid, bool will_list_threads, struct live **ret, struct error *error)
 {
+	struct rlimit files;
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < OPEN_FILES_MIN)
+		return error_set(error, -EMFILE, "jhang needs at least %d open files; raise ulimit -n",
+		                 OPEN_FILES_MIN);
+
 	_cleanup_(live_closep) struct live *live = xcalloc(1, sizeof(*live));
 	struct target *target = &live->target;
 	live->memory = (struct memory){read_exactly, gather};
@@ -215,8 +223,8 @@ static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct
 	return copy->schedstat.runs == before.runs ? 0 : -EAGAIN;
 }
 
-int live_copy_blocked_to(struct live *live, pid_t tid, const struct copy_hints *hints, uint8_t *room,
-                         struct thread_copy *ret)
+int live_copy_blocked_to(struct live *live, pid_t tid, int schedstat_fd, const struct copy_hints *hints,
+                         uint8_t *room, struct thread_copy *ret)
 {
 	struct task_stat stat;
 	int r = task_read_stat(live->target.proc_fd, tid, &stat);
@@ -224,7 +232,6 @@ int live_copy_blocked_to(struct live *live, pid_t tid, const struct copy_hints *
 		return r;
 	if (stat.state == 'Z' || stat.state == 'X')
 		return -ESRCH;
-	_cleanup_(closep) int schedstat_fd = task_open_file(live->target.proc_fd, tid, "schedstat");
 
 	memcpy(ret->name, stat.name, sizeof(ret->name));
 	ret->times = stat.times;
@@ -247,7 +254,8 @@ int live_copy_blocked_to(struct live *live, pid_t tid, const struct copy_hints *
 int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret)
 {
 	memory_cache_forget(&live->target.recent);
-	return live_copy_blocked_to(live, tid, hints, live->room, ret);
+	_cleanup_(closep) int schedstat_fd = task_open_file(live->target.proc_fd, tid, "schedstat");
+	return live_copy_blocked_to(live, tid, schedstat_fd, hints, live->room, ret);
 }
 
 static int read_outside_fence(struct memory *memory, uint64_t address, void *buffer, size_t size)

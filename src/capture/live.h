@@ -45,9 +45,10 @@ int live_refresh(struct live *live);
  * the registers and the stack, as it has if its call is SYSCALL_UNTOLD. */
 int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret);
 /* The same into COPY_ROOM bytes of the caller's, which it fills from the start. It changes nothing in `live`,
- * so any thread may call it, and the caller must forget the recent memory before it reads the copy. */
-int live_copy_blocked_to(struct live *live, pid_t tid, const struct copy_hints *hints, uint8_t *room,
-                         struct thread_copy *ret);
+ * so any thread may call it, and the caller must forget the recent memory before it reads the copy.
+ * `schedstat_fd` is as for task_reread_schedstat. */
+int live_copy_blocked_to(struct live *live, pid_t tid, int schedstat_fd, const struct copy_hints *hints,
+                         uint8_t *room, struct thread_copy *ret);
 
 /* Adds the registers and the stack to such a copy, from a sample. */
 void live_copy_sampled(struct live *live, const struct perf_sample *sample, const struct copy_hints *hints,

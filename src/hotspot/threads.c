@@ -274,16 +274,3 @@ void java_thread_read(struct vm *vm, struct memory *record, struct java_thread *
 	thread->priority = (int)thread_number(vm, object, "priority", 4);
 	thread->daemon = thread_number(vm, object, "daemon", 1);
 }
-
-bool java_thread_heap_fits_record(const struct java_thread *java)
-{
-	/* The record does not say which virtual thread it carries. */
-	if (java->current_slot && java->continuation)
-		return false;
-	if (java->waiting_monitor)
-		return java->status & (JAVA_IN_OBJECT_WAIT | JAVA_BLOCKED);
-	if (java->pending_monitor)
-		return java->status & JAVA_BLOCKED;
-	return java->status &
-	       (java->vm_state == VM_THREAD_BLOCKED ? JAVA_PARKED | JAVA_SLEEPING : JAVA_RUNNABLE);
-}

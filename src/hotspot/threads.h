@@ -79,10 +79,6 @@ struct java_anchor java_thread_anchor_now(struct vm *vm, const struct java_threa
 /* Reads its state from `record`, a copy made with its stack, and its name and the like from the heap. */
 void java_thread_read(struct vm *vm, struct memory *record, struct java_thread *java, struct thread *thread);
 
-/* Whether what it read from the heap is what its record led one to expect. If not, and the thread has run in
- * between, the two are of different waits. */
-bool java_thread_heap_fits_record(const struct java_thread *java);
-
 /* The Thread object of the platform thread itself. */
 uint64_t java_thread_own_object(struct vm *vm, const struct java_thread *java);
 /* The Thread object whose code it runs: the mounted virtual thread, if there is one. */

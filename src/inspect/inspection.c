@@ -266,5 +266,9 @@ void inspection_conclude(struct inspection *inspection)
 	if (snapshot->virtual.in_use)
 		add_virtual_threads(inspection);
 	analysis_conclude(&inspection->analysis);
+	if (inspection->analysis.lacks_pools && !report->findings.count)
+		report_warn_partial(
+			report,
+			"collections kept the pools from being read, so a hang in one may be missed. Try again");
 	leads_find(snapshot);
 }

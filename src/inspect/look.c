@@ -129,17 +129,17 @@ static void keep_copy(struct looker *looker, struct inspected *thread, bool in_f
 		read_io(looker, thread);
 }
 
-/* Returns the status of the copy that it used. The heap is read only now, so one that was made ahead may be
- * of an earlier wait than the thread's Java state. */
-static int take_result(struct looker *looker, struct inspected *thread, const struct copy_order *order,
-                       struct copy_result *result)
+/* Returns the status of the copy that it used. */
+static int take_next(struct looker *looker, struct copier *copier, struct inspected *thread,
+                     const struct copy_order *order)
 {
+	struct copy_result *result = copier_next(copier);
 	if (result->status < 0)
 		return result->status;
 	inspection_take(&looker->inspection, thread, &result->copy);
 	thread->taken_at = result->time_us;
-	const struct java_thread *java = &thread->thread.java;
-	if (!java->address || java_thread_heap_fits_record(java) || !look_has_run(looker, thread))
+	/* Its name and its Java state were read from the heap only now. */
+	if (!thread->thread.java.address || !copier_is_outdated(copier, result))
 		return 0;
 
 	struct thread_copy copy;
@@ -164,10 +164,14 @@ static void take_blocked(struct looker *looker, const struct inspected_vector *t
 	_cleanup_(copier_freep) struct copier *copier = copier_new(looker->live, orders.items, orders.count);
 	for (size_t i = 0; i < orders.count; i++) {
 		struct inspected *thread = threads->items[i];
-		int r = take_result(looker, thread, &orders.items[i], copier_next(copier));
+		int r = take_next(looker, copier, thread, &orders.items[i]);
 		if (inspected_is_in(thread, focus))
 			read_io(looker, thread);
 		thread->gone = r < 0 && r != -EBUSY;
+		if (r == -EMFILE || r == -ENFILE)
+			report_warn_partial(
+				looker->inspection.snapshot.report,
+				"some threads are missing, since jhang could open no more files. Raise ulimit -n");
 		if (r == -EBUSY)
 			VECTOR_ADD(running, thread);
 	}

@@ -7,9 +7,9 @@
 #include "peers/peers.h"
 #include "pools/pools.h"
 
-/* Enough to outlast a young collection. */
-#define POOL_READS_MAX 6
-#define POOL_RETRY_US (10 * MSEC)
+/* Enough to outlast a young collection, and to find a short gap between two others. */
+#define POOL_PATIENCE_US (100 * MSEC)
+#define POOL_RETRY_US MSEC
 
 void survey_thread(struct wait_context *context, struct snapshot_thread *thread)
 {
@@ -36,13 +36,15 @@ static void read_collector(struct wait_context *context, struct analysis *analys
 static void read_pools(struct wait_context *context, struct analysis *analysis)
 {
 	_cleanup_(vector_done) struct pool_vector pools = {0};
-	for (int reads = 1; !pools_read(context, &pools); reads++) {
+	analysis->lacks_pools = false;
+	for (uint64_t end = monotonic_us() + POOL_PATIENCE_US; !pools_read(context, &pools);) {
 		if (!target_is_live(context->snapshot->target)) {
 			report_warn_partial(analysis->report,
 			                    "a collection was under way, so pools were not read");
 			return;
 		}
-		if (reads == POOL_READS_MAX) {
+		if (monotonic_us() >= end) {
+			analysis->lacks_pools = true;
 			log_debug("a look lacks the pools, since a collection was under way");
 			return;
 		}

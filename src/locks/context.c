@@ -1,6 +1,9 @@
 #include "locks/context.h"
 
 #include "base/text.h"
+#include "base/timespan.h"
+
+#define PATIENCE_US (100 * MSEC)
 
 struct topic {
 	const char *name;
@@ -9,7 +12,7 @@ struct topic {
 
 void wait_context_init(struct wait_context *context, struct snapshot *snapshot, uint64_t now_us)
 {
-	*context = (struct wait_context){snapshot, &snapshot->target->recent.memory, now_us};
+	*context = (struct wait_context){snapshot, &snapshot->target->recent.memory, now_us, PATIENCE_US};
 	program_init(&context->for_spins, snapshot);
 	program_init(&context->for_holders, snapshot);
 	memory_cache_forget(&snapshot->target->recent);

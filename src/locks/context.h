@@ -8,6 +8,7 @@ struct wait_context {
 	struct snapshot *snapshot;
 	struct memory *memory; /* the target's recent memory */
 	uint64_t now_us;       /* on the monotonic clock */
+	uint64_t patience_us;  /* for a steady_read */
 	struct kernel_answers kernel;
 	struct program for_spins, for_holders; /* each has a budget of its own */
 	VECTOR(struct topic *) topics;

@@ -148,6 +148,10 @@ class Refused(unittest.TestCase):
         beyond_any_pid = "4194303"
         self.assert_refused(jhang(beyond_any_pid), beyond_any_pid, "(?i)no (such )?process")
 
+    def test_too_few_open_files(self):
+        with plain_program() as process:
+            self.assert_refused(run("prlimit", "--nofile=12", JHANG, process.pid), "ulimit -n")
+
     def test_zombie(self):
         with background("true") as process:
             wait_until(lambda: thread_states(process.pid) == ["Z"], "a zombie")

@@ -5,10 +5,12 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -21,7 +23,7 @@
 
 /* Each thread's record is its entry here, in memory that the test shares. */
 static struct sleeper {
-	uint64_t tid, mark_address;
+	uint64_t tid, mark_address, wakes;
 } * sleepers;
 static pid_t child;
 static struct live *live;
@@ -33,8 +35,12 @@ static void *sleep_with_mark(void *argument)
 	struct sleeper *self = argument;
 	volatile uint64_t mark = self->tid = syscall(SYS_gettid);
 	self->mark_address = (uintptr_t)&mark;
-	for (;;)
+	for (;; self->wakes++)
 		syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
+}
+
+static void only_wake(int signal)
+{
 }
 
 static bool is_asleep(const volatile struct sleeper *sleeper)
@@ -61,6 +67,7 @@ static int start_child(void **state)
 	child = fork();
 	if (!child) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		signal(SIGUSR1, only_wake);
 		pthread_t thread;
 		for (size_t i = 1; i < THREADS; i++)
 			pthread_create(&thread, NULL, sleep_with_mark, &sleepers[i]);
@@ -129,6 +136,31 @@ static void and_so_it_does_on_one_cpu(void **state)
 	assert_int_equal(sched_setaffinity(0, sizeof(all), &all), 0);
 }
 
+static void and_with_few_descriptors(void **state)
+{
+	struct rlimit before;
+	assert_int_equal(getrlimit(RLIMIT_NOFILE, &before), 0);
+	_cleanup_(closep) int first_free = dup(live->target.proc_fd);
+	assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){first_free + 8, before.rlim_max}), 0);
+	each_order_gets_its_own_threads_copy(state);
+	assert_int_equal(setrlimit(RLIMIT_NOFILE, &before), 0);
+}
+
+static void a_copy_is_outdated_once_its_thread_has_run(void **state)
+{
+	struct copy_order orders[THREADS];
+	order_all(orders);
+	_cleanup_(copier_freep) struct copier *copier = copier_new(live, orders, THREADS);
+	const struct copy_result *result = copier_next(copier);
+	assert_false(copier_is_outdated(copier, result));
+	uint64_t wakes = sleepers[0].wakes;
+	assert_int_equal(syscall(SYS_tgkill, child, orders[0].tid, SIGUSR1), 0);
+	while (sleepers[0].wakes == wakes || !is_asleep(&sleepers[0]))
+		sleep_us(MSEC);
+	assert_true(copier_is_outdated(copier, result));
+	assert_false(copier_is_outdated(copier, copier_next(copier)));
+}
+
 static void the_heap_that_a_walk_sees_is_no_older_than_its_copy(void **state)
 {
 	struct copy_order orders[THREADS];
@@ -172,6 +204,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_order_gets_its_own_threads_copy),
 		cmocka_unit_test(and_so_it_does_on_one_cpu),
+		cmocka_unit_test(and_with_few_descriptors),
+		cmocka_unit_test(a_copy_is_outdated_once_its_thread_has_run),
 		cmocka_unit_test(the_heap_that_a_walk_sees_is_no_older_than_its_copy),
 		cmocka_unit_test(a_page_that_cannot_be_prefetched_costs_no_other),
 		cmocka_unit_test(the_early_list_of_threads_and_a_later_one_are_whole),

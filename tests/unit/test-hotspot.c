@@ -10,7 +10,6 @@
 #include "hotspot/needs.h"
 #include "hotspot/stream.h"
 #include "hotspot/tables.h"
-#include "hotspot/threads.h"
 
 #define BYTES(...) (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__})
 #define BASE 0x10000
@@ -205,30 +204,6 @@ static void a_thread_record_of_another_layout_is_a_loss(void **state)
 	assert_true(loses_critical_regions(56));
 }
 
-static bool fits(enum vm_thread_state vm_state, uint32_t status, struct java_thread java)
-{
-	java.vm_state = vm_state;
-	java.status = status;
-	return java_thread_heap_fits_record(&java);
-}
-
-static void a_status_of_another_wait_does_not_fit_the_record(void **state)
-{
-	const struct java_thread plain = {0}, entering = {.pending_monitor = 1},
-				 waiting = {.waiting_monitor = 1};
-	assert_true(fits(VM_THREAD_IN_NATIVE, JAVA_RUNNABLE, plain));
-	assert_false(fits(VM_THREAD_IN_NATIVE, JAVA_PARKED, plain));
-	assert_true(fits(VM_THREAD_BLOCKED, JAVA_PARKED | JAVA_TIMED, plain));
-	assert_false(fits(VM_THREAD_BLOCKED, JAVA_RUNNABLE, plain));
-	assert_false(fits(VM_THREAD_BLOCKED, JAVA_BLOCKED, plain));
-	assert_true(fits(VM_THREAD_BLOCKED, JAVA_BLOCKED, entering));
-	assert_false(fits(VM_THREAD_BLOCKED, JAVA_PARKED, entering));
-	assert_true(fits(VM_THREAD_BLOCKED, JAVA_IN_OBJECT_WAIT, waiting));
-	assert_false(fits(VM_THREAD_BLOCKED, JAVA_SLEEPING, waiting));
-	assert_false(fits(VM_THREAD_BLOCKED, JAVA_PARKED,
-	                  (struct java_thread){.current_slot = 1, .continuation = 1}));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -240,7 +215,6 @@ int main(void)
 		cmocka_unit_test(tables_give_offsets_addresses_sizes_and_constants),
 		cmocka_unit_test(tables_that_are_not_set_up_are_an_error),
 		cmocka_unit_test(a_thread_record_of_another_layout_is_a_loss),
-		cmocka_unit_test(a_status_of_another_wait_does_not_fit_the_record),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,7 +22,7 @@ static int compare_stacks(const void *a, const void *b)
 	               (*(const struct java_thread *const *)b)->stack_start);
 }
 
-static void fill_index(struct wait_context *context, struct monitor_index *index)
+void monitor_index_fill(struct wait_context *context, struct monitor_index *index)
 {
 	const struct snapshot *snapshot = context->snapshot;
 	struct vm *vm = snapshot->vm;
@@ -31,6 +31,9 @@ static void fill_index(struct wait_context *context, struct monitor_index *index
 	bool by_id = vm_has(vm, MONITOR_OWNER_ID), has_lock_stacks = vm_has(vm, "JavaThread::_lock_stack");
 	index->by_owner_value = wait_context_map(context, "threads by owner value");
 	index->by_locked_object = wait_context_map(context, "threads by locked object");
+	map_done(index->by_locked_object);
+	if (has_lock_stacks)
+		index->guard = heap_guard_begin(vm);
 	FOREACH (java, snapshot->java_threads) {
 		map_put(index->by_owner_value,
 		        by_id ? vm_current(vm, java->address, MONITOR_OWNER_ID) : java->address, java);
@@ -46,11 +49,11 @@ static void fill_index(struct wait_context *context, struct monitor_index *index
 	ARENA_KEEP(&context->arena, index->locked, locked);
 }
 
-const struct monitor_index *monitor_index_of(struct wait_context *context)
+struct monitor_index *monitor_index_of(struct wait_context *context)
 {
 	struct monitor_index *index;
 	if (!RECALL(context, "monitor index", 0, index))
-		fill_index(context, index);
+		monitor_index_fill(context, index);
 	return index;
 }
 

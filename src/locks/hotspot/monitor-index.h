@@ -2,6 +2,7 @@
  * id, an address on its stack, or only a mark that some thread's own list of locks has the object. */
 #pragma once
 
+#include "hotspot/heap-guard.h"
 #include "locks/context.h"
 
 /* A JVM has this field if its monitors name their owners by Java id. */
@@ -29,10 +30,13 @@ struct monitor_index {
 		struct locked_object *items; /* what the threads' own lists hold */
 		size_t count;
 	} locked;
+	struct heap_guard guard; /* from before those were read */
 };
 
 /* Reads every Java thread, once in a look. */
-const struct monitor_index *monitor_index_of(struct wait_context *context);
+struct monitor_index *monitor_index_of(struct wait_context *context);
+/* Reads them again. */
+void monitor_index_fill(struct wait_context *context, struct monitor_index *index);
 
 /* NULL if no thread that the JVM lists owns it. */
 const struct java_thread *monitor_index_find(const struct monitor_index *index, struct vm *vm,

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "hotspot/steady-read.h"
 #include "locks/decoders.h"
 #include "locks/describe.h"
 #include "locks/hotspot/java-owner.h"
@@ -50,11 +51,27 @@ static struct wait find_owner(struct wait_context *context, uint64_t monitor, ui
 	return wait;
 }
 
+/* An anonymous owner is known only by the object's address, which a collection changes. */
+static struct wait find_owner_steadily(struct wait_context *context, uint64_t monitor)
+{
+	struct vm *vm = context->snapshot->vm;
+	bool is_anonymous = vm_current(vm, monitor, "ObjectMonitor::_owner") == MONITOR_ANONYMOUS;
+	struct monitor_index *index = is_anonymous ? monitor_index_of(context) : NULL;
+	struct wait wait = find_owner(context, monitor, monitor_object(vm, monitor));
+	if (!index || !context->patience_us || heap_guard_holds(vm, &index->guard))
+		return wait;
+	for (struct steady_read read = {vm, &context->patience_us}; steady_read_again(&read);) {
+		monitor_index_fill(context, index);
+		wait = find_owner(context, monitor, monitor_object(vm, monitor));
+	}
+	return wait;
+}
+
 static void wait_to_enter(struct wait_context *context, struct snapshot_thread *thread, uint64_t monitor)
 {
 	struct wait *known;
 	if (!RECALL(context, "monitor owners", monitor, known))
-		*known = find_owner(context, monitor, monitor_object(context->snapshot->vm, monitor));
+		*known = find_owner_steadily(context, monitor);
 	thread->wait = *known;
 	thread->lock_identity = monitor ^ wait_mounted_owner_mark(context, known);
 	/* Monitors are re-entrant: this thread has just won it. */
