@@ -75,6 +75,12 @@ char *utf8_encode(char *out, uint32_t character)
 
 char *utf8_repair(struct arena *arena, const char *bytes, size_t length)
 {
+	size_t ascii = 0;
+	while (ascii < length && (signed char)bytes[ascii] > 0)
+		ascii++;
+	if (ascii == length)
+		return arena_strndup(arena, length ? bytes : "", length);
+
 	_cleanup_(freep) char *text = xcalloc(length + 1, 3);
 	char *out = text;
 	uint32_t character;

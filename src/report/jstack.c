@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "base/timespan.h"
+#include "base/utf8.h"
 #include "model/idioms.h"
 #include "report/formats.h"
 #include "report/page.h"
@@ -14,7 +16,7 @@
 static void put_line(struct page *page, const char *indent, const char *text)
 {
 	fputs(indent, page->out);
-	page_put(page, STYLE_PLAIN, text);
+	fputs_printable(text, page->out);
 	page_end_line(page);
 }
 #define line(page, indent, ...) put_line(page, indent, arena_printf(&(page)->outline.arena, __VA_ARGS__))
@@ -70,7 +72,13 @@ static void print_holds(struct page *page, const struct held_link *link)
 		     class_of(link->held->object));
 }
 
-static void print_stack(struct page *page, const struct thread *thread)
+/* Readers expect every Java frame, and the wait just below the first. This is the text around the wait. */
+struct stack_text {
+	char *text;
+	size_t size, wait_at;
+};
+
+static struct stack_text word_stack(struct page *page, const struct thread *thread)
 {
 	_cleanup_(freep) unsigned *indexes = xcalloc(thread->frames.count, sizeof(*indexes));
 	struct frame_selection shown = {indexes};
@@ -78,8 +86,10 @@ static void print_stack(struct page *page, const struct thread *thread)
 	_cleanup_(map_done) struct map holds = {0};
 	index_holds(thread, &holds);
 
-	/* Readers expect every Java frame, and the wait just below the first. */
-	bool wait_told = false;
+	struct stack_text stack = {0};
+	FILE *out = TAKE(page->out, open_memstream(&stack.text, &stack.size));
+	if (!page->out)
+		out_of_memory();
 	for (size_t i = 0, next_shown = 0; i < thread->frames.count; i++) {
 		const struct frame *frame = thread->frames.items[i];
 		if (next_shown < shown.count && shown.items[next_shown] == i)
@@ -87,13 +97,37 @@ static void print_stack(struct page *page, const struct thread *thread)
 		else if (frame->kind != FRAME_JAVA)
 			continue;
 		print_frame(page, frame);
-		if (frame->kind == FRAME_JAVA && !TAKE(wait_told, true))
-			print_wait(page, thread);
+		if (frame->kind == FRAME_JAVA && !stack.wait_at)
+			stack.wait_at = ftell(page->out);
 		print_holds(page, map_get(&holds, i));
 	}
-	if (!wait_told)
-		print_wait(page, thread);
+	stack.wait_at = stack.wait_at ?: (size_t)ftell(page->out);
 	print_holds(page, map_get(&holds, -1));
+	if (fclose(TAKE(page->out, out)) != 0)
+		out_of_memory();
+	return stack;
+}
+
+/* Threads that share their list of frames mostly show the same text, which is then worded once. */
+static const struct stack_text *stack_text(struct page *page, const struct thread *thread)
+{
+	bool is_unique = thread->holds.count || outline_standing(&page->outline, thread) == STANDING_AT_FAULT;
+	uint64_t key = hash_mix(hash_mix(HASH_START, (uintptr_t)thread->frames.items), thread->frames.count);
+	key = hash_mix(key, is_unique ? (uintptr_t)thread : thread->wait != NULL);
+	struct stack_text *stack;
+	if (MAP_RECALL(&page->outline.stack_texts, key, stack))
+		return stack;
+	*stack = word_stack(page, thread);
+	free(TAKE(stack->text, arena_strdup(&page->outline.arena, stack->text)));
+	return stack;
+}
+
+static void print_stack(struct page *page, const struct thread *thread)
+{
+	const struct stack_text *stack = stack_text(page, thread);
+	fwrite(stack->text, 1, stack->wait_at, page->out);
+	print_wait(page, thread);
+	fwrite(stack->text + stack->wait_at, 1, stack->size - stack->wait_at, page->out);
 	if (thread->stack_note)
 		line(page, "\t", "- note: %s", thread->stack_note);
 }

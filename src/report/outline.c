@@ -72,6 +72,7 @@ void outline_done(struct outline *outline)
 	free(outline->groups.items);
 	map_done(&outline->places);
 	map_done(&outline->names);
+	map_done(&outline->stack_texts);
 	arena_done(&outline->arena);
 }
 

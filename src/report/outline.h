@@ -37,6 +37,7 @@ struct outline {
 	struct arena arena; /* also for the renderers' strings */
 	struct map places;  /* by tid */
 	struct map names;
+	struct map stack_texts;               /* in jstack's format */
 	VECTOR(struct thread_group *) groups; /* of the threads that options->thread selects */
 };
 

@@ -23,6 +23,8 @@ size_t character_width(uint32_t c)
 size_t text_width(const char *text)
 {
 	size_t width = 0;
+	for (; *text >= ' ' && *text < 0x7f; text++)
+		width++;
 	for (const char *end = text + strlen(text); text < end;) {
 		uint32_t c = (uint8_t)*text;
 		text += c < 0x80 ? 1 : utf8_decode(text, end - text, &c);
