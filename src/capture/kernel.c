@@ -28,7 +28,7 @@ const char *kernel_descriptor_name(const struct target *target, struct kernel_an
 
 	const char *inode = starts_with(link, "socket:[");
 	const struct socket_row *socket =
-		inode ? socket_table_find(kernel_sockets(target, answers), strtoull(inode, NULL, 10)) : NULL;
+		inode ? kernel_socket(target, answers, strtoull(inode, NULL, 10)) : NULL;
 	return utf8_repair_string(arena, socket ? socket_row_name(socket, &answers->sockets.arena) : link);
 }
 
@@ -39,9 +39,20 @@ bool kernel_channel(const struct target *target, int fd, struct channel *ret)
 
 const struct socket_table *kernel_sockets(const struct target *target, struct kernel_answers *answers)
 {
-	if (target_is_live(target) && !TAKE(answers->sockets.loaded, true))
-		socket_table_read(&answers->sockets, target->proc_fd, target->live_tid, SOCKETS_ALL);
+	if (target_is_live(target) && !TAKE(answers->has_internet_sockets, true))
+		socket_table_read(&answers->sockets, target->proc_fd, target->live_tid, SOCKETS_INTERNET);
 	return &answers->sockets;
+}
+
+/* Even an empty table of TCP takes the kernel milliseconds. A JVM that jstack has seen waits on a unix
+ * socket. */
+const struct socket_row *kernel_socket(const struct target *target, struct kernel_answers *answers,
+                                       uint64_t inode)
+{
+	if (target_is_live(target) && !TAKE(answers->has_unix_sockets, true))
+		socket_table_read(&answers->sockets, target->proc_fd, target->live_tid, SOCKETS_UNIX);
+	return socket_table_find(&answers->sockets, inode)
+	               ?: socket_table_find(kernel_sockets(target, answers), inode);
 }
 
 size_t kernel_unread_sockets(const struct target *target, struct kernel_answers *answers, int epoll_fd)

@@ -11,6 +11,7 @@
 /* Answers that take long to get, kept for one look at the process. A zeroed one is empty. */
 struct kernel_answers {
 	struct socket_table sockets;
+	bool has_unix_sockets, has_internet_sockets;
 	struct connection_reader connections;
 	struct offspring offspring;
 	struct map file_holders; /* from a file_identity() to a pid_t */
@@ -25,7 +26,9 @@ const char *kernel_descriptor_name(const struct target *target, struct kernel_an
 /* Whether that descriptor of the process is a pipe or a socket. */
 bool kernel_channel(const struct target *target, int fd, struct channel *ret);
 
-/* The sockets of the target's network namespace. */
+/* One socket of the target's network namespace, or NULL; and all of those for TCP and UDP. */
+const struct socket_row *kernel_socket(const struct target *target, struct kernel_answers *answers,
+                                       uint64_t inode);
 const struct socket_table *kernel_sockets(const struct target *target, struct kernel_answers *answers);
 
 /* What only the socket itself can tell. Returns false if it cannot be asked without harm. */

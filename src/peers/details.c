@@ -45,12 +45,13 @@ static bool find_peer(struct wait_context *context, struct far_ends *ends, struc
 		return true;
 	}
 
-	const struct socket_table *sockets = kernel_sockets(target, &context->kernel);
-	const struct socket_row *near = peer->near = socket_table_find(sockets, peer->channel.id);
+	const struct socket_row *near = peer->near =
+		kernel_socket(target, &context->kernel, peer->channel.id);
 	if (!near || near->protocol != SOCKET_TCP)
 		return near && near->protocol == SOCKET_UNIX && !near->listens;
 	if (!near->remote.port)
 		return false;
+	const struct socket_table *sockets = kernel_sockets(target, &context->kernel);
 	peer->far = socket_table_find_tcp(sockets, &near->remote, &near->local);
 	const struct socket_row *held = held_far_end(sockets, peer);
 	if (held)

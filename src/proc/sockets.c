@@ -127,7 +127,7 @@ static bool read_file(struct socket_table *table, int proc_fd, pid_t tid, const 
 		return true;
 	}
 
-	size_t limit = choice == SOCKETS_ALL ? ROWS_MAX : QUICK_ROWS_MAX;
+	size_t limit = choice == SOCKETS_UNIX || choice == SOCKETS_INTERNET ? ROWS_MAX : QUICK_ROWS_MAX;
 	for (char line[512]; table->rows.count < limit && fgets(line, sizeof(line), file);) {
 		const struct socket_row *row = add_line(table, path_basename(path), line);
 		if (choice == SOCKETS_TCP_LISTENERS && row && !row->listens)
@@ -139,10 +139,12 @@ static bool read_file(struct socket_table *table, int proc_fd, pid_t tid, const 
 
 bool socket_table_read(struct socket_table *table, int proc_fd, pid_t tid, enum socket_choice choice)
 {
-	static const char *const paths[] = {"net/tcp", "net/tcp6", "net/udp", "net/udp6", "net/unix"};
+	if (choice == SOCKETS_UNIX)
+		return read_file(table, proc_fd, tid, "net/unix", choice);
+	static const char *const paths[] = {"net/tcp", "net/tcp6", "net/udp", "net/udp6"};
 	bool whole = true;
 	for (size_t i = 0; i < ELEMENTS(paths); i++)
-		if (choice == SOCKETS_ALL || contains(paths[i], "tcp"))
+		if (choice == SOCKETS_INTERNET || contains(paths[i], "tcp"))
 			whole &= read_file(table, proc_fd, tid, paths[i], choice);
 	return whole;
 }

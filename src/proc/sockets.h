@@ -37,16 +37,16 @@ struct socket_table {
 	struct map by_inode;
 	struct map by_endpoints; /* TCP's */
 	struct arena arena;
-	bool loaded;
 };
 
 enum socket_choice {
-	SOCKETS_ALL,
+	SOCKETS_UNIX,
+	SOCKETS_INTERNET,
 	SOCKETS_TCP,           /* as many as can be read in a moment */
 	SOCKETS_TCP_LISTENERS, /* these come first, so the number of connections costs nothing */
 };
 
-/* Returns false if there were too many. */
+/* Adds them. Returns false if there were too many. */
 bool socket_table_read(struct socket_table *table, int proc_fd, pid_t tid, enum socket_choice choice);
 /* Adds the lines of one file: "tcp", "tcp6", "udp", "udp6" or "unix". The text is changed. */
 void socket_table_parse(struct socket_table *table, const char *file, char *text);

@@ -112,8 +112,8 @@ static struct stack_text word_stack(struct page *page, const struct thread *thre
 static const struct stack_text *stack_text(struct page *page, const struct thread *thread)
 {
 	bool is_unique = thread->holds.count || outline_standing(&page->outline, thread) == STANDING_AT_FAULT;
-	uint64_t key = hash_mix(hash_mix(HASH_START, (uintptr_t)thread->frames.items), thread->frames.count);
-	key = hash_mix(key, is_unique ? (uintptr_t)thread : thread->wait != NULL);
+	uint64_t key = hash_mix(frame_list_key(&thread->frames),
+	                        is_unique ? (uintptr_t)thread : thread->wait != NULL);
 	struct stack_text *stack;
 	if (MAP_RECALL(&page->outline.stack_texts, key, stack))
 		return stack;

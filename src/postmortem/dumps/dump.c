@@ -31,9 +31,9 @@ uint64_t dump_key(const void *bytes, size_t size)
 {
 	uint64_t key = HASH_START + size;
 	const char *at = bytes;
-	for (const void *word; size >= sizeof(word); at += sizeof(word), size -= sizeof(word)) {
+	for (uint64_t word; size >= sizeof(word); at += sizeof(word), size -= sizeof(word)) {
 		memcpy(&word, at, sizeof(word));
-		key = hash_mix(key, (uintptr_t)word);
+		key = hash_mix(key, word);
 	}
 	return hash_bytes(key, at, size);
 }

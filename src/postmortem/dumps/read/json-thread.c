@@ -144,7 +144,7 @@ void json_thread_add(struct dump_set *set, struct dump *dump, json_object *objec
 		read_thread_info(&parts, object);
 	else
 		read_dump_to_file(&parts, object);
-	ARENA_KEEP(&set->arena, parts.thread.model.frames, parts.frames);
+	dump_set_stack(set, &parts.thread.model, parts.frames.items, parts.frames.count);
 	ARENA_KEEP(&set->arena, parts.thread.holds, parts.holds);
 	dump_add_thread(set, dump, &parts.thread);
 	free(parts.frames.items);
