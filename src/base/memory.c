@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 
 #define CACHED_PAGES 1021
+#define NO_PAGE UINT64_MAX
 /* The most pages that one system call fetches. */
 #define PREFETCH_MAX 128
 
@@ -55,12 +56,13 @@ static struct cached_page *slot_for(struct memory_cache *cache, uint64_t address
 }
 
 /* Gives the slot to that page. Returns false if it had it already. */
-static bool claim(const struct memory_cache *cache, struct cached_page *slot, uint64_t address)
+static bool claim(struct memory_cache *cache, struct cached_page *slot, uint64_t address)
 {
 	if (slot->generation == cache->generation && slot->address == address)
 		return false;
-	*slot = (struct cached_page){address, cache->generation,
-	                             slot->data ?: xreallocarray(NULL, 1, MEMORY_PAGE)};
+	if (slot->generation != cache->generation)
+		slot->data = cache->room + MEMORY_PAGE * cache->pages_used++;
+	*slot = (struct cached_page){address, cache->generation, slot->data};
 	return true;
 }
 
@@ -106,7 +108,7 @@ void memory_cache_prefetch(struct memory_cache *cache, const uint64_t *addresses
 	                                  prefetch.ranges, prefetch.range_count);
 	/* It ends at the first page that cannot be read. */
 	for (size_t i = got / MEMORY_PAGE; i < prefetch.page_count; i++)
-		prefetch.slots[i]->generation = 0;
+		prefetch.slots[i]->address = NO_PAGE;
 }
 
 static int cache_read(struct memory *memory, uint64_t address, void *buffer, size_t size)
@@ -128,17 +130,21 @@ static int cache_read(struct memory *memory, uint64_t address, void *buffer, siz
 
 void memory_cache_init(struct memory_cache *cache, struct memory *below)
 {
-	*cache = (struct memory_cache){{cache_read}, below, xcalloc(CACHED_PAGES, sizeof(*cache->pages)), 1};
+	*cache = (struct memory_cache){{cache_read},
+	                               below,
+	                               xcalloc(CACHED_PAGES, sizeof(*cache->pages)),
+	                               1,
+	                               xreallocarray(NULL, CACHED_PAGES, MEMORY_PAGE)};
 }
 
 void memory_cache_forget(struct memory_cache *cache)
 {
 	cache->generation++;
+	cache->pages_used = 0;
 }
 
 void memory_cache_done(struct memory_cache *cache)
 {
-	for (size_t i = 0; cache->pages && i < CACHED_PAGES; i++)
-		free(cache->pages[i].data);
+	free(TAKE_PTR(cache->room));
 	free(TAKE_PTR(cache->pages));
 }

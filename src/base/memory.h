@@ -53,6 +53,10 @@ struct memory_cache {
 	struct memory *below;
 	struct cached_page *pages;
 	uint64_t generation;
+	/* Each generation fills the room from its start, so a cache that is often forgotten touches little.
+	 */
+	uint8_t *room;
+	size_t pages_used;
 };
 void memory_cache_init(struct memory_cache *cache, struct memory *below);
 /* Only a hint: the `size` bytes at each of these addresses are about to be read. */

@@ -47,7 +47,7 @@ static void copy_batch(struct copier *copier, size_t number, struct batch *batch
 		const struct copy_order *order = &copier->orders[first + i];
 		struct copy_result *result = &batch->results[i];
 		result->tid = order->tid;
-		result->schedstat_fd = task_open_file(copier->live->target.proc_fd, order->tid, "schedstat");
+		result->schedstat_fd = task_open_listed(copier->live->tasks_fd, order->tid, "schedstat");
 		result->status = live_copy_blocked_to(copier->live, order->tid, result->schedstat_fd,
 		                                      &order->hints, room, &result->copy);
 		result->time_us = monotonic_us();

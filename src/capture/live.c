@@ -112,7 +112,7 @@ int live_open(pid_t pid, bool will_list_threads, struct live **ret, struct error
 	_cleanup_(live_closep) struct live *live = xcalloc(1, sizeof(*live));
 	struct target *target = &live->target;
 	live->memory = (struct memory){read_exactly, gather};
-	live->view.root_fd = live->memory_fd = -1;
+	live->view.root_fd = live->tasks_fd = live->memory_fd = -1;
 	*target = (struct target){
 		.pid = pid, .memory = &live->memory, .proc_fd = proc_open(pid), .view = &live->view};
 	if (target->proc_fd < 0)
@@ -131,6 +131,7 @@ int live_open(pid_t pid, bool will_list_threads, struct live **ret, struct error
 
 	/* Without a view of its files there are still the symbols in its memory. */
 	view_open(target->proc_fd, target->live_tid, &live->view);
+	live->tasks_fd = proc_open_tasks(target->proc_fd);
 	target->nested = task_is_nested(target->proc_fd, target->live_tid);
 	memory_cache_init(&target->stable, target->memory);
 	memory_cache_init(&target->recent, target->memory);
@@ -149,6 +150,7 @@ void live_close(struct live *live)
 	map_done(&live->target.crosses_namespaces);
 	view_done(&live->view);
 	closep(&live->memory_fd);
+	closep(&live->tasks_fd);
 	closep(&live->target.proc_fd);
 	free(live);
 }
@@ -203,9 +205,10 @@ static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct
                     uint8_t *room, struct thread_copy *copy)
 {
 	struct task_schedstat before;
+	_cleanup_(closep) int syscall_fd = task_open_listed(live->tasks_fd, tid, "syscall");
 	int r = task_reread_schedstat(live->target.proc_fd, tid, schedstat_fd, &before);
 	if (r >= 0)
-		r = task_read_syscall(live->target.proc_fd, tid, &copy->syscall);
+		r = task_reread_syscall(live->target.proc_fd, tid, syscall_fd, &copy->syscall);
 	if (r < 0)
 		return r;
 	copy->schedstat = before;
@@ -227,7 +230,8 @@ int live_copy_blocked_to(struct live *live, pid_t tid, int schedstat_fd, const s
                          uint8_t *room, struct thread_copy *ret)
 {
 	struct task_stat stat;
-	int r = task_read_stat(live->target.proc_fd, tid, &stat);
+	_cleanup_(closep) int stat_fd = task_open_listed(live->tasks_fd, tid, "stat");
+	int r = task_reread_stat(stat_fd, &stat);
 	if (r < 0)
 		return r;
 	if (stat.state == 'Z' || stat.state == 'X')
@@ -254,7 +258,7 @@ int live_copy_blocked_to(struct live *live, pid_t tid, int schedstat_fd, const s
 int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret)
 {
 	memory_cache_forget(&live->target.recent);
-	_cleanup_(closep) int schedstat_fd = task_open_file(live->target.proc_fd, tid, "schedstat");
+	_cleanup_(closep) int schedstat_fd = task_open_listed(live->tasks_fd, tid, "schedstat");
 	return live_copy_blocked_to(live, tid, schedstat_fd, hints, live->room, ret);
 }
 

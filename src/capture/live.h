@@ -23,6 +23,7 @@ struct live {
 	struct memory memory;
 	struct target target;
 	struct view view;
+	int tasks_fd;
 	int memory_fd; /* negative unless the kernel lacks process_vm_readv */
 	uint8_t *room; /* for one copy */
 	struct stack_fence fence;

@@ -70,6 +70,7 @@ static void add_threads(struct vm *vm, const uint64_t *addresses, size_t count,
                         struct java_thread_vector *threads)
 {
 	struct memory_cache *recent = &vm->modules->target->recent;
+	memory_cache_forget(recent);
 	memory_cache_prefetch(recent, addresses, count, MIN(java_thread_record_size(vm), MEMORY_PAGE));
 	uint64_t tids[THREADS_AT_ONCE];
 	for (size_t i = 0; i < count; i++)

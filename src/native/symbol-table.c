@@ -23,6 +23,10 @@ struct named_symbol {
 
 static void evict(const struct symbol_table *table)
 {
+	/* For libjvm's 4 MiB, the faults that bring the pages back would cost more than the memory is worth.
+	 */
+	if (table->symbols.size + table->names.size < 8 * MIB)
+		return;
 	section_bytes_evict(&table->symbols);
 	section_bytes_evict(&table->names);
 }

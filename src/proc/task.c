@@ -16,20 +16,35 @@
 
 #define TICK_NS (10 * 1000 * 1000)
 
-/* Takes the next number on this line, and moves past it. */
-static bool next_number(const char **cursor, int base, uint64_t *ret)
+/* 16 or more for anything but a digit. */
+static unsigned digit_value(char c)
 {
-	if (!*cursor)
+	if (c >= '0' && c <= '9')
+		return c - '0';
+	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : 16;
+}
+
+/* Takes the next number on this line, and moves past it. Each thread has forty, on which strtoull would
+ * spend a thirtieth of a dump. */
+static bool next_number(const char **cursor, unsigned base, uint64_t *ret)
+{
+	const char *at = *cursor;
+	if (!at)
 		return false;
-	const char *start = *cursor + strspn(*cursor, " \t");
-	if (*start != '-' && !(*start >= '0' && *start <= '9') && !(*start >= 'a' && *start <= 'f'))
+	while (*at == ' ' || *at == '\t')
+		at++;
+	bool is_negative = *at == '-';
+	at += is_negative;
+	if (base == 16 && at[0] == '0' && at[1] == 'x')
+		at += 2;
+	if (digit_value(*at) >= base)
 		return false;
-	char *end;
-	uint64_t value = strtoull(start, &end, base);
-	if (end == start)
-		return false;
-	*cursor = end;
-	*ret = value;
+
+	uint64_t value = 0;
+	for (; digit_value(*at) < base; at++)
+		value = value * base + digit_value(*at);
+	*cursor = at;
+	*ret = is_negative ? -value : value;
 	return true;
 }
 
@@ -105,7 +120,7 @@ static const char *after_key(const char *text, const char *key)
 }
 
 /* Returns how many numbers the line has, up to `size`. */
-static size_t numbers_after(const char *text, const char *key, int base, uint64_t *numbers, size_t size)
+static size_t numbers_after(const char *text, const char *key, unsigned base, uint64_t *numbers, size_t size)
 {
 	const char *cursor = after_key(text, key);
 	size_t count = 0;
@@ -188,10 +203,15 @@ static struct task_path task_path(pid_t tid, const char *name)
 	return path;
 }
 
+static int open_below(int folder_fd, const char *path)
+{
+	int fd = openat(folder_fd, path, O_RDONLY | O_CLOEXEC);
+	return fd < 0 ? gone_is_esrch(negative_errno()) : fd;
+}
+
 int task_open_file(int proc_fd, pid_t tid, const char *name)
 {
-	int fd = openat(proc_fd, task_path(tid, name).text, O_RDONLY | O_CLOEXEC);
-	return fd < 0 ? gone_is_esrch(negative_errno()) : fd;
+	return open_below(proc_fd, task_path(tid, name).text);
 }
 
 int task_read_file(int proc_fd, pid_t tid, const char *name, char *buffer, size_t size)
@@ -204,16 +224,42 @@ int task_read_link(int proc_fd, pid_t tid, const char *name, char *buffer, size_
 	return gone_is_esrch(read_link_at(proc_fd, task_path(tid, name).text, buffer, size));
 }
 
-#define DEFINE_READER(file, size)                                                \
-	int task_read_##file(int proc_fd, pid_t tid, struct task_##file *ret)    \
-	{                                                                        \
-		char text[size];                                                 \
-		int r = task_read_file(proc_fd, tid, #file, text, sizeof(text)); \
-		return r < 0 ? r : task_parse_##file(text, ret);                 \
-	}
+int proc_open_tasks(int proc_fd)
+{
+	return task_open_file(proc_fd, 0, "task");
+}
 
-DEFINE_READER(stat, 1024)
-DEFINE_READER(status, 16384)
+int task_open_listed(int tasks_fd, pid_t tid, const char *name)
+{
+	struct task_path path;
+	snprintf(path.text, sizeof(path.text), "%d/%s", tid, name);
+	return tasks_fd < 0 ? tasks_fd : open_below(tasks_fd, path.text);
+}
+
+static int reread(int fd, char *buffer, size_t size)
+{
+	return fd < 0 ? fd : gone_is_esrch(pread_text(fd, buffer, size));
+}
+
+int task_reread_stat(int fd, struct task_stat *ret)
+{
+	char text[1024];
+	int r = reread(fd, text, sizeof(text));
+	return r < 0 ? r : task_parse_stat(text, ret);
+}
+
+int task_read_stat(int proc_fd, pid_t tid, struct task_stat *ret)
+{
+	_cleanup_(closep) int fd = task_open_file(proc_fd, tid, "stat");
+	return task_reread_stat(fd, ret);
+}
+
+int task_read_status(int proc_fd, pid_t tid, struct task_status *ret)
+{
+	char text[16384];
+	int r = task_read_file(proc_fd, tid, "status", text, sizeof(text));
+	return r < 0 ? r : task_parse_status(text, ret);
+}
 
 static int estimate_schedstat(int proc_fd, pid_t tid, struct task_schedstat *ret)
 {
@@ -236,7 +282,7 @@ int task_reread_schedstat(int proc_fd, pid_t tid, int fd, struct task_schedstat 
 	if (fd == -ESRCH)
 		return estimate_schedstat(proc_fd, tid, ret);
 	char text[96];
-	int r = fd < 0 ? fd : pread_text(fd, text, sizeof(text));
+	int r = reread(fd, text, sizeof(text));
 	if (r >= 0)
 		r = task_parse_schedstat(text, ret);
 	/* Some kernels have the file, and keep zeros in it unless delay accounting is on. */
@@ -249,10 +295,10 @@ int task_read_schedstat(int proc_fd, pid_t tid, struct task_schedstat *ret)
 	return task_reread_schedstat(proc_fd, tid, fd, ret);
 }
 
-int task_read_syscall(int proc_fd, pid_t tid, struct task_syscall *ret)
+int task_reread_syscall(int proc_fd, pid_t tid, int fd, struct task_syscall *ret)
 {
 	char text[256];
-	int r = task_read_file(proc_fd, tid, "syscall", text, sizeof(text));
+	int r = reread(fd, text, sizeof(text));
 	if (r != -ESRCH)
 		return r < 0 ? r : task_parse_syscall(text, ret);
 	/* Either the thread is gone, or the kernel has no such file. */
@@ -261,6 +307,12 @@ int task_read_syscall(int proc_fd, pid_t tid, struct task_syscall *ret)
 		return r;
 	*ret = (struct task_syscall){stat.state == 'R' ? SYSCALL_RUNNING : SYSCALL_UNTOLD};
 	return 0;
+}
+
+int task_read_syscall(int proc_fd, pid_t tid, struct task_syscall *ret)
+{
+	_cleanup_(closep) int fd = task_open_file(proc_fd, tid, "syscall");
+	return task_reread_syscall(proc_fd, tid, fd, ret);
 }
 
 static int compare_pids(const void *a, const void *b)

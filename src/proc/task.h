@@ -80,9 +80,16 @@ int task_read_stat(int proc_fd, pid_t tid, struct task_stat *ret);
 int task_read_status(int proc_fd, pid_t tid, struct task_status *ret);
 /* Without that file it counts context switches and ticks, and knows of no wait for a CPU. */
 int task_read_schedstat(int proc_fd, pid_t tid, struct task_schedstat *ret);
-/* The same through `fd`, which is whatever task_open_file returned for "schedstat". */
-int task_reread_schedstat(int proc_fd, pid_t tid, int fd, struct task_schedstat *ret);
 int task_read_syscall(int proc_fd, pid_t tid, struct task_syscall *ret);
+
+/* Opens the process's "task" folder. From there the kernel finds a thread's file a step sooner. */
+int proc_open_tasks(int proc_fd);
+int task_open_listed(int tasks_fd, pid_t tid, const char *name);
+
+/* These read through `fd`, which is whatever the opening of that file returned. */
+int task_reread_stat(int fd, struct task_stat *ret);
+int task_reread_schedstat(int proc_fd, pid_t tid, int fd, struct task_schedstat *ret);
+int task_reread_syscall(int proc_fd, pid_t tid, int fd, struct task_syscall *ret);
 
 VECTOR_TYPE(pid_vector, pid_t);
 
