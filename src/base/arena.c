@@ -19,6 +19,19 @@ void arena_done(struct arena *arena)
 		free(TAKE(arena->blocks, arena->blocks->next));
 }
 
+static struct arena_block *add_block(struct arena_block **link, size_t size)
+{
+	struct arena_block *block = xcalloc(1, sizeof(*block) + size);
+	block->size = size;
+	block->next = *link;
+	return *link = block;
+}
+
+struct iovec arena_reserve(struct arena *arena, size_t size)
+{
+	return (struct iovec){add_block(&arena->blocks, size)->data, size};
+}
+
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
 	if (__builtin_mul_overflow(count, size, &size) || size > SIZE_MAX / 2)
@@ -30,10 +43,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 		bool oversized = size > BLOCK_SIZE / 4;
 		/* A large allocation goes behind the current block, which keeps its free space. */
 		struct arena_block **link = block && oversized ? &block->next : &arena->blocks;
-		block = xcalloc(1, sizeof(*block) + (oversized ? size : BLOCK_SIZE));
-		block->size = oversized ? size : BLOCK_SIZE;
-		block->next = *link;
-		*link = block;
+		block = add_block(link, oversized ? size : BLOCK_SIZE);
 	}
 	void *start = (char *)block->data + block->used;
 	block->used += size;

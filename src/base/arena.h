@@ -1,6 +1,8 @@
 /* Many small allocations that end together. A zeroed arena is ready for use. */
 #pragma once
 
+#include <sys/uio.h>
+
 #include "base/macros.h"
 
 struct arena {
@@ -12,6 +14,8 @@ void arena_done(struct arena *arena);
 /* Zeroed memory. */
 __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t count, size_t size);
 void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size);
+/* Makes room for that many bytes of allocations to come, and returns it. */
+struct iovec arena_reserve(struct arena *arena, size_t size);
 /* NULL gives NULL. */
 char *arena_strdup(struct arena *arena, const char *text);
 char *arena_strndup(struct arena *arena, const char *text, size_t length);

@@ -2,6 +2,12 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <sys/mman.h>
+
+#include "base/missing.h"
+
+/* Each call keeps the other thread from growing its heap. */
+#define POPULATED_AT_ONCE (256 * KIB)
 
 static bool has_second_cpu(void)
 {
@@ -28,4 +34,18 @@ void errand_finish(struct errand *errand)
 {
 	if (TAKE(errand->is_under_way, false))
 		pthread_join(errand->thread, NULL);
+}
+
+static void *populate(void *context)
+{
+	const struct iovec *range = context;
+	uintptr_t start = (uintptr_t)range->iov_base, end = start + range->iov_len;
+	for (uintptr_t at = roundup(start, getpagesize()); at < end; at += POPULATED_AT_ONCE)
+		madvise((void *)at, MIN(end - at, POPULATED_AT_ONCE), MADV_POPULATE_WRITE);
+	return NULL;
+}
+
+struct errand errand_populate(struct iovec *range)
+{
+	return errand_start(populate, range);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sys/uio.h>
 
 #include "base/macros.h"
 
@@ -14,3 +15,7 @@ struct errand {
 struct errand errand_start(void *(*work)(void *context), void *context);
 /* Waits for its end, if it was started. */
 void errand_finish(struct errand *errand);
+
+/* Has the kernel give fresh memory its pages, which the caller would otherwise wait for one by one. The
+ * caller may use the memory meanwhile. */
+struct errand errand_populate(struct iovec *range);

@@ -72,3 +72,7 @@ static inline void closefrom(int lowest)
 	closedir(folder);
 }
 #endif
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif

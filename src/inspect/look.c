@@ -1,5 +1,6 @@
 #include "inspect/look.h"
 
+#include "base/errand.h"
 #include "base/text.h"
 #include "capture/copier.h"
 #include "capture/kernel.h"
@@ -43,6 +44,20 @@ static void note_end(struct looker *looker)
 		"what was read until then");
 }
 
+/* The memory for many new threads takes about as long to get as the JVM's list of them takes to read. */
+static void refresh_with_room_for(struct snapshot *snapshot, size_t new_threads)
+{
+	const size_t many = 256;
+	struct iovec room;
+	struct errand errand = {0};
+	if (new_threads >= many) {
+		room = arena_reserve(&snapshot->arena, new_threads * sizeof(struct inspected));
+		errand = errand_populate(&room);
+	}
+	snapshot_refresh(snapshot);
+	errand_finish(&errand);
+}
+
 void look_list(struct looker *looker)
 {
 	struct inspection *inspection = &looker->inspection;
@@ -58,6 +73,7 @@ void look_list(struct looker *looker)
 	}
 
 	size_t known = inspection->snapshot.threads.count, at = 0;
+	refresh_with_room_for(&inspection->snapshot, tids.count - MIN(known, tids.count));
 	FOREACH_INSPECTED (thread, inspection)
 		thread->gone = true;
 	FOREACH (tid, tids) {
@@ -77,7 +93,6 @@ void look_list(struct looker *looker)
 			                  tid_in_target(&inspection->snapshot, thread->thread.model.tid));
 	}
 	inspection_tidy(inspection);
-	snapshot_refresh(&inspection->snapshot);
 	inspection->frozen |= proc_is_frozen(target->proc_fd, target->live_tid);
 }
 
