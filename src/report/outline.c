@@ -177,8 +177,8 @@ uint64_t frame_hash(struct map *known, const struct frame *frame)
 {
 	uint64_t *hash;
 	if (!MAP_RECALL(known, (uintptr_t)frame, hash)) {
-		const uint64_t numbers[] = {frame->kind, frame->offset, frame->address, frame->line};
-		*hash = hash_bytes(HASH_START, numbers, sizeof(numbers));
+		*hash = hash_mix(hash_mix(HASH_START, frame->kind), frame->line);
+		*hash = hash_mix(hash_mix(*hash, frame->offset), frame->address);
 		*hash = hash_string(hash_string(*hash, frame->function), frame->module);
 	}
 	return *hash;
