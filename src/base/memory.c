@@ -34,12 +34,21 @@ int memory_string(struct memory *memory, uint64_t address, char *buffer, size_t 
 	return (int)length;
 }
 
+/* Most reads are of one word, which needs no call. */
+static void copy_bytes(void *to, const void *from, size_t size)
+{
+	if (size == sizeof(uint64_t))
+		memcpy(to, from, sizeof(uint64_t));
+	else
+		memcpy(to, from, size);
+}
+
 static int overlay_read(struct memory *memory, uint64_t address, void *buffer, size_t size)
 {
 	const struct memory_overlay *overlay = (struct memory_overlay *)memory;
 	uint64_t offset = address - overlay->address;
 	if (offset < overlay->size && size <= overlay->size - offset) {
-		memcpy(buffer, (const char *)overlay->data + offset, size);
+		copy_bytes(buffer, (const char *)overlay->data + offset, size);
 		return 0;
 	}
 	return overlay->below ? memory_read(overlay->below, address, buffer, size) : -EFAULT;
@@ -123,7 +132,7 @@ static int cache_read(struct memory *memory, uint64_t address, void *buffer, siz
 		if (page->result < 0)
 			return page->result;
 		step = MIN(size - done, MEMORY_PAGE - offset);
-		memcpy((char *)buffer + done, page->data + offset, step);
+		copy_bytes((char *)buffer + done, page->data + offset, step);
 	}
 	return 0;
 }

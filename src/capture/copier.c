@@ -13,6 +13,9 @@
 /* A collection may move objects between the reads of two pages, so those that a batch shares stay this fresh.
  */
 #define RECENT_US 500
+/* glibc keeps its record of a thread and its TLS in the top page of the stack. Any frame that lies there is
+ * read at the walk. */
+#define STACK_TOP_SIZE MEMORY_PAGE
 /* With fewer threads, the second one would not earn its start. */
 #define ORDERS_TO_WORK_AHEAD 128
 
@@ -46,10 +49,12 @@ static void copy_batch(struct copier *copier, size_t number, struct batch *batch
 	for (size_t i = 0; i < count; i++) {
 		const struct copy_order *order = &copier->orders[first + i];
 		struct copy_result *result = &batch->results[i];
+		struct copy_hints hints = order->hints;
+		hints.stack_end -= MIN(hints.stack_end, STACK_TOP_SIZE);
 		result->tid = order->tid;
 		result->schedstat_fd = task_open_listed(copier->live->tasks_fd, order->tid, "schedstat");
-		result->status = live_copy_blocked_to(copier->live, order->tid, result->schedstat_fd,
-		                                      &order->hints, room, &result->copy);
+		result->status = live_copy_blocked_to(copier->live, order->tid, result->schedstat_fd, &hints,
+		                                      room, &result->copy);
 		result->time_us = monotonic_us();
 		if (result->status >= 0)
 			room += result->copy.record.size + result->copy.stack.size;

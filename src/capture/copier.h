@@ -25,6 +25,6 @@ DEFINE_CLEANUP(struct copier *, copier_free)
 /* The result of each order in turn, valid until the next call. All of the target's recent memory is newer
  * than the copy. */
 struct copy_result *copier_next(struct copier *copier);
-/* Whether its thread has run or ended since. What was read of the heap meanwhile may then be of another wait,
- * or of another thread. */
+/* Whether its thread has run or ended since. What was read beyond the copy may then be of another wait,
+ * or of another thread. Ask this of each order that had hints. */
 bool copier_is_outdated(const struct copier *copier, const struct copy_result *result);
