@@ -490,6 +490,8 @@ and *info* fail if nothing matches; what the reports say makes no difference.
   While ZGC or Shenandoah moves that object, a look can lack the owner.
 - The JSON of 100,000 virtual threads takes about 300 MB, which is more than
   *jhang explain* reads. A report in the journal is cut to fit; see *jhang-report*(5).
+- A dump of more than about a hundred threads keeps two CPUs busy while it reads
+  them. *taskset*(1) confines it to one.
 - Each process is inspected in a child that has 2 GiB of memory and the window
   plus 30 seconds, or 10 minutes with *--debuginfod*. If the child dies or runs
   out of time, a second one tries without reading any binary or debug file.
