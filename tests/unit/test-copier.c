@@ -37,6 +37,7 @@ static void *sleep_with_mark(void *argument)
 	self->mark_address = (uintptr_t)&mark;
 	for (;; self->wakes++)
 		syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
+	return NULL;
 }
 
 static void only_wake(int signal)
