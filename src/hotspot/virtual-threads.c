@@ -235,7 +235,7 @@ static void add_roots(struct listing *listing, const struct java_thread_vector *
 		listing->threads->some_are_untracked =
 			containers_static(vm, "ROOT_CONTAINER") && !root_set(vm);
 		FOREACH (java, *platform)
-			add_scopes(listing, heap_root(vm, java->address, "JavaThread::_threadObj"),
+			add_scopes(listing, java_thread_own_object(vm, java),
 			           (struct thread_container){.java_thread = java->address});
 	}
 	listing->threads->is_incomplete = !read.is_steady;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <netinet/tcp.h>
 
+#include "base/text.h"
 #include "base/timespan.h"
 #include "peers/awaited.h"
 
@@ -116,11 +117,6 @@ static uint64_t tcp_silence_us(const struct socket_row *socket, const struct con
 	                           : MIN(connection->sent_ago_us, connection->received_ago_us);
 }
 
-static const char *join(struct arena *arena, const char *first, const char *second)
-{
-	return first && second ? arena_printf(arena, "%s, %s", first, second) : first ?: second;
-}
-
 static const char *describe(struct wait_context *context, const struct peer *peer)
 {
 	struct arena *arena = &context->arena;
@@ -142,7 +138,7 @@ static const char *describe(struct wait_context *context, const struct peer *pee
 	} else if (peer->channel.writes && !peer->channel.reads) {
 		queues = "the pipe is full";
 	}
-	return join(arena, join(arena, process, silent), queues);
+	return text_join(arena, text_join(arena, process, ", ", silent), ", ", queues);
 }
 
 /* A pinned virtual thread parks for I/O, so its wait has no object yet. */

@@ -111,9 +111,8 @@ static struct stack_text word_stack(struct page *page, const struct thread *thre
 /* Threads that share their list of frames mostly show the same text, which is then worded once. */
 static const struct stack_text *stack_text(struct page *page, const struct thread *thread)
 {
-	bool is_unique = thread->holds.count || outline_standing(&page->outline, thread) == STANDING_AT_FAULT;
-	uint64_t key = hash_mix(frame_list_key(&thread->frames),
-	                        is_unique ? (uintptr_t)thread : thread->wait != NULL);
+	uint64_t key = hash_mix(outline_selection_key(&page->outline, thread),
+	                        thread->holds.count ? (uintptr_t)thread : 0);
 	struct stack_text *stack;
 	if (MAP_RECALL(&page->outline.stack_texts, key, stack))
 		return stack;

@@ -151,6 +151,12 @@ void outline_select_frames(const struct outline *outline, const struct thread *t
 	select_telling_frames(thread, place.at_fault ? place.finding : NULL, ret);
 }
 
+uint64_t outline_selection_key(const struct outline *outline, const struct thread *thread)
+{
+	bool at_fault = place_of(outline, thread).at_fault;
+	return hash_mix(frame_list_key(&thread->frames), at_fault ? (uintptr_t)thread : thread->wait != NULL);
+}
+
 void index_holds(const struct thread *thread, struct map *by_frame)
 {
 	for (size_t i = thread->holds.count; i > 0; i--) {
@@ -203,13 +209,10 @@ static void shown_stacks_done(struct shown_stacks *stacks)
 
 /* Threads that share their list of frames mostly show the same ones, which are then chosen once. */
 static const struct shown_stack *shown_stack(struct outline *outline, struct shown_stacks *stacks,
-                                             const struct place *place)
+                                             const struct thread *thread)
 {
-	const struct thread *thread = place->thread;
-	uint64_t key = hash_mix(frame_list_key(&thread->frames),
-	                        place->at_fault ? (uintptr_t)thread : thread->wait != NULL);
 	struct shown_stack *shown;
-	if (MAP_RECALL(&stacks->by_frames, key, shown))
+	if (MAP_RECALL(&stacks->by_frames, outline_selection_key(outline, thread), shown))
 		return shown;
 	struct frame_selection selection = {stacks->scratch};
 	outline_select_frames(outline, thread, &selection);
@@ -266,7 +269,7 @@ void outline_group(struct outline *outline)
 		if (!render_selects(thread, outline->options))
 			continue;
 		struct place place = place_of(outline, thread);
-		const struct shown_stack *shown = shown_stack(outline, &stacks, &place);
+		const struct shown_stack *shown = shown_stack(outline, &stacks, thread);
 		struct thread_group own = {
 			.shown = shown->selection,
 			.standing = outline_standing(outline, thread),

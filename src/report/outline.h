@@ -55,6 +55,8 @@ enum standing outline_standing(const struct outline *outline, const struct threa
 /* `items` of the result has room for all of the thread's frames. */
 void outline_select_frames(const struct outline *outline, const struct thread *thread,
                            struct frame_selection *ret);
+/* Equal only for threads of which the same frames are selected. */
+uint64_t outline_selection_key(const struct outline *outline, const struct thread *thread);
 
 /* How many of `count` items to list: all of them with --all, or if only one would be left out. */
 static inline size_t outline_quota(const struct outline *outline, size_t count, size_t limit)

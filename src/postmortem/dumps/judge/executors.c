@@ -36,7 +36,7 @@ static bool is_event_loop(const struct thread *thread)
 static bool is_worker(struct map *known, const struct thread *thread)
 {
 	bool *answer;
-	if (!MAP_RECALL(known, (uintptr_t)thread->frames.items, answer))
+	if (!MAP_RECALL(known, frame_list_key(&thread->frames), answer))
 		*answer = thread_find_frame(thread, IDIOM_WORKER) || is_event_loop(thread);
 	return *answer;
 }
