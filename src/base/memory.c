@@ -6,6 +6,9 @@
 #define NO_PAGE UINT64_MAX
 /* The most pages that one system call fetches. */
 #define PREFETCH_MAX 128
+/* After this many pages in a row, a cache takes the next ones along at a third of the cost. */
+#define RUN_PAGES 4
+#define PAGES_AHEAD 16
 
 struct cached_page {
 	uint64_t address, generation;
@@ -64,23 +67,20 @@ static struct cached_page *slot_for(struct memory_cache *cache, uint64_t address
 	return &cache->pages[address / MEMORY_PAGE % CACHED_PAGES];
 }
 
+static bool holds(const struct memory_cache *cache, const struct cached_page *slot, uint64_t address)
+{
+	return slot->generation == cache->generation && slot->address == address;
+}
+
 /* Gives the slot to that page. Returns false if it had it already. */
 static bool claim(struct memory_cache *cache, struct cached_page *slot, uint64_t address)
 {
-	if (slot->generation == cache->generation && slot->address == address)
+	if (holds(cache, slot, address))
 		return false;
 	if (slot->generation != cache->generation)
 		slot->data = cache->room + MEMORY_PAGE * cache->pages_used++;
 	*slot = (struct cached_page){address, cache->generation, slot->data};
 	return true;
-}
-
-static const struct cached_page *cached_page(struct memory_cache *cache, uint64_t address)
-{
-	struct cached_page *page = slot_for(cache, address);
-	if (claim(cache, page, address))
-		page->result = memory_read(cache->below, address, page->data, MEMORY_PAGE);
-	return page;
 }
 
 struct prefetch {
@@ -118,6 +118,30 @@ void memory_cache_prefetch(struct memory_cache *cache, const uint64_t *addresses
 	/* It ends at the first page that cannot be read. */
 	for (size_t i = got / MEMORY_PAGE; i < prefetch.page_count; i++)
 		prefetch.slots[i]->address = NO_PAGE;
+}
+
+static void read_ahead_of_a_run(struct memory_cache *cache, uint64_t address)
+{
+	if (!cache->below->size_ahead)
+		return;
+	for (size_t i = 1; i <= RUN_PAGES; i++) {
+		uint64_t before = address - i * MEMORY_PAGE;
+		if (!holds(cache, slot_for(cache, before), before))
+			return;
+	}
+	size_t size = cache->below->size_ahead(cache->below, address);
+	memory_cache_prefetch(cache, &address, 1, MIN(size, PAGES_AHEAD * MEMORY_PAGE));
+}
+
+static const struct cached_page *cached_page(struct memory_cache *cache, uint64_t address)
+{
+	struct cached_page *page = slot_for(cache, address);
+	if (holds(cache, page, address))
+		return page;
+	read_ahead_of_a_run(cache, address);
+	if (claim(cache, page, address))
+		page->result = memory_read(cache->below, address, page->data, MEMORY_PAGE);
+	return page;
 }
 
 static int cache_read(struct memory *memory, uint64_t address, void *buffer, size_t size)

@@ -6,10 +6,10 @@
 #include "base/timespan.h"
 
 /* Threads that were started together have their objects on the same pages, which a batch reads once. */
-#define BATCH_SIZE 16
-#define BATCHES_AHEAD 8
+#define BATCH_SIZE COPIES_AT_ONCE
+#define BATCHES_AHEAD 16
 /* Each copy holds a descriptor until it has been used. This many leave room for all else. */
-#define DESCRIPTORS_WANTED (4 * BATCH_SIZE * BATCHES_AHEAD - 1)
+#define DESCRIPTORS_WANTED (2 * BATCH_SIZE * BATCHES_AHEAD - 1)
 /* A collection may move objects between the reads of two pages, so those that a batch shares stay this fresh.
  */
 #define RECENT_US 500
@@ -45,20 +45,22 @@ static void copy_batch(struct copier *copier, size_t number, struct batch *batch
 	/* Unlike calloc, this never touches the pages. */
 	batch->room = batch->room ?: xreallocarray(NULL, count, COPY_ROOM);
 	batch->count = count;
-	uint8_t *room = batch->room;
+	struct wanted_memory blocked[BATCH_SIZE];
+	size_t blocked_count = 0;
 	for (size_t i = 0; i < count; i++) {
 		const struct copy_order *order = &copier->orders[first + i];
 		struct copy_result *result = &batch->results[i];
-		struct copy_hints hints = order->hints;
-		hints.stack_end -= MIN(hints.stack_end, STACK_TOP_SIZE);
 		result->tid = order->tid;
 		result->schedstat_fd = task_open_listed(copier->live->tasks_fd, order->tid, "schedstat");
-		result->status = live_copy_blocked_to(copier->live, order->tid, result->schedstat_fd, &hints,
-		                                      room, &result->copy);
+		result->status =
+			live_copy_call(copier->live, order->tid, result->schedstat_fd, &result->copy);
 		result->time_us = monotonic_us();
+		struct copy_hints hints = order->hints;
+		hints.stack_end -= MIN(hints.stack_end, STACK_TOP_SIZE);
 		if (result->status >= 0)
-			room += result->copy.record.size + result->copy.stack.size;
+			blocked[blocked_count++] = (struct wanted_memory){&result->copy, hints};
 	}
+	live_copy_memory(copier->live, blocked, blocked_count, batch->room);
 }
 
 static void close_files(struct batch *batch)
@@ -169,5 +171,5 @@ bool copier_is_outdated(const struct copier *copier, const struct copy_result *r
 	struct task_schedstat now;
 	return task_reread_schedstat(copier->live->target.proc_fd, result->tid, result->schedstat_fd, &now) <
 	               0 ||
-	       now.runs != result->copy.schedstat.runs;
+	       now.runs != result->copy.schedstat.runs || now.cpu_ns != result->copy.schedstat.cpu_ns;
 }

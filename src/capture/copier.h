@@ -10,7 +10,7 @@ struct copy_order {
 };
 
 struct copy_result {
-	int status; /* as from live_copy_blocked */
+	int status; /* as from live_copy_call */
 	uint64_t time_us;
 	struct thread_copy copy;
 	pid_t tid;
@@ -25,6 +25,6 @@ DEFINE_CLEANUP(struct copier *, copier_free)
 /* The result of each order in turn, valid until the next call. All of the target's recent memory is newer
  * than the copy. */
 struct copy_result *copier_next(struct copier *copier);
-/* Whether its thread has run or ended since. What was read beyond the copy may then be of another wait,
- * or of another thread. Ask this of each order that had hints. */
+/* Whether its thread has run or ended since its copy began. The copy may then be torn, and what was read
+ * beyond it may be of another wait or another thread. Ask this after each walk. */
 bool copier_is_outdated(const struct copier *copier, const struct copy_result *result);

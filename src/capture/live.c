@@ -56,6 +56,13 @@ static size_t gather(struct memory *memory, const struct iovec *buffers, size_t 
 	return MAX(got, 0);
 }
 
+/* A read of a file can wait for a disk, and one of shared or device memory can allocate or move a page. */
+static size_t size_ahead(struct memory *memory, uint64_t address)
+{
+	const struct mapping *mapping = maps_find(&((struct live *)memory)->target.maps, address);
+	return mapping && !mapping->inode ? mapping->end - address : 0;
+}
+
 int live_refresh(struct live *live)
 {
 	struct target *target = &live->target;
@@ -111,7 +118,7 @@ int live_open(pid_t pid, bool will_list_threads, struct live **ret, struct error
 
 	_cleanup_(live_closep) struct live *live = xcalloc(1, sizeof(*live));
 	struct target *target = &live->target;
-	live->memory = (struct memory){read_exactly, gather};
+	live->memory = (struct memory){read_exactly, gather, size_ahead};
 	live->view.root_fd = live->tasks_fd = live->memory_fd = -1;
 	*target = (struct target){
 		.pid = pid, .memory = &live->memory, .proc_fd = proc_open(pid), .view = &live->view};
@@ -183,51 +190,45 @@ static struct iovec stack_range(const struct live *live, const struct copy_hints
 	return (struct iovec){(void *)(uintptr_t)(sp - CPU_RED_ZONE), size};
 }
 
-/* One system call serves for the record and the stack, unless a part of them cannot be read. */
-static void copy_memory(struct live *live, const struct copy_hints *hints, uint8_t *room,
+/* The record and the stack lie one after the other in the room. Returns their end. */
+static uint8_t *lay_out(struct live *live, struct iovec record, struct iovec stack, uint8_t *room,
                         struct thread_copy *copy)
 {
-	struct iovec ranges[] = {record_range(hints),
-	                         stack_range(live, hints, copy->registers.value[CPU_SP])};
-	size_t record_size = ranges[0].iov_len, stack_size = ranges[1].iov_len;
-	struct iovec both = {room, record_size + stack_size};
-	if (gather(&live->memory, &both, 1, ranges, ELEMENTS(ranges)) != both.iov_len) {
-		record_size = copy_range(live, ranges[0], room);
-		stack_size = copy_range(live, ranges[1], room + record_size);
-	}
-	copy->record = memory_overlay(&live->target.recent.memory, hints->record_address, room, record_size);
-	copy->stack = memory_overlay(&copy->record.memory, (uintptr_t)ranges[1].iov_base, room + record_size,
-	                             stack_size);
+	copy->record =
+		memory_overlay(&live->target.recent.memory, (uintptr_t)record.iov_base, room, record.iov_len);
+	room += record.iov_len;
+	copy->stack = memory_overlay(&copy->record.memory, (uintptr_t)stack.iov_base, room, stack.iov_len);
+	return room + stack.iov_len;
 }
 
-/* The copy is of one instant if the thread was blocked in between and was not given a CPU meanwhile. */
-static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct copy_hints *hints,
-                    uint8_t *room, struct thread_copy *copy)
+/* One system call serves for all, unless some part cannot be read. */
+void live_copy_memory(struct live *live, const struct wanted_memory *threads, size_t count, uint8_t *room)
 {
-	struct task_schedstat before;
-	_cleanup_(closep) int syscall_fd = task_open_listed(live->tasks_fd, tid, "syscall");
-	int r = task_reread_schedstat(live->target.proc_fd, tid, schedstat_fd, &before);
-	if (r >= 0)
-		r = task_reread_syscall(live->target.proc_fd, tid, syscall_fd, &copy->syscall);
-	if (r < 0)
-		return r;
-	copy->schedstat = before;
-	if (copy->syscall.number == SYSCALL_RUNNING)
-		return -EBUSY;
+	struct iovec ranges[2 * COPIES_AT_ONCE], all = {room};
+	for (size_t i = 0; i < count; i++) {
+		struct iovec *record = &ranges[2 * i], *stack = record + 1;
+		*record = record_range(&threads[i].hints);
+		*stack = stack_range(live, &threads[i].hints, threads[i].copy->registers.value[CPU_SP]);
+		all.iov_len += record->iov_len + stack->iov_len;
+	}
+	bool has_all = gather(&live->memory, &all, 1, ranges, 2 * count) == all.iov_len;
 
-	copy->transfers |= (syscall_traits(copy->syscall.number)->stop & STOP_CUTS_SHORT) != 0;
-	copy->registers = copy->syscall.number == SYSCALL_UNTOLD
-	                          ? (struct registers){0}
-	                          : registers_at(copy->syscall.pc, copy->syscall.sp);
-	copy_memory(live, hints, room, copy);
-	r = task_reread_schedstat(live->target.proc_fd, tid, schedstat_fd, &copy->schedstat);
-	if (r < 0)
-		return r;
-	return copy->schedstat.runs == before.runs ? 0 : -EAGAIN;
+	for (size_t i = 0; i < count; i++) {
+		struct iovec record = ranges[2 * i], stack = ranges[2 * i + 1];
+		if (!has_all) {
+			record.iov_len = copy_range(live, record, room);
+			stack.iov_len = copy_range(live, stack, room + record.iov_len);
+		}
+		room = lay_out(live, record, stack, room, threads[i].copy);
+	}
 }
 
-int live_copy_blocked_to(struct live *live, pid_t tid, int schedstat_fd, const struct copy_hints *hints,
-                         uint8_t *room, struct thread_copy *ret)
+static void copy_memory(struct live *live, const struct copy_hints *hints, struct thread_copy *copy)
+{
+	live_copy_memory(live, &(struct wanted_memory){copy, *hints}, 1, live->room);
+}
+
+static int read_state(const struct live *live, pid_t tid, struct thread_copy *copy)
 {
 	struct task_stat stat;
 	_cleanup_(closep) int stat_fd = task_open_listed(live->tasks_fd, tid, "stat");
@@ -237,29 +238,67 @@ int live_copy_blocked_to(struct live *live, pid_t tid, int schedstat_fd, const s
 	if (stat.state == 'Z' || stat.state == 'X')
 		return -ESRCH;
 
-	memcpy(ret->name, stat.name, sizeof(ret->name));
-	ret->times = stat.times;
-	ret->transfers = ret->sampled = ret->stack_cut = false;
-	r = -EAGAIN;
-	for (int attempt = 0; attempt < 3 && r == -EAGAIN; attempt++)
-		r = try_copy(live, tid, schedstat_fd, hints, room, ret);
-	if (r != -EAGAIN && r != -EBUSY) {
-		ret->state = stat.state == 'R' ? 'S' : stat.state;
-		return r;
-	}
+	memcpy(copy->name, stat.name, sizeof(copy->name));
+	copy->times = stat.times;
+	copy->transfers = copy->sampled = copy->stack_cut = false;
+	/* The file `syscall` is read later, and has the last word on whether it runs. */
+	copy->state = stat.state == 'R' ? 'S' : stat.state;
+	return 0;
+}
 
-	ret->state = 'R';
-	ret->syscall = (struct task_syscall){.number = SYSCALL_RUNNING};
-	ret->registers = (struct registers){0};
-	copy_memory(live, hints, room, ret);
-	return -EBUSY;
+static int read_call(const struct live *live, pid_t tid, int schedstat_fd, struct thread_copy *copy)
+{
+	_cleanup_(closep) int syscall_fd = task_open_listed(live->tasks_fd, tid, "syscall");
+	int r = task_reread_schedstat(live->target.proc_fd, tid, schedstat_fd, &copy->schedstat);
+	if (r >= 0)
+		r = task_reread_syscall(live->target.proc_fd, tid, syscall_fd, &copy->syscall);
+	if (r < 0)
+		return r;
+	if (copy->syscall.number == SYSCALL_RUNNING)
+		return -EBUSY;
+
+	copy->transfers |= (syscall_traits(copy->syscall.number)->stop & STOP_CUTS_SHORT) != 0;
+	copy->registers = copy->syscall.number == SYSCALL_UNTOLD
+	                          ? (struct registers){0}
+	                          : registers_at(copy->syscall.pc, copy->syscall.sp);
+	return 0;
+}
+
+int live_copy_call(const struct live *live, pid_t tid, int schedstat_fd, struct thread_copy *ret)
+{
+	return read_state(live, tid, ret) ?: read_call(live, tid, schedstat_fd, ret);
+}
+
+/* The copy is of one instant if the thread was blocked in between and was not given a CPU meanwhile. */
+static int try_copy(struct live *live, pid_t tid, int schedstat_fd, const struct copy_hints *hints,
+                    struct thread_copy *copy)
+{
+	int r = read_call(live, tid, schedstat_fd, copy);
+	if (r < 0)
+		return r;
+	copy_memory(live, hints, copy);
+	uint64_t runs_before = copy->schedstat.runs;
+	r = task_reread_schedstat(live->target.proc_fd, tid, schedstat_fd, &copy->schedstat);
+	if (r < 0)
+		return r;
+	return copy->schedstat.runs == runs_before ? 0 : -EAGAIN;
 }
 
 int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret)
 {
 	memory_cache_forget(&live->target.recent);
 	_cleanup_(closep) int schedstat_fd = task_open_listed(live->tasks_fd, tid, "schedstat");
-	return live_copy_blocked_to(live, tid, schedstat_fd, hints, live->room, ret);
+	int r = read_state(live, tid, ret) ?: -EAGAIN;
+	for (int attempt = 0; attempt < 3 && r == -EAGAIN; attempt++)
+		r = try_copy(live, tid, schedstat_fd, hints, ret);
+	if (r != -EAGAIN && r != -EBUSY)
+		return r;
+
+	ret->state = 'R';
+	ret->syscall = (struct task_syscall){.number = SYSCALL_RUNNING};
+	ret->registers = (struct registers){0};
+	copy_memory(live, hints, ret);
+	return -EBUSY;
 }
 
 static int read_outside_fence(struct memory *memory, uint64_t address, void *buffer, size_t size)
@@ -313,7 +352,7 @@ void live_copy_saved(struct live *live, const struct saved_thread *saved, const 
 	copy->syscall = (struct task_syscall){saved->call, .sp = saved->registers.value[CPU_SP],
 	                                      .pc = saved->registers.value[CPU_PC]};
 	memcpy(copy->syscall.arguments, saved->arguments, sizeof(saved->arguments));
-	copy_memory(live, hints, live->room, copy);
+	copy_memory(live, hints, copy);
 }
 
 struct stop {
@@ -326,7 +365,7 @@ static void copy_while_stopped(const struct registers *registers, void *context)
 {
 	struct stop *stop = context;
 	stop->copy->registers = *registers;
-	copy_memory(stop->live, stop->hints, stop->live->room, stop->copy);
+	copy_memory(stop->live, stop->hints, stop->copy);
 }
 
 int live_copy_stopped(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *copy,

@@ -45,13 +45,20 @@ int live_refresh(struct live *live);
 /* Copies a blocked thread without touching it. Returns -EBUSY if it is running; the copy then has all but
  * the registers and the stack, as it has if its call is SYSCALL_UNTOLD. */
 int live_copy_blocked(struct live *live, pid_t tid, const struct copy_hints *hints, struct thread_copy *ret);
-/* The same into COPY_ROOM bytes of the caller's, which it fills from the start. It changes nothing in `live`,
- * so any thread may call it, and the caller must forget the recent memory before it reads the copy.
- * `schedstat_fd` is as for task_reread_schedstat. */
-int live_copy_blocked_to(struct live *live, pid_t tid, int schedstat_fd, const struct copy_hints *hints,
-                         uint8_t *room, struct thread_copy *ret);
 
-/* Adds the registers and the stack to such a copy, from a sample. */
+/* The same in two steps, for several threads. Neither changes anything in `live`, so any thread may call
+ * them. The caller must forget the recent memory before it reads such a copy, and throw it away if the
+ * thread's schedstat has changed by then. `schedstat_fd` is as for task_reread_schedstat. */
+int live_copy_call(const struct live *live, pid_t tid, int schedstat_fd, struct thread_copy *ret);
+#define COPIES_AT_ONCE 16
+struct wanted_memory {
+	struct thread_copy *copy;
+	struct copy_hints hints;
+};
+/* The room has COPY_ROOM bytes for each, and is filled from its start. */
+void live_copy_memory(struct live *live, const struct wanted_memory *threads, size_t count, uint8_t *room);
+
+/* Adds the registers and the stack to the copy of a running thread, from a sample. */
 void live_copy_sampled(struct live *live, const struct perf_sample *sample, const struct copy_hints *hints,
                        struct thread_copy *copy);
 

@@ -153,8 +153,8 @@ static int take_next(struct looker *looker, struct copier *copier, struct inspec
 		return result->status;
 	inspection_take(&looker->inspection, thread, &result->copy);
 	thread->taken_at = result->time_us;
-	/* Its name and its Java state were read from the heap only now. */
-	if (!thread->thread.java.address || !copier_is_outdated(copier, result))
+	/* Checked only now, since its name and its Java state were read from the heap in the walk. */
+	if (!copier_is_outdated(copier, result))
 		return 0;
 
 	struct thread_copy copy;

@@ -18,7 +18,7 @@
 #include "capture/copier.h"
 
 /* Enough to go round the copier's ring twice, and to leave its last batch short. */
-#define THREADS 301
+#define THREADS 601
 #define NO_SUCH_TID (TID_MAX + 1)
 
 /* Each thread's record is its entry here, in memory that the test shares. */
@@ -189,6 +189,33 @@ static void a_page_that_cannot_be_prefetched_costs_no_other(void **state)
 	assert_int_equal(memory_u8(&cache->memory, addresses[2]), 4);
 }
 
+/* Reads the first pages of a mapping of the test's own, changes the next, and says if the cache had that. */
+static bool reads_ahead(int flags, size_t pages_read, bool next_is_other_mapping)
+{
+	const size_t size = 16 * page_size;
+	uint8_t *start = mmap(NULL, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+	uint8_t *next = start + 6 * page_size;
+	if (next_is_other_mapping)
+		assert_int_equal(madvise(next, page_size, MADV_DONTFORK), 0);
+	_cleanup_(live_closep) struct live *own = NULL;
+	assert_true(live_open(getpid(), false, &own, &(struct error){0}) >= 0);
+	struct memory *cache = &own->target.recent.memory;
+	for (size_t i = pages_read; i > 0; i--)
+		assert_int_equal(memory_read(cache, (uintptr_t)next - i * MEMORY_PAGE, &(uint8_t){0}, 1), 0);
+	*next = 1;
+	bool had_it = memory_u8(cache, (uintptr_t)next) == 0;
+	munmap(start, size);
+	return had_it;
+}
+
+static void a_cache_reads_ahead_only_of_a_run_in_one_private_mapping(void **state)
+{
+	assert_true(reads_ahead(MAP_PRIVATE, 5, false));
+	assert_false(reads_ahead(MAP_PRIVATE, 2, false));
+	assert_false(reads_ahead(MAP_PRIVATE, 5, true));
+	assert_false(reads_ahead(MAP_SHARED, 5, false));
+}
+
 static void the_early_list_of_threads_and_a_later_one_are_whole(void **state)
 {
 	_cleanup_(live_closep) struct live *early = NULL;
@@ -209,6 +236,7 @@ int main(void)
 		cmocka_unit_test(a_copy_is_outdated_once_its_thread_has_run),
 		cmocka_unit_test(the_heap_that_a_walk_sees_is_no_older_than_its_copy),
 		cmocka_unit_test(a_page_that_cannot_be_prefetched_costs_no_other),
+		cmocka_unit_test(a_cache_reads_ahead_only_of_a_run_in_one_private_mapping),
 		cmocka_unit_test(the_early_list_of_threads_and_a_later_one_are_whole),
 	};
 	return cmocka_run_group_tests(tests, start_child, end_child);
