@@ -4,12 +4,17 @@
 
 #define ENTRIES_MAX 20000
 #define NAME_SIZE 128
-#define RECENT_SLOTS 509
+#define RECENT_SLOTS 251
 
 struct vm_table_entry {
-	const char *name;
 	uint64_t value, type_hash;
 	bool is_static;
+};
+
+struct vm_table_lookup {
+	const struct vm_table_entry *entry; /* NULL if there is none */
+	size_t entry_count;                 /* that the tables had then */
+	char names[NAME_SIZE];
 };
 
 struct reader {
@@ -40,9 +45,8 @@ static struct vm_table_entry *add_entry(struct vm_tables *tables, const char *na
 {
 	struct vm_table_entry *entry;
 	MAP_RECALL(&tables->entries, hash_bytes(HASH_START, name, strlen(name)), entry);
-	*entry = (struct vm_table_entry){arena_strdup(&tables->arena, name), value,
-	                                 hash_string(HASH_START, type)};
-	if (!tables->recent)
+	*entry = (struct vm_table_entry){value, hash_string(HASH_START, type)};
+	if (!tables->entry_count++)
 		tables->recent = arena_alloc(&tables->arena, RECENT_SLOTS, sizeof(*tables->recent));
 	return entry;
 }
@@ -114,6 +118,7 @@ void vm_tables_done(struct vm_tables *tables)
 	map_done(&tables->entries);
 	arena_done(&tables->arena);
 	tables->recent = NULL;
+	tables->entry_count = 0;
 }
 
 static const struct vm_table_entry *find_by_hash(const struct vm_tables *tables, const char *names)
@@ -132,10 +137,13 @@ static const struct vm_table_entry *find_entry(const struct vm_tables *tables, c
 {
 	if (!tables->recent)
 		return NULL;
-	const struct vm_table_entry **slot = &tables->recent[(uintptr_t)names % RECENT_SLOTS];
-	if (!*slot || strcmp((*slot)->name, names) != 0)
-		*slot = find_by_hash(tables, names);
-	return *slot;
+	struct vm_table_lookup *lookup = &tables->recent[(uintptr_t)names % RECENT_SLOTS];
+	if (lookup->entry_count != tables->entry_count || strcmp(lookup->names, names) != 0) {
+		bool fits = memccpy(lookup->names, names, '\0', sizeof(lookup->names));
+		lookup->entry_count = fits ? tables->entry_count : 0;
+		lookup->entry = find_by_hash(tables, names);
+	}
+	return lookup->entry;
 }
 
 uint64_t vm_tables_get(const struct vm_tables *tables, const char *names)

@@ -10,9 +10,9 @@
 
 struct vm_tables {
 	struct map entries;
-	const struct vm_table_entry *
-		*recent;            /* found by where a caller keeps the name, which spares hashing it */
-	const char *missing_export; /* why there are no entries, if that is why */
+	size_t entry_count;
+	struct vm_table_lookup *recent; /* by where a caller keeps the name, which spares hashing it */
+	const char *missing_export;     /* why there are no entries, if that is why */
 	struct arena arena;
 };
 

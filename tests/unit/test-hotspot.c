@@ -164,6 +164,14 @@ static void tables_give_offsets_addresses_sizes_and_constants(void **state)
 
 	assert_int_equal(vm_tables_get(&tables, "Klass::_old|Klass::_name|Klass"), 24);
 	assert_int_equal(vm_tables_get(&tables, "Klass::_nam|Klass::"), VM_ABSENT);
+
+	/* Neither an entry that comes later, nor a new name in the same buffer, gets an old answer. */
+	char name[32] = "Klass::_late";
+	assert_int_equal(vm_tables_get(&tables, name), VM_ABSENT);
+	vm_tables_add(&tables, "Klass::_late", 40, NULL);
+	assert_int_equal(vm_tables_get(&tables, name), 40);
+	snprintf(name, sizeof(name), "Klass::_name");
+	assert_int_equal(vm_tables_get(&tables, name), 24);
 	assert_true(vm_tables_has_type(&tables, "Klass::_name", "Symbol*"));
 	assert_false(vm_tables_has_type(&tables, "Klass::_name", "Symbol"));
 	assert_false(vm_tables_has_type(&tables, "oopDesc::_mark", "Symbol*"));
