@@ -18,6 +18,14 @@ void kernel_answers_done(struct kernel_answers *answers)
 	map_done(&answers->file_holders);
 }
 
+void kernel_pass_sockets(struct kernel_answers *from, struct kernel_answers *to)
+{
+	socket_table_done(&to->sockets);
+	to->sockets = TAKE(from->sockets, (struct socket_table){0});
+	to->has_unix_sockets = TAKE(from->has_unix_sockets, false);
+	to->has_internet_sockets = TAKE(from->has_internet_sockets, false);
+}
+
 const char *kernel_descriptor_name(const struct target *target, struct kernel_answers *answers, pid_t tid,
                                    int fd, struct arena *arena)
 {

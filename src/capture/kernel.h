@@ -18,6 +18,8 @@ struct kernel_answers {
 };
 
 void kernel_answers_done(struct kernel_answers *answers);
+/* Hands on the table of sockets, in place of the one that `to` had. It is the dearest of the answers. */
+void kernel_pass_sockets(struct kernel_answers *from, struct kernel_answers *to);
 
 /* A path or a peer for one of the thread's descriptors, or NULL. */
 const char *kernel_descriptor_name(const struct target *target, struct kernel_answers *answers, pid_t tid,

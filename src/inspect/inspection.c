@@ -29,6 +29,7 @@ void inspection_done(struct inspection *inspection)
 	free(inspection->analysis.threads.items);
 	free(inspection->followed.items);
 	exits_done(&inspection->exits);
+	kernel_answers_done(&inspection->of_last_sample);
 	tid_set_done(&inspection->followed_tids);
 	pool_histories_done(&inspection->analysis.pools);
 	snapshot_done(&inspection->snapshot);
@@ -183,6 +184,7 @@ void inspection_sample(struct inspection *inspection, const struct tid_set *focu
 		if (TAKE(thread->fresh, false))
 			add_sample(inspection, thread, stack_traits(&context, &thread->thread),
 			           inspected_is_in(thread, focus));
+	kernel_pass_sockets(&context.kernel, &inspection->of_last_sample);
 }
 
 void inspection_identify(struct inspection *inspection)

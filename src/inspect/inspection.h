@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "arch/arch.h"
+#include "capture/kernel.h"
 #include "inspect/exits.h"
 #include "inspect/inspect.h"
 #include "inspect/stop-risk.h"
@@ -57,6 +58,7 @@ struct inspection {
 	struct snapshot snapshot;
 	struct analysis analysis;
 	struct exit_watches exits;
+	struct kernel_answers of_last_sample; /* only its sockets */
 	bool frozen;
 	/* Unmounted threads, as in follow.h. Those that are not `gone` are in the snapshot too. */
 	VECTOR(struct inspected *) followed;

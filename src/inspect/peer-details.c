@@ -39,5 +39,6 @@ void peer_details_add(struct looker *looker)
 
 	_cleanup_(wait_context_done) struct wait_context context;
 	wait_context_init(&context, snapshot, monotonic_us());
+	kernel_pass_sockets(&looker->inspection.of_last_sample, &context.kernel);
 	peers_describe(&context, &questions);
 }
