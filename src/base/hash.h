@@ -1,5 +1,5 @@
-/* All but hash_mix is FNV-1a. Fingerprints are made with that and compared across hosts and releases, so it
- * cannot change. */
+/* All but the hash_mix functions is FNV-1a. Fingerprints are made with that and compared across hosts and
+ * releases, so it cannot change. */
 #pragma once
 
 #include "base/macros.h"
@@ -32,6 +32,18 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 	/* Without the product's upper half, the next word could cancel a change in this one's top byte. */
 	unsigned __int128 product = (unsigned __int128)(hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* The same for any bytes. */
+static inline uint64_t hash_mix_bytes(const void *bytes, size_t size)
+{
+	uint64_t key = HASH_START + size;
+	const char *at = bytes;
+	for (uint64_t word; size >= sizeof(word); at += sizeof(word), size -= sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		key = hash_mix(key, word);
+	}
+	return hash_bytes(key, at, size);
 }
 
 /* NULL hashes as the empty string. */

@@ -27,21 +27,10 @@ struct dump_thread *dump_add_thread(struct dump_set *set, struct dump *dump, con
 	return *VECTOR_ADD(&dump->threads, arena_copy(&set->arena, model, 1, sizeof(*model)));
 }
 
-uint64_t dump_key(const void *bytes, size_t size)
-{
-	uint64_t key = HASH_START + size;
-	const char *at = bytes;
-	for (uint64_t word; size >= sizeof(word); at += sizeof(word), size -= sizeof(word)) {
-		memcpy(&word, at, sizeof(word));
-		key = hash_mix(key, word);
-	}
-	return hash_bytes(key, at, size);
-}
-
 void dump_set_stack(struct dump_set *set, struct thread *thread, const struct frame **frames, size_t count)
 {
 	const struct frame ***kept;
-	if (!MAP_RECALL(&set->stacks, dump_key(frames, count * sizeof(*frames)), kept))
+	if (!MAP_RECALL(&set->stacks, hash_mix_bytes(frames, count * sizeof(*frames)), kept))
 		*kept = arena_copy(&set->arena, frames, count, sizeof(*frames));
 	thread->frames.items = *kept;
 	thread->frames.count = count;
@@ -52,7 +41,7 @@ const char *dump_set_text(struct dump_set *set, const char *start, const char *e
 	if (!start || !end || end < start)
 		return NULL;
 	const char **text;
-	if (!MAP_RECALL(&set->texts, dump_key(start, end - start), text))
+	if (!MAP_RECALL(&set->texts, hash_mix_bytes(start, end - start), text))
 		*text = utf8_repair(&set->arena, start, end - start);
 	return *text;
 }

@@ -116,8 +116,6 @@ static inline bool dump_set_is_full(const struct dump_set *set)
 
 struct dump *dump_set_add(struct dump_set *set, const struct dump *model);
 struct dump_thread *dump_add_thread(struct dump_set *set, struct dump *dump, const struct dump_thread *model);
-/* A quick hash, for keys that never leave the process. */
-uint64_t dump_key(const void *bytes, size_t size);
 /* Gives the thread these frames, in a list that it shares with all that have the same. */
 void dump_set_stack(struct dump_set *set, struct thread *thread, const struct frame **frames, size_t count);
 /* Valid UTF-8 that lasts as long as the set. NULL if either end is. */

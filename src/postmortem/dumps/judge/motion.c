@@ -88,7 +88,7 @@ static uint64_t stack_hash(const struct dump_thread *thread)
 {
 	const struct thread *model = &thread->model;
 	size_t own = model->frames.count - thread->joined_frames;
-	return own ? dump_key(model->frames.items + thread->joined_frames, own * sizeof(void *)) : 0;
+	return own ? hash_mix_bytes(model->frames.items + thread->joined_frames, own * sizeof(void *)) : 0;
 }
 
 /* `before` is its sample from the dump before, or NULL. */

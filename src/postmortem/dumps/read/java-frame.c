@@ -68,7 +68,7 @@ typedef const struct frame *frame_parser(struct arena *arena, const char *text);
 static struct frame_line *find_line(struct dump_set *set, const char *text, frame_parser *parser)
 {
 	size_t size = strlen(text) + 1;
-	uint64_t key = dump_key(text, size);
+	uint64_t key = hash_mix_bytes(text, size);
 	struct frame_line *line = map_get(&set->frame_lines, key);
 	const struct frame *frame = line ? NULL : parser(&set->arena, text);
 	if (!frame)
