@@ -14,11 +14,13 @@ bool same_text(const char *a, const char *b)
 
 const char *starts_with(const char *text, const char *prefix)
 {
-	/* Each frame is held against many names, most of which differ at once. */
-	if (!text || (*prefix && *text != *prefix))
+	if (!text)
 		return NULL;
-	size_t length = strlen(prefix);
-	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+	/* Each frame is held against many names, most of which differ before strncmp could get going. */
+	for (; *prefix; prefix++, text++)
+		if (*text != *prefix)
+			return NULL;
+	return text;
 }
 
 bool ends_with(const char *text, const char *suffix)

@@ -74,6 +74,9 @@ static int work_in_child(void *context, void *answer)
 {
 	struct job *job = context;
 	job->result = answer;
+	/* A report can have many megabytes, which stdio would write a page at a time. */
+	static char buffer[128 * KIB];
+	setvbuf(job->rendered, buffer, _IOFBF, sizeof(buffer));
 	struct error error = {"failed for no stated reason"};
 	if (job->work(job, &error) < 0) {
 		job->result->error = error;

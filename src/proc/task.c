@@ -231,9 +231,14 @@ int proc_open_tasks(int proc_fd)
 
 int task_open_listed(int tasks_fd, pid_t tid, const char *name)
 {
+	/* Written from the end, since snprintf would take a hundredth of a dump. */
 	struct task_path path;
-	snprintf(path.text, sizeof(path.text), "%d/%s", tid, name);
-	return tasks_fd < 0 ? tasks_fd : open_below(tasks_fd, path.text);
+	size_t name_size = strlen(name) + 1;
+	char *start = memcpy(path.text + sizeof(path.text) - name_size, name, name_size);
+	*--start = '/';
+	for (unsigned rest = tid; rest; rest /= 10)
+		*--start = (char)('0' + rest % 10);
+	return tasks_fd < 0 ? tasks_fd : open_below(tasks_fd, start);
 }
 
 static int reread(int fd, char *buffer, size_t size)

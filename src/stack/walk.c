@@ -126,7 +126,7 @@ static bool unwind_native(struct walk *walk)
 	                                         ? site_without_place(snapshot, pc)
 	                                         : site_at(snapshot, pc, walk->at_return_address);
 	/* A thread can jump to any address, but a caller that lies in no code is a damaged stack. */
-	if (walk->at_return_address && !recover_is_code(snapshot, pc)) {
+	if (walk->at_return_address && !site->rule.state && !recover_is_code(snapshot, pc)) {
 		log_debug("thread %d: the return address 0x%" PRIx64 " lies in no code",
 		          walk->thread->model.tid, pc);
 		return fall_short(walk, "the stack is damaged: native frames are missing");
