@@ -6,7 +6,7 @@
 #define NO_PAGE UINT64_MAX
 /* The most pages that one system call fetches. */
 #define PREFETCH_MAX 128
-/* After this many pages in a row, a cache takes the next ones along at a third of the cost. */
+/* After this many pages in a row, a cache takes the next ones along, which is cheaper for each page. */
 #define RUN_PAGES 4
 #define PAGES_AHEAD 16
 

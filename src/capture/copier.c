@@ -8,8 +8,9 @@
 /* Threads that were started together have their objects on the same pages, which a batch reads once. */
 #define BATCH_SIZE COPIES_AT_ONCE
 #define BATCHES_AHEAD 16
-/* Each copy holds a descriptor until it has been used. This many leave room for all else. */
-#define DESCRIPTORS_WANTED (2 * BATCH_SIZE * BATCHES_AHEAD - 1)
+/* Each copy holds a descriptor until it has been used. Each library whose symbols are read takes some too. */
+#define DESCRIPTORS_FOR_THE_REST 384
+#define DESCRIPTORS_WANTED (BATCH_SIZE * BATCHES_AHEAD + DESCRIPTORS_FOR_THE_REST)
 /* A collection may move objects between the reads of two pages, so those that a batch shares stay this fresh.
  */
 #define RECENT_US 500
@@ -60,7 +61,11 @@ static void copy_batch(struct copier *copier, size_t number, struct batch *batch
 		if (result->status >= 0)
 			blocked[blocked_count++] = (struct wanted_memory){&result->copy, hints};
 	}
-	live_copy_memory(copier->live, blocked, blocked_count, batch->room);
+	if (live_copy_memory(copier->live, blocked, blocked_count, batch->room))
+		return;
+	/* The process may have ended, and a walk would then take these stacks for damaged. */
+	for (size_t i = 0; i < count; i++)
+		batch->results[i].status = batch->results[i].status ?: -EAGAIN;
 }
 
 static void close_files(struct batch *batch)

@@ -10,7 +10,7 @@ struct copy_order {
 };
 
 struct copy_result {
-	int status; /* as from live_copy_call */
+	int status; /* as from live_copy_call; or -EAGAIN if the caller must copy the thread itself */
 	uint64_t time_us;
 	struct thread_copy copy;
 	pid_t tid;

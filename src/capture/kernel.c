@@ -12,18 +12,10 @@
 
 void kernel_answers_done(struct kernel_answers *answers)
 {
-	socket_table_done(&answers->sockets);
+	socket_table_done(&answers->sockets.table);
 	connection_reader_done(&answers->connections);
 	offspring_done(&answers->offspring);
 	map_done(&answers->file_holders);
-}
-
-void kernel_pass_sockets(struct kernel_answers *from, struct kernel_answers *to)
-{
-	socket_table_done(&to->sockets);
-	to->sockets = TAKE(from->sockets, (struct socket_table){0});
-	to->has_unix_sockets = TAKE(from->has_unix_sockets, false);
-	to->has_internet_sockets = TAKE(from->has_internet_sockets, false);
 }
 
 const char *kernel_descriptor_name(const struct target *target, struct kernel_answers *answers, pid_t tid,
@@ -37,7 +29,8 @@ const char *kernel_descriptor_name(const struct target *target, struct kernel_an
 	const char *inode = starts_with(link, "socket:[");
 	const struct socket_row *socket =
 		inode ? kernel_socket(target, answers, strtoull(inode, NULL, 10)) : NULL;
-	return utf8_repair_string(arena, socket ? socket_row_name(socket, &answers->sockets.arena) : link);
+	return utf8_repair_string(arena,
+	                          socket ? socket_row_name(socket, &answers->sockets.table.arena) : link);
 }
 
 bool kernel_channel(const struct target *target, int fd, struct channel *ret)
@@ -47,9 +40,10 @@ bool kernel_channel(const struct target *target, int fd, struct channel *ret)
 
 const struct socket_table *kernel_sockets(const struct target *target, struct kernel_answers *answers)
 {
-	if (target_is_live(target) && !TAKE(answers->has_internet_sockets, true))
-		socket_table_read(&answers->sockets, target->proc_fd, target->live_tid, SOCKETS_INTERNET);
-	return &answers->sockets;
+	if (target_is_live(target) && !TAKE(answers->sockets.has_internet, true))
+		socket_table_read(&answers->sockets.table, target->proc_fd, target->live_tid,
+		                  SOCKETS_INTERNET);
+	return &answers->sockets.table;
 }
 
 /* Even an empty table of TCP takes the kernel milliseconds. A JVM that jstack has seen waits on a unix
@@ -57,9 +51,9 @@ const struct socket_table *kernel_sockets(const struct target *target, struct ke
 const struct socket_row *kernel_socket(const struct target *target, struct kernel_answers *answers,
                                        uint64_t inode)
 {
-	if (target_is_live(target) && !TAKE(answers->has_unix_sockets, true))
-		socket_table_read(&answers->sockets, target->proc_fd, target->live_tid, SOCKETS_UNIX);
-	return socket_table_find(&answers->sockets, inode)
+	if (target_is_live(target) && !TAKE(answers->sockets.has_unix, true))
+		socket_table_read(&answers->sockets.table, target->proc_fd, target->live_tid, SOCKETS_UNIX);
+	return socket_table_find(&answers->sockets.table, inode)
 	               ?: socket_table_find(kernel_sockets(target, answers), inode);
 }
 

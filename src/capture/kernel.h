@@ -8,18 +8,21 @@
 #include "proc/far-ends.h"
 #include "proc/sockets.h"
 
+/* The table, and which parts of it have been read. A zeroed one is empty. */
+struct known_sockets {
+	struct socket_table table;
+	bool has_unix, has_internet;
+};
+
 /* Answers that take long to get, kept for one look at the process. A zeroed one is empty. */
 struct kernel_answers {
-	struct socket_table sockets;
-	bool has_unix_sockets, has_internet_sockets;
+	struct known_sockets sockets;
 	struct connection_reader connections;
 	struct offspring offspring;
 	struct map file_holders; /* from a file_identity() to a pid_t */
 };
 
 void kernel_answers_done(struct kernel_answers *answers);
-/* Hands on the table of sockets, in place of the one that `to` had. It is the dearest of the answers. */
-void kernel_pass_sockets(struct kernel_answers *from, struct kernel_answers *to);
 
 /* A path or a peer for one of the thread's descriptors, or NULL. */
 const char *kernel_descriptor_name(const struct target *target, struct kernel_answers *answers, pid_t tid,

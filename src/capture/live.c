@@ -56,7 +56,8 @@ static size_t gather(struct memory *memory, const struct iovec *buffers, size_t 
 	return MAX(got, 0);
 }
 
-/* A read of a file can wait for a disk, and one of shared or device memory can allocate or move a page. */
+/* Only anonymous memory, where a needless read at worst swaps a page in, or unshares one that a fork left
+ * shared. A file's server may be dead, and a read of a device's memory can move the page. */
 static size_t size_ahead(struct memory *memory, uint64_t address)
 {
 	const struct mapping *mapping = maps_find(&((struct live *)memory)->target.maps, address);
@@ -202,7 +203,7 @@ static uint8_t *lay_out(struct live *live, struct iovec record, struct iovec sta
 }
 
 /* One system call serves for all, unless some part cannot be read. */
-void live_copy_memory(struct live *live, const struct wanted_memory *threads, size_t count, uint8_t *room)
+bool live_copy_memory(struct live *live, const struct wanted_memory *threads, size_t count, uint8_t *room)
 {
 	struct iovec ranges[2 * COPIES_AT_ONCE], all = {room};
 	for (size_t i = 0; i < count; i++) {
@@ -213,6 +214,7 @@ void live_copy_memory(struct live *live, const struct wanted_memory *threads, si
 	}
 	bool has_all = gather(&live->memory, &all, 1, ranges, 2 * count) == all.iov_len;
 
+	const uint8_t *wanted_end = room + all.iov_len;
 	for (size_t i = 0; i < count; i++) {
 		struct iovec record = ranges[2 * i], stack = ranges[2 * i + 1];
 		if (!has_all) {
@@ -221,6 +223,7 @@ void live_copy_memory(struct live *live, const struct wanted_memory *threads, si
 		}
 		room = lay_out(live, record, stack, room, threads[i].copy);
 	}
+	return room == wanted_end;
 }
 
 static void copy_memory(struct live *live, const struct copy_hints *hints, struct thread_copy *copy)

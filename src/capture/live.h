@@ -55,8 +55,9 @@ struct wanted_memory {
 	struct thread_copy *copy;
 	struct copy_hints hints;
 };
-/* The room has COPY_ROOM bytes for each, and is filled from its start. */
-void live_copy_memory(struct live *live, const struct wanted_memory *threads, size_t count, uint8_t *room);
+/* The room has COPY_ROOM bytes for each, and is filled from its start. Returns false if some part could not
+ * be read. */
+bool live_copy_memory(struct live *live, const struct wanted_memory *threads, size_t count, uint8_t *room);
 
 /* Adds the registers and the stack to the copy of a running thread, from a sample. */
 void live_copy_sampled(struct live *live, const struct perf_sample *sample, const struct copy_hints *hints,

@@ -29,7 +29,7 @@ void inspection_done(struct inspection *inspection)
 	free(inspection->analysis.threads.items);
 	free(inspection->followed.items);
 	exits_done(&inspection->exits);
-	kernel_answers_done(&inspection->of_last_sample);
+	socket_table_done(&inspection->last_sockets.table);
 	tid_set_done(&inspection->followed_tids);
 	pool_histories_done(&inspection->analysis.pools);
 	snapshot_done(&inspection->snapshot);
@@ -184,7 +184,8 @@ void inspection_sample(struct inspection *inspection, const struct tid_set *focu
 		if (TAKE(thread->fresh, false))
 			add_sample(inspection, thread, stack_traits(&context, &thread->thread),
 			           inspected_is_in(thread, focus));
-	kernel_pass_sockets(&context.kernel, &inspection->of_last_sample);
+	socket_table_done(&inspection->last_sockets.table);
+	inspection->last_sockets = TAKE(context.kernel.sockets, (struct known_sockets){0});
 }
 
 void inspection_identify(struct inspection *inspection)

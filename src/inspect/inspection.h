@@ -58,7 +58,7 @@ struct inspection {
 	struct snapshot snapshot;
 	struct analysis analysis;
 	struct exit_watches exits;
-	struct kernel_answers of_last_sample; /* only its sockets */
+	struct known_sockets last_sockets; /* as the last sample read them, which takes milliseconds */
 	bool frozen;
 	/* Unmounted threads, as in follow.h. Those that are not `gone` are in the snapshot too. */
 	VECTOR(struct inspected *) followed;

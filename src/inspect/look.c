@@ -149,13 +149,15 @@ static int take_next(struct looker *looker, struct copier *copier, struct inspec
                      const struct copy_order *order)
 {
 	struct copy_result *result = copier_next(copier);
-	if (result->status < 0)
+	if (result->status >= 0) {
+		inspection_take(&looker->inspection, thread, &result->copy);
+		thread->taken_at = result->time_us;
+		/* The one check for a torn copy. It comes last, to cover what the walk read from the heap. */
+		if (!copier_is_outdated(copier, result))
+			return 0;
+	} else if (result->status != -EAGAIN) {
 		return result->status;
-	inspection_take(&looker->inspection, thread, &result->copy);
-	thread->taken_at = result->time_us;
-	/* Checked only now, since its name and its Java state were read from the heap in the walk. */
-	if (!copier_is_outdated(copier, result))
-		return 0;
+	}
 
 	struct thread_copy copy;
 	int r = live_copy_blocked(looker->live, order->tid, &order->hints, &copy);
@@ -218,9 +220,10 @@ void look(struct looker *looker, const struct tid_set *focus, enum look_flags fl
 	const struct target *target = &looker->live->target;
 	if (proc_live_thread(target->proc_fd, target->pid) < 0) {
 		note_end(looker);
-		/* The locks are gone with the process, so an earlier sample is the better one. */
+		/* The locks are gone with the process, so an earlier sample is the better one. A thread that
+		 * ended during its walk may have a torn stack. */
 		FOREACH_WITH_UNMOUNTED (thread, inspection)
-			thread->fresh &= thread->observed.activity.samples == 0;
+			thread->fresh &= !thread->gone && thread->observed.activity.samples == 0;
 	} else {
 		inspection_tidy(inspection);
 	}

@@ -39,6 +39,6 @@ void peer_details_add(struct looker *looker)
 
 	_cleanup_(wait_context_done) struct wait_context context;
 	wait_context_init(&context, snapshot, monotonic_us());
-	kernel_pass_sockets(&looker->inspection.of_last_sample, &context.kernel);
+	context.kernel.sockets = TAKE(looker->inspection.last_sockets, (struct known_sockets){0});
 	peers_describe(&context, &questions);
 }

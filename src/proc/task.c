@@ -236,8 +236,10 @@ int task_open_listed(int tasks_fd, pid_t tid, const char *name)
 	size_t name_size = strlen(name) + 1;
 	char *start = memcpy(path.text + sizeof(path.text) - name_size, name, name_size);
 	*--start = '/';
-	for (unsigned rest = tid; rest; rest /= 10)
+	unsigned rest = tid;
+	do
 		*--start = (char)('0' + rest % 10);
+	while (rest /= 10);
 	return tasks_fd < 0 ? tasks_fd : open_below(tasks_fd, start);
 }
 

@@ -125,7 +125,8 @@ static bool unwind_native(struct walk *walk)
 	const struct native_site *site = TAKE(walk->call_is_unsure, false)
 	                                         ? site_without_place(snapshot, pc)
 	                                         : site_at(snapshot, pc, walk->at_return_address);
-	/* A thread can jump to any address, but a caller that lies in no code is a damaged stack. */
+	/* A thread can jump to any address, but a caller that lies in no code is a damaged stack. An
+	 * unwind rule shows that it is code. */
 	if (walk->at_return_address && !site->rule.state && !recover_is_code(snapshot, pc)) {
 		log_debug("thread %d: the return address 0x%" PRIx64 " lies in no code",
 		          walk->thread->model.tid, pc);

@@ -114,15 +114,23 @@ static void each_order_gets_its_own_threads_copy(void **state)
 	_cleanup_(copier_freep) struct copier *copier = copier_new(live, orders, THREADS);
 	for (size_t i = 0; i < THREADS; i++) {
 		const struct copy_result *result = copier_next(copier);
-		assert_int_equal(result->status, i == gone ? -ESRCH : 0);
-		if (i == gone)
+		if (i == gone) {
+			assert_int_equal(result->status, -ESRCH);
 			continue;
+		}
+		/* One range that cannot be read leaves its whole batch to the caller. */
+		if (i == without_record ||
+		    (result->status && i / COPIES_AT_ONCE == without_record / COPIES_AT_ONCE)) {
+			assert_int_equal(result->status, -EAGAIN);
+			continue;
+		}
+		assert_int_equal(result->status, 0);
 		/* Now and then the second thread gets as far ahead as it may. */
 		if (i % 100 == 0)
 			sleep_us(20 * MSEC);
 		assert_int_equal(copied_word(result->copy.stack, sleepers[i].mark_address), sleepers[i].tid);
 		assert_int_equal(copied_word(result->copy.record, orders[i].hints.record_address),
-		                 i == without_record ? 0 : sleepers[i].tid);
+		                 sleepers[i].tid);
 	}
 }
 

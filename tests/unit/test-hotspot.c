@@ -172,6 +172,11 @@ static void tables_give_offsets_addresses_sizes_and_constants(void **state)
 	assert_int_equal(vm_tables_get(&tables, name), 40);
 	snprintf(name, sizeof(name), "Klass::_name");
 	assert_int_equal(vm_tables_get(&tables, name), 24);
+
+	char too_long_to_keep[256];
+	snprintf(too_long_to_keep, sizeof(too_long_to_keep), "%200s|Klass", "Klass::_old");
+	for (int i = 0; i < 2; i++)
+		assert_int_equal(vm_tables_get(&tables, too_long_to_keep), 200);
 	assert_true(vm_tables_has_type(&tables, "Klass::_name", "Symbol*"));
 	assert_false(vm_tables_has_type(&tables, "Klass::_name", "Symbol"));
 	assert_false(vm_tables_has_type(&tables, "oopDesc::_mark", "Symbol*"));
