@@ -487,7 +487,8 @@ and *info* fail if nothing matches; what the reports say makes no difference.
   threads, and a warning says so. While carriers are busy, a collection that moves
   an unmounted thread can hide its stall for that window.
 - Since JDK 23 the owner of a monitor is often known only by its object's address.
-  While ZGC or Shenandoah moves that object, a look can lack the owner.
+  While ZGC or Shenandoah moves that object, or a pause that moves it lasts over
+  half a second, a look can lack the owner.
 - The JSON of 100,000 virtual threads takes about 300 MB, which is more than
   *jhang explain* reads. A report in the journal is cut to fit; see *jhang-report*(5).
 - A dump of more than about a hundred threads keeps two CPUs busy while it reads

@@ -17,6 +17,18 @@
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
 
+/* Those of sys/param.h evaluate an argument twice, and a second read of a clock or a target may differ. */
+#undef MIN
+#undef MAX
+#define MIN(a, b) CHOOSE(a, <, b, __COUNTER__)
+#define MAX(a, b) CHOOSE(a, >, b, __COUNTER__)
+#define CHOOSE(a, beats, b, unique) CHOOSE_NUMBERED(a, beats, b, unique)
+#define CHOOSE_NUMBERED(a, beats, b, n)                                     \
+	({                                                                  \
+		typeof(true ? (a) : (b)) first_##n = (a), second_##n = (b); \
+		first_##n beats second_##n ? first_##n : second_##n;        \
+	})
+
 /* Moves a value out of a variable that has a cleanup attribute. */
 #define TAKE(variable, empty)                         \
 	({                                            \

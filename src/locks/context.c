@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "base/timespan.h"
 
-#define PATIENCE_US (100 * MSEC)
+/* How long one look waits in all for collections to end. */
+#define PATIENCE_US (500 * MSEC)
 
 struct topic {
 	const char *name;

@@ -39,6 +39,15 @@ static void spans_are_read_as_systemd_writes_them(void **state)
 	}
 }
 
+static void min_and_max_evaluate_each_argument_once(void **state)
+{
+	int low = 1, high = 5;
+	assert_int_equal(MIN(low++, high++), 1);
+	assert_int_equal(MAX(low++, high++), 6);
+	assert_int_equal(low, 3);
+	assert_int_equal(high, 7);
+}
+
 static void other_spans_are_refused(void **state)
 {
 	uint64_t span;
@@ -167,6 +176,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(spans_are_read_as_systemd_writes_them),
+		cmocka_unit_test(min_and_max_evaluate_each_argument_once),
 		cmocka_unit_test(other_spans_are_refused),
 		cmocka_unit_test(spans_are_rounded_down_to_two_units),
 		cmocka_unit_test(any_bytes_become_valid_utf8),

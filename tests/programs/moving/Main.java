@@ -1,3 +1,4 @@
+import java.util.Arrays;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -37,11 +38,22 @@ public class Main {
         });
     }
 
+    static void collectAllTheTime() {
+        Object[] kept = new Object[500_000];
+        Arrays.setAll(kept, i -> new byte[20]);
+        Scene.start("collector", () -> {
+            for (;; garbage = kept)
+                System.gc();
+        });
+    }
+
     public static void main(String[] args) {
-        if (args[0].equals("monitors"))
-            deadlockMonitors(Integer.parseInt(args[1]));
-        else
+        if (args[0].equals("pool"))
             starvePool();
+        else
+            deadlockMonitors(Integer.parseInt(args[1]));
+        if (args[0].equals("collections"))
+            collectAllTheTime();
         Scene.ready();
     }
 }
