@@ -11,8 +11,7 @@ struct memory {
 	/* Optional. Reads in one go as process_vm_readv does, and returns how many bytes it got. */
 	size_t (*gather)(struct memory *memory, const struct iovec *buffers, size_t buffer_count,
 	                 const struct iovec *ranges, size_t range_count);
-	/* Optional. How many bytes from that address on may be read on a guess.
-	 */
+	/* Optional. How many bytes from that address on may be read on a guess. */
 	size_t (*size_ahead)(struct memory *memory, uint64_t address);
 };
 

@@ -176,5 +176,5 @@ bool copier_is_outdated(const struct copier *copier, const struct copy_result *r
 	struct task_schedstat now;
 	return task_reread_schedstat(copier->live->target.proc_fd, result->tid, result->schedstat_fd, &now) <
 	               0 ||
-	       now.runs != result->copy.schedstat.runs || now.cpu_ns != result->copy.schedstat.cpu_ns;
+	       task_ran_between(&result->copy.schedstat, &now);
 }

@@ -102,7 +102,7 @@ bool look_has_run(const struct looker *looker, const struct inspected *inspected
 	struct task_schedstat now;
 	return !inspected->taken_at ||
 	       task_read_schedstat(looker->live->target.proc_fd, thread->model.tid, &now) < 0 ||
-	       now.runs != thread->schedstat.runs || now.cpu_ns != thread->schedstat.cpu_ns;
+	       task_ran_between(&thread->schedstat, &now);
 }
 
 /* A thread that was woken keeps its counts until it gets a CPU, so its state is read as well, and first. */

@@ -30,6 +30,11 @@ struct task_schedstat {
 	uint64_t runs;      /* how often it was given a CPU; always 0 under gVisor */
 	uint64_t queued_ns; /* ready to run without a CPU. Each such wait is added only when it ends */
 };
+/* A turn that was under way at the first reading adds only to the time. */
+static inline bool task_ran_between(const struct task_schedstat *before, const struct task_schedstat *after)
+{
+	return after->runs != before->runs || after->cpu_ns != before->cpu_ns;
+}
 int task_parse_schedstat(const char *text, struct task_schedstat *ret);
 
 #define SYSCALL_NONE (-1)    /* blocked outside any call, as in a page fault */

@@ -103,7 +103,7 @@ static uint64_t copied_word(struct memory_overlay copy, uint64_t address)
 	return memory_u64(&copy.memory, address);
 }
 
-static void each_order_gets_its_own_threads_copy(void **state)
+static void check_each_order(size_t batch_size)
 {
 	const size_t gone = 40, without_record = 200;
 	struct copy_order orders[THREADS];
@@ -119,8 +119,7 @@ static void each_order_gets_its_own_threads_copy(void **state)
 			continue;
 		}
 		/* One range that cannot be read leaves its whole batch to the caller. */
-		if (i == without_record ||
-		    (result->status && i / COPIES_AT_ONCE == without_record / COPIES_AT_ONCE)) {
+		if (i / batch_size == without_record / batch_size) {
 			assert_int_equal(result->status, -EAGAIN);
 			continue;
 		}
@@ -132,6 +131,21 @@ static void each_order_gets_its_own_threads_copy(void **state)
 		assert_int_equal(copied_word(result->copy.record, orders[i].hints.record_address),
 		                 sleepers[i].tid);
 	}
+}
+
+static void each_order_gets_its_own_threads_copy(void **state)
+{
+	check_each_order(COPIES_AT_ONCE);
+}
+
+static void a_record_that_cannot_be_read_costs_no_stack(void **state)
+{
+	struct copy_hints hints = {.record_address = (uintptr_t)pages + page_size,
+	                           .record_size = sizeof(*sleepers)};
+	struct thread_copy copy;
+	assert_int_equal(live_copy_blocked(live, (pid_t)sleepers[1].tid, &hints, &copy), 0);
+	assert_int_equal(copied_word(copy.stack, sleepers[1].mark_address), sleepers[1].tid);
+	assert_int_equal(copied_word(copy.record, hints.record_address), 0);
 }
 
 static void and_so_it_does_on_one_cpu(void **state)
@@ -151,7 +165,7 @@ static void and_with_few_descriptors(void **state)
 	assert_int_equal(getrlimit(RLIMIT_NOFILE, &before), 0);
 	_cleanup_(closep) int first_free = dup(live->target.proc_fd);
 	assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){first_free + 8, before.rlim_max}), 0);
-	each_order_gets_its_own_threads_copy(state);
+	check_each_order(1);
 	assert_int_equal(setrlimit(RLIMIT_NOFILE, &before), 0);
 }
 
@@ -241,6 +255,7 @@ int main(void)
 		cmocka_unit_test(each_order_gets_its_own_threads_copy),
 		cmocka_unit_test(and_so_it_does_on_one_cpu),
 		cmocka_unit_test(and_with_few_descriptors),
+		cmocka_unit_test(a_record_that_cannot_be_read_costs_no_stack),
 		cmocka_unit_test(a_copy_is_outdated_once_its_thread_has_run),
 		cmocka_unit_test(the_heap_that_a_walk_sees_is_no_older_than_its_copy),
 		cmocka_unit_test(a_page_that_cannot_be_prefetched_costs_no_other),

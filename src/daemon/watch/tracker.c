@@ -53,7 +53,7 @@ struct tracked_thread *tracker_find(const struct tracker *tracker, pid_t tid)
 bool tracker_needs_look(const struct tracked_thread *thread, const struct task_schedstat *counters)
 {
 	return !thread->site || !counters->runs || thread->running_samples ||
-	       counters->runs != thread->counters.runs || counters->cpu_ns != thread->counters.cpu_ns;
+	       task_ran_between(&thread->counters, counters);
 }
 
 static bool has_lasted(const struct tracker *tracker, uint64_t since)
